@@ -1,0 +1,1 @@
+"""End-to-end verification of DSH plugins, presets and ACP engines."""

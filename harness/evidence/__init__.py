@@ -1,0 +1,1 @@
+"""Typed records of what happened, their store, and readers of session logs."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Self
 
 from harness.evidence.session_log.files import read_lines
-from harness.evidence.session_log.turns import LoggedTurn, fold_turns
-from harness.evidence.session_log.values import Row, as_object, as_text, decode
+from harness.evidence.session_log.turns import LoggedTurn, Transcript
+from harness.evidence.session_log.values import Row, decode
 
 
 @dataclass
@@ -25,11 +25,10 @@ class SessionLog:
 
     @classmethod
     def _from_lines(cls, header: Row, numbered: list[tuple[int, Row]]) -> Self:
-        preset = header.get("agentPreset")
-        for _, row in numbered:
-            if row.get("type") == "agent-preset/selected":
-                preset = as_object(row.get("data")).get("agentPreset")
-        return cls(header, [row for _, row in numbered], as_text(preset) or None, fold_turns(numbered))
+        transcript = Transcript()
+        for line, row in numbered:
+            transcript.add(row, line)
+        return cls(header, [row for _, row in numbered], transcript.preset(header), transcript.turns())
 
     def turn_with(self, prompt: str) -> LoggedTurn | None:
         """The last turn in which the user's message holds this text."""

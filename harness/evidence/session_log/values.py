@@ -1,26 +1,51 @@
-"""JSON values as JavaScript writes them, and lenient access to rows that may be damaged."""
+"""JSON values as JavaScript treats them, and lenient access to rows that may be damaged."""
 
 import json
+import re
+from collections.abc import Hashable
 from typing import Any
 
 import msgspec
 
 Row = dict[str, Any]
 
-_fast_decode = msgspec.json.Decoder().decode
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def number(text: str) -> int | float:
+    """JavaScript has one kind of number, so 1.0 is the whole number 1."""
+    value = float(text)
+    return int(value) if value.is_integer() else value
+
+
+_decode = msgspec.json.Decoder(float_hook=number).decode
 
 
 def decode(line: bytes) -> Any:
     """Parse one line. Raises ValueError where JavaScript would throw."""
     try:
-        return _fast_decode(line)
+        return _decode(line)
     except ValueError:
-        # JavaScript also takes lone surrogates, numbers out of range and broken UTF-8.
-        return json.loads(line.decode(errors="replace"), parse_constant=_refuse_constant)
+        _decode(well_formed(line))
+        return json.loads(line.decode(errors="replace"), parse_float=number)
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
+def well_formed(line: bytes) -> bytes:
+    """Spell out lone surrogates and replace broken UTF-8. The host takes both; strict parsers and terminals do not."""
+    mended = line.decode(errors="replace").encode()
+    return _ESCAPE.sub(lambda escape: b"\\" + escape[0].lower() if escape[1] else escape[0], mended)
+
+
+def identity(value: Any) -> Hashable:
+    """A key that compares as JavaScript's === does: true is not 1, and no two objects are the same."""
+    kind = type(value)
+    return object() if kind is dict or kind is list else (kind, value)
+
+
+def fingerprint(value: Any) -> int:
+    """Stands in for a value that must later be compared in depth, so that it need not be kept."""
+    return hash(_canonical(value))
 
 
 def as_object(value: Any) -> Row:
@@ -37,5 +62,8 @@ def as_text(value: Any) -> str:
 
 def text_of(content: Any) -> str:
     """Join the text blocks of a message's content."""
-    blocks = map(as_object, as_list(content))
-    return "\n".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text")
+    texts = []
+    for block in as_list(content):
+        if type(block) is dict and block.get("type") == "text" and type(text := block.get("text")) is str:
+            texts.append(text)
+    return "\n".join(texts)

@@ -1,0 +1,58 @@
+"""Guess who wrote the row that the host refuses."""
+
+from harness.evidence.session_log.values import Row, as_list, as_object, as_text
+
+SHIPPED_PRESETS = frozenset({"standard", "minimal", "ptc", "code", "cordis"})
+
+_REPACKED = "a tool that packed, copied or cut the file, or a fault of the disk"
+_BY_RULE = {
+    "frames": _REPACKED,
+    "header-frame": "a tool that packed the file again in one piece, such as the zstd command",
+    "header": "an edit by hand, or a tool that imports sessions",
+    "version-name": "a rename of the file, or an edit of its header",
+    "location": "a copy or move of the session's folder, or an edit of its header",
+    "version": "a newer DSH",
+    "json": "an edit by hand, or two programs writing the file at once",
+    "seq": "two programs writing the session at once, or an edit that dropped, repeated or moved rows",
+    "envelope": "a program that writes the file itself and not through the host",
+}
+
+
+def likely_writer(rule: str, row: Row, preset: str | None) -> str:
+    if rule in _BY_RULE:
+        return _BY_RULE[rule]
+    kind = as_text(row.get("type"))
+    if rule == "unknown-type":
+        return f'a plugin that appends "{kind}" rows (look for "{_family(kind)}" in its name), or a newer DSH'
+    if plugin := named_plugin(row):
+        return f'the plugin "{plugin}", which the message names as its source'
+    if kind in ("user/message", "agent/inbox/spliced"):
+        return f'a plugin that injects messages, such as one of the preset "{preset}"' if preset else "a plugin"
+    if preset and preset not in SHIPPED_PRESETS:
+        return f'the plugin behind the preset "{preset}", if it writes turns itself as an ACP bridge does'
+    return "a plugin that appends turn, message or tool rows itself, as an ACP bridge does"
+
+
+def named_plugin(row: Row) -> str | None:
+    """The plugin that a row's type or the source of its message names, unless it is one of the host's."""
+    if (kind := as_text(row.get("type"))).startswith("plugin:"):
+        return _family(kind)
+    data = as_object(row.get("data"))
+    for message in (data, data.get("message"), *as_list(data.get("inserted"))):
+        source = as_object(as_object(message).get("source"))
+        kind = as_text(source.get("kind"))
+        name = as_text(source.get("plugin")) if kind == "plugin" else kind.partition("plugin:")[2]
+        if name and not name.startswith(("@deepseek-ai/", "dsh-session-title")) and name not in _HOST_SOURCES:
+            return name
+    return None
+
+
+_HOST_SOURCES = frozenset(
+    "compact cordis-host-runner dsh-compaction-basic goal hooks-claude-code hooks-codex model-selection plan-mode "
+    "repeat-tool-reminder schedule time-context tmux-context tool-cordis tool-goal tool-jobs tools-code-mode "
+    "tools-ptc user-approval".split()
+)
+
+
+def _family(row_type: str) -> str:
+    return row_type.removeprefix("plugin:").partition("/")[0]

@@ -4,8 +4,9 @@
 """
 
 import contextlib
+import io
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -52,6 +53,12 @@ def judge(path: Path) -> Judgement:
     check_size(0 if packed else path.stat().st_size)
     with path.open("rb") as file:
         return judge_stream(file, path.absolute(), packed=packed)
+
+
+def judge_lines(lines: Iterable[bytes]) -> Judgement:
+    """Judge unpacked lines that are already in memory, with or without their newlines."""
+    text = b"".join(line.removesuffix(b"\n") + b"\n" for line in lines)
+    return judge_stream(io.BytesIO(text), PurePath())
 
 
 def judge_stream(file: IO[bytes], path: PurePath, *, packed: bool = False) -> Judgement:

@@ -1,0 +1,15 @@
+# The host's own ACP server. It comes with the host, so there is nothing to install.
+command: ["${dsh}", acp]
+env:
+  DSH_HOME: ${home}/.dsh
+  DSH_TELEMETRY_MODE: DISABLED
+  DEEPSEEK_BASE_URL: ${model.url}
+  DEEPSEEK_API_KEY: ${model.key}
+  PKG_NATIVE_CACHE_PATH: ${cache}
+mcp_calls:
+  - name: mcp__${server}__${tool}
+    arguments: ${arguments}
+read_call:
+  name: read
+  arguments: {file_path: "${path}"}
+lacks: [commands, permission]

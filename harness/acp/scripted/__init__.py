@@ -1,0 +1,1 @@
+"""A quick ACP agent of our own. The scripted model drives it as it drives the real engines."""

@@ -1,0 +1,38 @@
+"""The ways in which the scripted engine can misbehave. It reads them from its home each time, so a test can switch."""
+
+import json
+from pathlib import Path
+
+FAULTS_FILE = Path(".scripted", "faults.json")
+FAULTS = {
+    "ignores-servers": "accepts MCP servers and never connects to them",
+    "hides-tools": "lists a server's tools and does not offer them to the model",
+    "invents-results": "reports a finished MCP call without making it",
+    "drops-results": "calls the tool and keeps the result from the model",
+    "hides-calls": "sends no tool_call updates",
+    "drops-headers": "connects to HTTP servers without their headers",
+    "drops-env": "starts stdio servers without their env entries",
+    "shares-servers": "lets each session use the servers of the others",
+    "late-tools": "has no MCP tools in a session's first turn",
+    "swallows-sse": "does not advertise SSE, and accepts such a server without a word",
+    "drops-servers-on-load": "ignores the servers given to session/load and session/resume",
+    "forgets": "loses the history on session/load and session/resume",
+    "nameless-calls": "describes a tool call by a sentence alone",
+    "ignores-rejection": "runs a tool although permission was refused",
+    "ignores-cancel": "carries on after session/cancel",
+    "no-commands": "announces no commands",
+    "no-skills": "reads no skills",
+    "wrong-version": "answers initialize with a protocol version that does not exist",
+    "needs-login": "refuses to open a session until its owner logs in",
+    "no-funds": "refuses each prompt for lack of credit",
+    "dies": "exits in the middle of a turn",
+    "hangs": "never answers a prompt, cancelled or not",
+    "junk": "prints lines that are not JSON on stdout",
+    "floods-stderr": "writes 5 MB to stderr in each turn",
+}
+
+
+def active(fault: str) -> bool:
+    assert fault in FAULTS
+    file = Path.home() / FAULTS_FILE
+    return file.exists() and fault in json.loads(file.read_bytes())

@@ -14,9 +14,9 @@ _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 def number(text: str) -> int | float:
-    """JavaScript has one kind of number, so 1.0 is the whole number 1."""
+    """JavaScript has one kind of number, so 1.0 is the whole number 1. The host does not take -0.0 for one."""
     value = float(text)
-    return int(value) if value.is_integer() else value
+    return int(value) if value.is_integer() and (value or text[0] != "-") else value
 
 
 _decode = msgspec.json.Decoder(float_hook=number).decode

@@ -11,23 +11,29 @@ from harness.evidence.session_log.values import as_object
 
 MESSAGE_TYPES = frozenset({"system/message", "developer/message", "user/message", "assistant/message", "tool/result"})
 
-_Citations = list[Count | tuple[Count, Count]]
-
 
 def cited_spans(cited: Any, seq: int) -> list[range]:
     """Read sourceEventSeqs, in which [first, last] stands for a run. Runs stay folded: they can be long."""
     if type(cited) is list and len(cited) == 1 and type(only := cited[0]) is int and 0 <= only < seq:
         return [range(only, only + 1)]
-    try:
-        entries = convert(cited, _Citations)
-    except ValidationError as error:
-        raise Discardable("citation", explain(error, "sourceEventSeqs")) from error
-    spans = [range(entry, entry + 1) if isinstance(entry, int) else range(entry[0], entry[1] + 1) for entry in entries]
-    if any(not span or span.stop > seq for span in spans):
+    spans = read_spans(cited)
+    if any(span.stop > seq for span in spans):
         raise Discardable("citation", "sourceEventSeqs may name only earlier rows")
-    has_runs = tuple in map(type, entries)
-    if any(a.stop > b.start for a, b in pairwise(spans if has_runs else sorted(spans, key=min))):
+    has_runs = list in map(type, cited)
+    if any(a.stop > b.start for a, b in pairwise(spans if has_runs else sorted(spans, key=lambda span: span.start))):
         raise Discardable("citation", "sourceEventSeqs repeats a row, or has runs that are out of order")
+    return spans
+
+
+def read_spans(cited: Any) -> list[range]:
+    # Not a union of a number and a pair, on which msgspec 0.23 crashes the interpreter.
+    pairs = [entry if type(entry) is list else [entry, entry] for entry in cited] if type(cited) is list else cited
+    try:
+        spans = [range(first, last + 1) for first, last in convert(pairs, list[tuple[Count, Count]])]
+    except ValidationError as error:
+        raise Discardable("citation", "sourceEventSeqs must be a list of seqs and [first, last] pairs") from error
+    if not all(spans):
+        raise Discardable("citation", "sourceEventSeqs has a run that ends before it starts")
     return spans
 
 

@@ -1,0 +1,26 @@
+"""Will the host open the stored log again?"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.checks.result import Result, check, failed, inconclusive, passed
+from harness.evidence.session_log.findings import NotJudged
+from harness.evidence.session_log.judgement import judge, judge_lines
+from harness.evidence.session_log.writers import SHIPPED_PRESETS
+
+
+@check("log.valid")
+def valid(log: Path | Iterable[bytes] | None) -> Result:
+    """Takes the stored file or its unpacked lines. A live session hides a bad row until the next restart."""
+    if not log:
+        return inconclusive("no stored log was found", "flush the session first, and keep sessions under DSH_HOME")
+    try:
+        judgement = judge(log) if isinstance(log, Path) else judge_lines(log)
+    except (NotJudged, OSError) as error:
+        return inconclusive(f"the log was not judged: {error}", "see what the host's export says about it")
+    if refusal := judgement.refusal:
+        by_plugin = refusal.rule in ("unknown-type", "source-kind") or judgement.preset not in {*SHIPPED_PRESETS, None}
+        message = f"the host will refuse this log: {refusal}\nlikely writer: {refusal.writer}"
+        return failed(message, "plugin" if by_plugin else "unknown")
+    notes = [f"warning: {warning}" for warning in judgement.warnings]
+    return passed("\n".join([f"the host will open this log of {judgement.rows} rows", *notes]))

@@ -1,1 +1,19 @@
-"""End-to-end verification of DSH plugins, presets and ACP engines."""
+"""End-to-end verification of DSH plugins, presets and ACP engines. docs/writing-tests.md lists the public API."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Profile": "harness.host.profile",
+    "Defect": "harness.evidence.records",
+    "RpcError": "harness.errors",
+    **dict.fromkeys(("call", "cut", "echo", "http_error", "stall"), "harness.llm.steps"),
+}
+__all__ = ["checks", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, because pytest imports this package in every run.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'harness' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -19,3 +19,12 @@ class Unavailable(Halt):
 
     def __init__(self, check: str, cause: str, remedy: str) -> None:
         super().__init__(check, f"{cause}\nRemedy: {remedy}", blame="environment")
+
+
+class RpcError(Halt):
+    """The host refused an RPC."""
+
+    def __init__(self, method: str, code: str, reason: str) -> None:
+        super().__init__("host.rpc", f"the host refused {method} ({code}): {reason}")
+        self.code = code
+        self.reason = reason

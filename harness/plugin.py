@@ -1,1 +1,15 @@
-"""The pytest plugin."""
+"""The pytest plugin. It loads in every pytest run of its environment, so it and the modules it lists stay light."""
+
+import pytest
+
+pytest_plugins = [
+    "harness.testing.options",
+    "harness.testing.fixtures",
+]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    from harness.testing.hooks import Hooks
+
+    config.addinivalue_line("markers", "e2e: runs against the real DSH")
+    config.pluginmanager.register(Hooks(config), "dsh-e2e-hooks")

@@ -1,0 +1,102 @@
+"""What a check returns, and the few ways to build it."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, ParamSpec
+
+import msgspec
+
+P = ParamSpec("P")
+Verdict = Literal["pass", "fail", "inconclusive"]
+LinkState = Literal["ok", "fail", "not observed", "not reached"]
+
+
+class Link(msgspec.Struct, frozen=True):
+    """One link of a proof chain. `detail` says where the proof is, or what is there instead."""
+
+    name: str
+    state: LinkState
+    detail: str = ""
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True):
+    """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference."""
+
+    id: str = ""
+    verdict: Verdict
+    message: str
+    blame: str | None = None
+    links: tuple[Link, ...] = ()
+    observed: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == "pass"
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` can fail."""
+        return self.ok
+
+    def named(self, id: str) -> "Result":
+        return msgspec.structs.replace(self, id=id)
+
+    def blaming(self, blame: str) -> "Result":
+        """Put the blame where a control has shown it to lie."""
+        return self if self.ok else msgspec.structs.replace(self, blame=blame)
+
+
+def check(id: str) -> Callable[[Callable[P, Result]], Callable[P, Result]]:
+    """Give a function's results their check id."""
+
+    def decorate(function: Callable[P, Result]) -> Callable[P, Result]:
+        @functools.wraps(function)
+        def identified(*args: P.args, **kwargs: P.kwargs) -> Result:
+            return function(*args, **kwargs).named(id)
+
+        return identified
+
+    return decorate
+
+
+def passed(message: str) -> Result:
+    return Result(verdict="pass", message=message)
+
+
+def failed(message: str, blame: str = "unknown") -> Result:
+    return Result(verdict="fail", message=message, blame=blame)
+
+
+def inconclusive(cause: str, remedy: str, blame: str = "unknown") -> Result:
+    return Result(verdict="inconclusive", message=f"{cause}\nRemedy: {remedy}", blame=blame)
+
+
+def link(name: str, proof: str | None, otherwise: str) -> Link:
+    """A link that holds if there is proof, such as a record's ref."""
+    return Link(name, "ok", proof) if proof else Link(name, "fail", otherwise)
+
+
+def chain(links: Sequence[Link], blame: str = "unknown") -> Result:
+    """Name the first broken link. A link that could not be observed leaves the chain inconclusive."""
+    for number, broken in enumerate(links, 1):
+        if broken.state == "fail":
+            shown = (*links[:number], *(Link(later.name, "not reached") for later in links[number:]))
+            message = f'broken at link {number} of {len(links)}, "{broken.name}": {broken.detail}'
+            return Result(verdict="fail", message=message, blame=blame, links=shown)
+    if unseen := [each.name for each in links if each.state != "ok"]:
+        message = f"not observed: {', '.join(unseen)}"
+        return Result(verdict="inconclusive", message=message, blame="unknown", links=tuple(links))
+    return Result(verdict="pass", message=f"all {len(links)} links hold", links=tuple(links))
+
+
+def same_names(found: Iterable[str], expected: Iterable[str], where: str, blame: str = "unknown") -> Result:
+    """Compare tool names. A name that stands twice is extra."""
+    observed, wanted = tuple(sorted(found)), set(expected)
+    missing = tuple(sorted(wanted.difference(observed)))
+    extra = tuple(name for at, name in enumerate(observed) if name not in wanted or observed.index(name) < at)
+    if not missing and not extra:
+        return Result(verdict="pass", message=f"{where} has the {len(wanted)} expected tools", observed=observed)
+    parts = [f"{label}: {', '.join(names)}" for label, names in (("missing", missing), ("extra", extra)) if names]
+    message = "\n".join([f"{where} has {len(observed)} tools, expected {len(wanted)}", *parts])
+    return Result(verdict="fail", message=message, blame=blame, observed=observed, missing=missing, extra=extra)

@@ -1,0 +1,1 @@
+"""The real host: its builds and their repairs, an isolated home, RPC, sessions and plugin packages."""

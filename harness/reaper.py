@@ -1,0 +1,96 @@
+"""Find and end whole process trees, also after the harness itself was killed.
+
+Run as a program, this reads "PID START_TIME" lines until its stdin closes, which happens however the harness ends.
+It then kills those processes, all that carry the run's mark in their environment, and their descendants.
+"""
+
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+from collections.abc import Iterable
+
+import psutil
+
+# Not DSH_*: the host removes such variables from what it starts.
+RUN_VARIABLE = "E2E_HARNESS_RUN"
+RUN_MARK = os.urandom(8).hex()
+
+
+def alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def family(roots: Iterable[psutil.Process], variable: str, mark: str) -> set[psutil.Process]:
+    """The living roots, the processes that inherited the mark, and the descendants of both."""
+    found = set(roots)
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            if (process := psutil.Process(pid)).environ().get(variable) == mark:
+                found.add(process)
+    for process in list(found):
+        with contextlib.suppress(psutil.Error):
+            found.update(process.children(recursive=True))
+    return set(filter(alive, found))
+
+
+def kill_family(roots: Iterable[psutil.Process], variable: str, mark: str) -> set[psutil.Process]:
+    killed: set[psutil.Process] = set()
+    # A process may start another between our look and our signal.
+    while fresh := family({*roots, *killed}, variable, mark) - killed:
+        for process in fresh:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        killed |= fresh
+    return killed
+
+
+@functools.cache
+def _reaper() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", __file__, RUN_MARK],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        # Out of reach of the Ctrl-C or the group kill that ends the harness.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def arm() -> dict[str, str]:
+    """Start the reaper, and give the environment that puts a new process in its care."""
+    _reaper()
+    return {RUN_VARIABLE: RUN_MARK}
+
+
+def watch(process: psutil.Process) -> None:
+    """Name a process as well: Chromium overwrites the environment that others can see."""
+    if pipe := _reaper().stdin:
+        with contextlib.suppress(OSError):
+            pipe.write(f"{process.pid} {process.create_time()}\n".encode())
+
+
+def release() -> None:
+    """End all that is still running now, as the harness's exit would."""
+    if _reaper.cache_info().currsize:
+        _reaper().communicate()
+        _reaper.cache_clear()
+
+
+def main() -> None:
+    roots = []
+    for pid, started in map(str.split, sys.stdin):
+        with contextlib.suppress(psutil.Error):
+            # The start time tells our process from a later one with the same id.
+            if abs((process := psutil.Process(int(pid))).create_time() - float(started)) < 1:
+                roots.append(process)
+    kill_family(roots, RUN_VARIABLE, sys.argv[1])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""The folder of one run."""
+
+import contextlib
+import json
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from harness.errors import UsageError
+from harness.redaction import redact
+from harness.report.model import REPORT_NAME, Report
+
+REPORTS = "reports"
+
+
+class RunFolder:
+    """`reports/<run>/` below `base`, unless the user gave a folder. Nothing is written before `create`."""
+
+    def __init__(self, base: Path, given: str | Path | None = None) -> None:
+        self.given = given is not None
+        name = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
+        self.path = base / (Path(REPORTS, name) if given is None else given)
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not os.access(self.path, os.W_OK):
+                raise PermissionError(0, "it is read-only")
+        except OSError as error:
+            raise self._unwritable(error) from None
+
+    def write(self, report: Report) -> None:
+        self.create()
+        text = json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2) + "\n"
+        try:
+            self._replace(REPORT_NAME, text)
+        except OSError as error:
+            raise self._unwritable(error) from None
+        if not self.given:
+            self._point_latest_here()
+
+    def _replace(self, name: str, text: str) -> None:
+        """A reader never sees half a file."""
+        partial = self.path / f".{name}.{os.getpid()}"
+        try:
+            partial.write_text(text, encoding="utf-8", errors="replace")
+            partial.replace(self.path / name)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _point_latest_here(self) -> None:
+        latest = self.path.with_name("latest")
+        # Windows allows links only in developer mode.
+        with contextlib.suppress(OSError):
+            if latest.is_symlink():
+                latest.unlink()
+            latest.symlink_to(self.path.name, target_is_directory=True)
+
+    def _unwritable(self, error: OSError) -> UsageError:
+        remedy = "Free some space, or name another folder with --report-dir (--dsh-report-dir under pytest)."
+        return UsageError(f"Cannot write the report to {self.path}: {error.strerror}. {remedy}")
+
+
+def redacted(value: Any) -> Any:
+    """A report or a part of one as plain data, with every secret that this process knows masked."""
+    if isinstance(value, msgspec.Struct):
+        return redacted(msgspec.to_builtins(value))
+    if isinstance(value, dict):
+        return {key: redacted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [redacted(item) for item in value]
+    return redact(value).encode("utf-8", "replace").decode() if isinstance(value, str) else value

@@ -1,0 +1,66 @@
+"""The report as plain text."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.checks.result import Result
+from harness.report.model import Entry, Report
+
+LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
+
+
+def printable(text: str) -> str:
+    """A plugin's or model's text must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def describe(result: Result) -> str:
+    first, _, rest = result.message.partition("\n")
+    lines = [f"{result.id}: {first}" + (f"    blame: {result.blame}" if result.blame else "")]
+    lines += [textwrap.indent(rest, "  ")] if rest else []
+    links = [[LINK_MARKS[link.state], link.name, link.detail or link.state] for link in result.links]
+    return printable("\n".join([*lines, *(f"  {line}" for line in columns(links))]))
+
+
+def columns(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(text + " " * (width - _width(text)) for text, width in zip(row, widths, strict=True)).rstrip()
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+
+
+def summary(report: Report, folder: Path) -> str:
+    blocks = ["\n".join([name, *columns(rows)]) for name, rows in report.tables().items()]
+    known = [f"known  {entry.id}: {entry.message.splitlines()[0]}" for entry in report.checks if entry.known]
+    blocks += ["\n".join(dict.fromkeys(known))] if known else []
+    problems = [entry for entry in report.checks if not entry.ok and not entry.known]
+    blocks += [_problem(entry, folder) for entry in sorted(problems, key=lambda entry: entry.verdict == "fail")]
+    return printable("\n\n".join([*blocks, "\n".join(_footer(report, folder))]))
+
+
+def _problem(entry: Entry, folder: Path) -> str:
+    lines = [f"{entry.verdict.upper()}  {entry.test}", describe(entry)]
+    lines += [f"  evidence: {folder / entry.evidence[0].partition('/')[0]}"] if entry.evidence else []
+    return "\n".join(lines + ([f"  again: {entry.again}"] if entry.again else []))
+
+
+def _footer(report: Report, folder: Path) -> Iterator[str]:
+    yield ", ".join(f"{program} {' and '.join(versions)}" for program, versions in report.versions.items())
+    yield from (f"repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs)
+    yield from (f"note: {note}" for note in report.notes)
+    yield f"report: {folder}"
+    yield tally(report)
+
+
+def tally(report: Report) -> str:
+    known = sum(entry.known for entry in report.checks)
+    counts = (
+        f"{report.count('pass')} passed, {report.count('fail')} failed, {report.count('inconclusive')} inconclusive"
+    )
+    return f"checks: {counts}, {known} known defects"

@@ -1,0 +1,1 @@
+"""The pytest side of the harness: fixtures, and the hooks that turn tests into a report."""

@@ -1,0 +1,83 @@
+"""Gather the tests' results into one report. Under xdist they arrive from the workers on pytest's own reports."""
+
+import contextlib
+import signal
+import sys
+import threading
+from datetime import UTC, datetime
+from importlib import metadata
+from types import FrameType
+from typing import Any
+
+import msgspec
+import pytest
+
+from harness import progress
+from harness.errors import UsageError
+from harness.report.folder import RunFolder
+from harness.report.model import Entry, Report
+from harness.report.terminal import printable, summary
+from harness.testing.naming import shown
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config, folder: RunFolder) -> None:
+        self.folder = folder
+        self.report = Report(started=_now(), versions={"dsh-e2e": [metadata.version("dsh-e2e")]})
+        self.usage = ""
+        self.interrupted = False
+        self._config = config
+        self._written = False
+        progress.sink = self._show
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, _interrupt)
+
+    def absorb(self, part: Any) -> None:
+        self.report.absorb(msgspec.convert(part, Report))
+
+    def finish(self, session: pytest.Session, other_failures: bool) -> None:
+        if self.usage:
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
+            return
+        if self.interrupted:
+            message = "the run was interrupted, so this report is partial\nRemedy: run it again"
+            stopped = Entry(
+                id="scenario.finished", test="", verdict="inconclusive", blame="environment", message=message
+            )
+            self.report.checks.append(stopped)
+        self.report.finished = _now()
+        try:
+            self.folder.write(self.report)
+        except UsageError as error:
+            self.usage, session.exitstatus = str(error), pytest.ExitCode.INTERRUPTED
+        self._written = True
+        if not self.usage and (self.interrupted or session.exitstatus in (0, 1)):
+            session.exitstatus = 1 if other_failures else self.report.exit_code
+
+    def summarize(self, terminal: pytest.TerminalReporter) -> None:
+        terminal.section("dsh-e2e")
+        if self._written:
+            terminal.write_line(summary(self.report, shown(self.folder.path)))
+        if self.usage:
+            terminal.write_line(printable(f"error: {self.usage}"), red=True)
+
+    def _show(self, text: str) -> None:
+        plugins = self._config.pluginmanager
+        capture, terminal = plugins.get_plugin("capturemanager"), plugins.get_plugin("terminalreporter")
+        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+            if terminal and not hasattr(self._config, "workerinput"):
+                terminal.write(
+                    ("\n" if terminal._tw.width_of_current_line else "") + printable(text) + "\n", flush=True
+                )
+            else:
+                print(printable(text), file=sys.stderr, flush=True)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Treat SIGTERM as Ctrl-C, through asyncio's handler while a test runs."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(number, frame)

@@ -1,0 +1,1 @@
+"""Chromium over CDP, and the page object: the only place with selectors."""

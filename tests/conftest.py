@@ -1,0 +1,90 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from harness.errors import Halt
+from harness.testing.case import result_of
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+def declared_red(item):
+    return {check for mark in item.iter_markers("turns_red") for check in mark.args}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    config.checks_turned_red = set().union(*map(declared_red, items))
+    for item in items:
+        if declared_red(item) and "red" not in item.fixturenames:
+            raise pytest.UsageError(f"{item.nodeid} is marked turns_red but does not use the `red` fixture")
+
+
+@pytest.fixture
+def red(request):
+    """Assert that a result, a Halt or a report's entry did not pass, and why. Holds the test to its turns_red mark."""
+    seen = set()
+
+    def assert_red(result, says, *, blame=None, verdict="fail"):
+        __tracebackhide__ = True
+        result = result_of(result) if isinstance(result, Halt) else result
+        assert result.verdict == verdict, result
+        assert says in result.message, result
+        assert blame in (None, result.blame), result
+        seen.add(result.id)
+
+    failures_before = request.session.testsfailed
+    yield assert_red
+    if request.session.testsfailed == failures_before:
+        assert declared_red(request.node) <= seen, "the test did not see every check in its turns_red mark fail"
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+    folder: Path
+
+    @property
+    def report(self):
+        from harness.report.model import read_report
+
+        return read_report(self.folder)
+
+    @property
+    def raw_report(self):
+        return json.loads((self.folder / "report.json").read_bytes())
+
+    @property
+    def problems(self):
+        return [entry for entry in self.report.checks if not entry.ok and not entry.known]
+
+
+@pytest.fixture
+def run_cli(tmp_path):
+    """Run `dsh-e2e ARGUMENTS` as a user would, in tmp_path. The report is that of the newest run there."""
+
+    def run(*arguments, cwd=tmp_path, env=None, timeout=600):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "harness", *map(str, arguments)],
+            cwd=cwd,
+            env={name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")} | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+        assert "Traceback (most recent call last)" not in done.stdout, done.stdout
+        assert "INTERNALERROR" not in done.stdout, done.stdout
+        reports = sorted(Path(cwd).glob("reports/*/report.json"), key=lambda path: path.stat().st_mtime)
+        return Run(done.returncode, done.stdout, reports[-1].parent if reports else Path(cwd))
+
+    return run

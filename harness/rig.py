@@ -161,7 +161,8 @@ class Rig:
 
     def adopt(self, session_id: str) -> Session:
         """Take up a session that the page or a plugin made."""
-        self.sessions.append(session := Session(self, session_id))
+        if not (session := next((known for known in self.sessions if known.id == session_id), None)):
+            self.sessions.append(session := Session(self, session_id))
         return session
 
     async def explain_refusal(self, session: Session) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harness.checks.result import Result, check, inconclusive, same_names
+from harness.checks.result import Result, check, failed, inconclusive, passed, same_names
 from harness.evidence.session_log import SessionLog
 from harness.evidence.turn import Turn
 
@@ -21,3 +21,17 @@ def logged(log: SessionLog, expected: Iterable[str]) -> Result:
     if not log.turns or log.turns[-1].tools is None:
         return inconclusive("the stored log has no request/header", "run a turn that the native loop answers first")
     return same_names(log.turns[-1].tools, expected, f"the stored log of {log.preset}")
+
+
+@check("tools.preset")
+def preset_in_force(found: str | None, expected: str) -> Result:
+    account = f"the session's preset is {found}"
+    return passed(account) if found == expected else failed(f"{account}, expected {expected}")
+
+
+@check("tools.preset_locked")
+def switch_refused(error_code: str | None) -> Result:
+    """Once a turn has run, the host refuses to switch the preset. `error_code` is None if it did switch."""
+    if error_code == "agent-preset/locked":
+        return passed("the host refuses to switch the preset after a turn")
+    return failed(f"expected agent-preset/locked after a turn, but the host answered {error_code or 'ok'}")

@@ -87,7 +87,10 @@ class Session:
         """Download the session as the page does, HEAD first. That does not resume it."""
         self.rig.store.event(f"export {self.id}")
         head_status, _ = await self._request_export("HEAD")
-        status, body = await self._request_export("GET")
+        return await self.describe_export(head_status, *await self._request_export("GET"))
+
+    async def describe_export(self, head_status: int, status: int, body: bytes) -> Export:
+        """Put the route's answers beside the stored log and, for a refusal, the host's real reason."""
         path = self.log_path
         stored, name = (list(read_lines(path)), path.name) if path else ([], "")
         reason = await self.rig.explain_refusal(self) if status == 500 else ""

@@ -1,5 +1,6 @@
 """Can the session be downloaded, and is the download the stored log?"""
 
+import contextlib
 import io
 import re
 import zipfile
@@ -7,6 +8,7 @@ import zlib
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.export import Export
+from harness.evidence.session_log.findings import NotJudged
 
 
 @check("export.download")
@@ -26,16 +28,17 @@ def downloads(export: Export) -> Result:
         return inconclusive(f"no stored log of {export.session} was found", "keep the host's sessions under DSH_HOME")
     if not export.stored_name.startswith(name):
         return passed(f"the zip opens; the host converted {export.stored_name} to {name}")
-    return _compare(exported, export.stored)
+    return _compare(exported, export)
 
 
-def _compare(exported: list[bytes], stored: list[bytes]) -> Result:
+def _compare(exported: list[bytes], export: Export) -> Result:
+    stored = export.stored
     for number, (ours, theirs) in enumerate(zip(stored, exported, strict=False), 1):
         if ours != theirs:
             return failed(f"line {number} of the export differs from the stored log: {theirs[:200]!r}")
-    if len(exported) > len(stored):
-        return failed(f"the export has {len(exported)} lines and the stored log only {len(stored)}")
     # A live session may go on writing, for example its title, but what it had before the export must be there.
+    if not export.stored_before <= len(exported) <= len(stored):
+        return failed(f"the export has {len(exported)} lines and the stored log {len(stored)}")
     return passed(f"the zip opens, and its {len(exported)} lines equal the stored log")
 
 
@@ -43,7 +46,24 @@ def _refusal(export: Export) -> str:
     lines = [f"HEAD gave {export.head_status} and GET {export.status}: {export.body[:200].decode('utf-8', 'replace')}"]
     if export.reason:
         lines.append(f"the host's real reason: {export.reason}")
+    if export.status == 500 and export.stored:
+        from harness.evidence.session_log.judgement import judge_lines
+
+        with contextlib.suppress(NotJudged):
+            if refusal := judge_lines(export.stored).refusal:
+                lines += [f"the row: {refusal}", f"likely writer: {refusal.writer}"]
     return "\n".join(lines)
+
+
+@check("export.refusal")
+def refused(export: Export, *saying: str) -> Result:
+    """HEAD and GET give 500, and the account that `downloads` gives of it holds these words."""
+    if (export.head_status, export.status) != (500, 500):
+        return failed(f"HEAD gave {export.head_status} and GET {export.status}, expected 500")
+    account = _refusal(export)
+    if absent := [words for words in saying if words not in account]:
+        return failed(f"the account lacks {absent[0]!r}\n{account}")
+    return passed(account)
 
 
 @check("export.status")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
 from harness.checks.result import Result, check, failed, inconclusive, passed, same_names
 from harness.evidence.session_log import SessionLog
 from harness.evidence.turn import Turn
@@ -13,6 +15,14 @@ def offered(turn: Turn, expected: Iterable[str]) -> Result:
     if turn.tools is None:
         return inconclusive("the host asked no model in this turn", "use a preset that the native loop answers")
     return same_names(turn.tools, expected, f"the request of {turn.preset} ({turn.native_requests[0].ref})")
+
+
+@check("tools.expected")
+def not_recorded(turn: Turn, build: str) -> Result:
+    """There is nothing to compare with. The names are still reported, for the nightly comparison."""
+    cause = f"no tool list is recorded for {turn.preset} on {build}. It has: {', '.join(turn.tools or ())}"
+    result = inconclusive(cause, "review the names, then record them with `dsh-e2e run presets --update-expected`")
+    return msgspec.structs.replace(result, observed=tuple(sorted(turn.tools or ())))
 
 
 @check("tools.logged")

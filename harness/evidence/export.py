@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Export:
-    """`stored` holds the lines of the log on disk. `reason` is the host's real reason for a refusal, if it gave one."""
+    """`stored` holds the lines of the log on disk; the first `stored_before` were there when we asked.
+
+    `reason` is the host's real reason for a refusal, if it gave one.
+    """
 
     session: str
     head_status: int
@@ -14,3 +17,4 @@ class Export:
     stored: list[bytes] = field(default_factory=list)
     stored_name: str = ""
     reason: str = ""
+    stored_before: int = 0

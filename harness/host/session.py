@@ -87,14 +87,16 @@ class Session:
         """Download the session as the page does, HEAD first. That does not resume it."""
         self.rig.store.event(f"export {self.id}")
         head_status, _ = await self._request_export("HEAD")
-        return await self.describe_export(head_status, *await self._request_export("GET"))
+        return await self.describe_export(self.stored_lines(), head_status, *await self._request_export("GET"))
 
-    async def describe_export(self, head_status: int, status: int, body: bytes) -> Export:
+    def stored_lines(self) -> list[bytes]:
+        return list(read_lines(path)) if (path := self.log_path) else []
+
+    async def describe_export(self, before: list[bytes], head_status: int, status: int, body: bytes) -> Export:
         """Put the route's answers beside the stored log and, for a refusal, the host's real reason."""
-        path = self.log_path
-        stored, name = (list(read_lines(path)), path.name) if path else ([], "")
+        stored, name = self.stored_lines(), self.log_path.name if self.log_path else ""
         reason = await self.rig.explain_refusal(self) if status == 500 else ""
-        return Export(self.id, head_status, status, body, stored, name, reason)
+        return Export(self.id, head_status, status, body, stored, name, reason, len(before))
 
     async def history_error(self) -> str:
         """Why the host cannot open the history, or "" if it can. A live session's history comes from memory."""

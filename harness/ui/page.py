@@ -171,6 +171,7 @@ class DshPage:
     async def download_log(self) -> Export:
         """Download the log of the session on screen through its menu."""
         session = await self.session()
+        before = session.stored_lines()
         with self.acting("download the session's log"):
             await self.raw.get_by_role("button", name=self.labels.more_actions, exact=True).first.click()
             download = asyncio.ensure_future(self.raw.wait_for_event("download"))
@@ -182,7 +183,7 @@ class DshPage:
                 body = (await (await download).path()).read_bytes() if status == 200 else b""
             finally:
                 download.cancel()
-        return await session.describe_export(status, status, body)
+        return await session.describe_export(before, status, status, body)
 
     async def fetch(self, path: str, method: str = "GET") -> tuple[int, bytes]:
         """Ask a route from inside the page, with the page's own login."""
@@ -192,7 +193,8 @@ class DshPage:
 
     async def fetch_export(self, session: Session) -> Export:
         path = f"{EXPORT_ROUTE}?sessionId={session.id}"
-        return await session.describe_export((await self.fetch(path, "HEAD"))[0], *await self.fetch(path))
+        head_status, _ = await self.fetch(path, "HEAD")
+        return await session.describe_export(session.stored_lines(), head_status, *await self.fetch(path))
 
     @contextlib.contextmanager
     def acting(self, what: str) -> Iterator[None]:

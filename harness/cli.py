@@ -10,6 +10,8 @@ from harness.errors import Halt, Unavailable, UsageError
 
 COMMANDS = {
     "run": "run suites, scenario files or tests; with none named, the default set",
+    "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
+    "attach": "read-only checks on a DSH that is already running",
     "setup": "fill the cache and say what is missing, so that later runs need no network",
 }
 
@@ -33,6 +35,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         print(printable(redact(f"error: {error}")), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 3 if isinstance(error, Unavailable) else 1
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would flush once more at exit, and complain.
+        sys.stdout = io.StringIO()
+        return 3
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return 3

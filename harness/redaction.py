@@ -10,10 +10,16 @@ MASK = "[redacted]"
 SHORTEST_SECRET = 8
 
 _SECRET_NAME = re.compile(r"(key|token|secret|passw(or)?d|credentials?|authorization|cookie)$", re.IGNORECASE)
-_SHAPES = re.compile(
-    r"(?P<label>[?&]token=|\bBearer |\bdsh-auth-[\w-]{1,80}=)[\w.~+/=%-]{8,}|\bsk-[\w-]{16,}",
-    re.ASCII,
-)
+# Each starts with a literal, which makes the search of a long text quick. In JSON a line may start after a `\n`.
+_SHAPES = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        r"(token=(?<=[?&]token=))[\w.~+/=%-]{8,}",
+        r"(Bearer )[\w.~+/=%-]{8,}",
+        r"(dsh-auth-[\w-]{1,80}=)[\w.~+/=%-]{8,}",
+        r"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))()[\w-]{16,}",
+    )
+]
 _secrets: set[str] = set()
 
 
@@ -40,7 +46,9 @@ def keep_secrets_in(value: object, name: str = "") -> None:
 def redact(text: str) -> str:
     for secret in sorted((secret for secret in _secrets if secret in text), key=len, reverse=True):
         text = text.replace(secret, MASK)
-    return _SHAPES.sub(lambda match: (match["label"] or "") + MASK, text)
+    for shape in _SHAPES:
+        text = shape.sub(lambda match: match[1] + MASK, text)
+    return text
 
 
 def redact_bytes(data: bytes) -> bytes:

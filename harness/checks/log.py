@@ -16,7 +16,7 @@ def valid(log: Path | Iterable[bytes] | None) -> Result:
         return inconclusive("no stored log was found", "flush the session first, and keep sessions under DSH_HOME")
     try:
         judgement = judge(log) if isinstance(log, Path) else judge_lines(log)
-    except (NotJudged, OSError) as error:
+    except NotJudged as error:
         return inconclusive(f"the log was not judged: {error}", "see what the host's export says about it")
     if refusal := judgement.refusal:
         by_plugin = refusal.rule in ("unknown-type", "source-kind") or judgement.preset not in {*SHIPPED_PRESETS, None}

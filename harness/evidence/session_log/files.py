@@ -8,19 +8,14 @@ from pathlib import Path
 import zstandard
 
 from harness.evidence.session_log.findings import Refusal
-from harness.evidence.session_log.unpack import Unpacker
+from harness.evidence.session_log.unpack import Unpacker, is_packed
 from harness.evidence.session_log.values import Row
-
-
-def is_packed(path: Path) -> bool:
-    with path.open("rb") as file:
-        return path.suffix.lower() == ".zstd" or file.read(4) == zstandard.FRAME_HEADER
 
 
 def read_lines(path: Path) -> Iterator[bytes]:
     """Yield the unpacked lines, each with its newline, as far as they can be read."""
     with path.open("rb") as file, contextlib.suppress(Refusal):
-        for batch in Unpacker(file, packed=is_packed(path)):
+        for batch in Unpacker(file, packed=is_packed(file, path)):
             yield from (line + b"\n" for line in batch)
 
 

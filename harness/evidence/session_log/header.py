@@ -10,7 +10,7 @@ from harness.evidence.session_log.findings import NotJudged, Refusal
 from harness.evidence.session_log.rules.shapes import Count, explain
 
 CURRENT_FORMAT = 4
-LOG_NAME = re.compile(r"session(?:\.v([1-9]\d*))?\.jsonl(?:\.zstd)?")
+LOG_NAME = re.compile(r"session(?:\.v([1-9]\d*))?\.jsonl(?:\.zstd)?", re.IGNORECASE)
 
 # A log is often read on another system than the one that wrote it.
 _AbsolutePath = Annotated[str, Meta(pattern=r"^([A-Za-z]:)?[\\/]")]
@@ -44,9 +44,10 @@ def check_header(value: Any, path: PurePath) -> SeededHeader | Format0Header:
         header = convert(value, Format0Header) if version == 0 else convert(value, SeededHeader)
     except ValidationError as error:
         raise Refusal("header", f"the first line is not a session header: {explain(error, 'header')}") from error
-    if _in_home(path):
+    if in_home(path):
         expected = home_folder(header.id, header.cwd or None)
-        if path.parts[-3:-1] != expected.parts[1:]:
+        # Windows and macOS ignore letter case.
+        if "/".join(path.parts[-4:-1]).lower() != expected.as_posix().lower():
             raise Refusal("location", f"its id and cwd put this log in {expected.as_posix()}, not where it lies")
     return header
 
@@ -54,7 +55,7 @@ def check_header(value: Any, path: PurePath) -> SeededHeader | Format0Header:
 def _check_version(version: int, path: PurePath) -> None:
     name = LOG_NAME.fullmatch(path.name)
     # Outside a home, session.jsonl is just what somebody called the file.
-    if name and (name[1] or _in_home(path)) and (named := int(name[1] or 0)) != version:
+    if name and (name[1] or in_home(path)) and (named := int(name[1] or 0)) != version:
         raise Refusal("version-name", f"the file's name says format {named} and its header says {version}")
     if version > CURRENT_FORMAT:
         raise Refusal("version", f"format {version} is newer than the host's format {CURRENT_FORMAT}")
@@ -64,7 +65,7 @@ def _check_version(version: int, path: PurePath) -> None:
         )
 
 
-def _in_home(path: PurePath) -> bool:
+def in_home(path: PurePath) -> bool:
     return len(path.parts) > 3 and path.parts[-4] == "sessions" and LOG_NAME.fullmatch(path.name) is not None
 
 

@@ -3,31 +3,33 @@
 "Open" means that DSH 0.2.1 both exports the session and loads its history.
 """
 
-import contextlib
 import io
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 
-from harness.evidence.session_log.files import is_packed
 from harness.evidence.session_log.findings import Discardable, Finding, NotJudged, Refusal
 from harness.evidence.session_log.header import Format0Header, check_header
 from harness.evidence.session_log.rules.format3 import Format3
 from harness.evidence.session_log.rules.format4 import Format4
 from harness.evidence.session_log.rules.shapes import Event, explain
+from harness.evidence.session_log.sources import LogSource, file_source
 from harness.evidence.session_log.turns import LoggedTurn, Transcript
-from harness.evidence.session_log.unpack import Unpacker, check_size
+from harness.evidence.session_log.unpack import Unpacker
 from harness.evidence.session_log.values import Row, as_object, as_text, decode, number, well_formed
 from harness.evidence.session_log.writers import likely_writer
 
 EXCERPT = 200
-LINES_AFTER_REFUSAL = 200_000
+LINES_AFTER_FAULT = 200_000
+BYTES_AFTER_FAULT = 256 << 20
 
 _NOT_JSON = object()
+_FROM_DSH = re.compile(rb'"type": *"session"|"(seq|delegationDepth)":')
 _decode_event = msgspec.json.Decoder(Event, float_hook=number).decode
 
 
@@ -47,26 +49,22 @@ class Judgement:
         return self.refusal is None
 
 
-def judge(path: Path) -> Judgement:
+def judge(log: Path | LogSource) -> Judgement:
     """Judge a .jsonl.zstd or a plain .jsonl. Raises NotJudged for a file that is past a limit or is no log."""
-    packed = is_packed(path)
-    check_size(0 if packed else path.stat().st_size)
-    with path.open("rb") as file:
-        return judge_stream(file, path.absolute(), packed=packed)
+    source = file_source(log) if isinstance(log, Path) else log
+    with source.open() as (file, packed):
+        return _Pass(Unpacker(file, packed=packed), source.path).run()
 
 
 def judge_lines(lines: Iterable[bytes]) -> Judgement:
     """Judge unpacked lines that are already in memory, with or without their newlines."""
     text = b"".join(line.removesuffix(b"\n") + b"\n" for line in lines)
-    return judge_stream(io.BytesIO(text), PurePath())
-
-
-def judge_stream(file: IO[bytes], path: PurePath, *, packed: bool = False) -> Judgement:
-    """A plain log is judged as if the host had stored it, with its last line as the write that may be torn."""
-    return _Pass(Unpacker(file, packed=packed), path).run()
+    return _Pass(Unpacker(io.BytesIO(text), packed=False), PurePath()).run()
 
 
 class _Pass:
+    """A plain log is judged as if the host had stored it, with its last line as the write that may be torn."""
+
     def __init__(self, source: Unpacker, path: PurePath) -> None:
         self._source, self._path = source, path
         self._result = Judgement()
@@ -80,8 +78,7 @@ class _Pass:
         result = self._result
         try:
             self._judge(lines)
-            with contextlib.suppress(Refusal):
-                self._read_on(lines)
+            self._read_on(lines)
         except RecursionError:
             raise NotJudged(f"line {self._line} nests too deeply to parse. Remove that row and try again.") from None
         result.rows = max(0, self._line - self._blank_lines - 1)
@@ -115,9 +112,9 @@ class _Pass:
             if not self._is_blank(first):
                 break
         value = _parse(first)
-        if not self._source.packed and "type" not in as_object(value):
+        if not self._source.packed and not _FROM_DSH.search(first):
             raise NotJudged(
-                "it is not a DSH session log: its first line is no JSON row. Give a session.v4.jsonl.zstd, "
+                "it is not a DSH session log: its first line is no header or row of one. Give a session.v4.jsonl.zstd, "
                 "an export zip, a DSH home, or an unpacked log saved as UTF-8 with one row on each line."
             )
         self._result.header = as_object(value)
@@ -180,13 +177,19 @@ class _Pass:
 
     def _read_on(self, lines: Iterator[tuple[int, bytes]]) -> None:
         """A refused log still has turns to show."""
-        for _ in self._values(itertools.islice(lines, LINES_AFTER_REFUSAL)):
-            pass
-        if next(lines, None):
+        try:
+            for _ in self._values(lines):
+                pass
+        except (Refusal, NotJudged, RecursionError):
             self._warn("not-read", f"the rows after line {self._line} were not read")
 
     def _values(self, lines: Iterator[tuple[int, bytes]]) -> Iterator[Any]:
+        """The rows after a fault. A bomb is full of faults, so there are limits of their own."""
+        fault_line, size = self._line, 0
         for self._line, line in lines:
+            size += len(line)
+            if self._line - fault_line > LINES_AFTER_FAULT or size > BYTES_AFTER_FAULT:
+                raise NotJudged(f"line {fault_line} is damaged, and more follows it than the limit. Remove that row.")
             if not self._is_blank(line):
                 value = _parse(line)
                 self._transcript.add(as_object(value), self._line)

@@ -88,7 +88,8 @@ class Transcript:
         reason = as_object(data.get("reason"))
         self._turn.ending = as_text(reason.get("kind")) or "unknown"
         if "error" in reason:
-            self._turn.error = as_text(reason["error"]) or as_text(as_object(reason["error"]).get("message"))
+            error = as_text(reason["error"]) or as_text(as_object(reason["error"]).get("message"))
+            self._turn.error = error[: self._keep]
 
     def _request(self, data: Row, line: int) -> None:
         offered = as_list(as_object(data.get("header")).get("tools"))

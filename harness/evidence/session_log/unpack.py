@@ -5,6 +5,7 @@ import contextlib
 import io
 from collections.abc import Iterator
 from functools import partial
+from pathlib import PurePath
 from typing import IO, cast
 
 import zstandard
@@ -22,6 +23,12 @@ _REMEDY = "Cut the log down with zstd and head, and inspect that part."
 def check_size(unpacked_bytes: int) -> None:
     if unpacked_bytes > MAX_UNPACKED_BYTES:
         raise NotJudged(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB. {_REMEDY}")
+
+
+def is_packed(file: IO[bytes], path: PurePath) -> bool:
+    start = file.read(4)
+    file.seek(0)
+    return start == zstandard.FRAME_HEADER or path.suffix.lower() == ".zstd"
 
 
 class Unpacker:

@@ -34,7 +34,7 @@ def decode(line: bytes) -> Any:
 def well_formed(line: bytes) -> bytes:
     """Spell out lone surrogates and replace broken UTF-8. The host takes both; strict parsers and terminals do not."""
     mended = line.decode(errors="replace").encode()
-    return _ESCAPE.sub(lambda escape: b"\\" + escape[0].lower() if escape[1] else escape[0], mended)
+    return _ESCAPE.sub(lambda escape: rb"\ufffd" + escape[0][2:].lower() if escape[1] else escape[0], mended)
 
 
 def identity(value: Any) -> Hashable:

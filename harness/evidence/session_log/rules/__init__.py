@@ -1,1 +1,1 @@
-"""The rules by which DSH 0.2.1 refuses a log. tests/logs/oracle.py holds them against the real host."""
+"""The rules by which DSH 0.2.1 refuses a log. harness.log_oracle holds them against the real host."""

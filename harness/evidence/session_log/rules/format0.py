@@ -7,13 +7,13 @@ from msgspec import UNSET, ValidationError, convert
 
 from harness.evidence.session_log.findings import Discardable, Finding, NotJudged, Refusal
 from harness.evidence.session_log.header import Format0Header
-from harness.evidence.session_log.rules import format0_shapes, old_shapes
+from harness.evidence.session_log.rules import format0_shapes
 from harness.evidence.session_log.rules.chunks import Chunks
 from harness.evidence.session_log.rules.content import check_part
 from harness.evidence.session_log.rules.format3 import Format3
 from harness.evidence.session_log.rules.progress import repaired_seq
-from harness.evidence.session_log.rules.shapes import Event, explain
-from harness.evidence.session_log.rules.surface import MESSAGE_TYPES, check_placement, cited_spans
+from harness.evidence.session_log.rules.shapes import Count, Event, Range, explain
+from harness.evidence.session_log.rules.surface import MESSAGE_TYPES, check_placement, overlap, read_spans
 from harness.evidence.session_log.values import Row, as_object, as_text
 
 _ENDS_ATTEMPT = frozenset({"turn/end", "step/end", "llm/retry", "llm/retry-started"})
@@ -27,11 +27,13 @@ class Format0(Format3):
         self._chunks = Chunks(self.progress, self._inherited)
         self._is_chunk = bytearray()
         self._system_prompt: str | None = None
+        self._retry_ids: dict[str, Any] = {}
 
     def accept(self, event: Event) -> None:
         if event.type in format0_shapes.PACKED_CHUNKS:
             raise Discardable("envelope", "a row of packed chunks has seq0 and time0, not seq and time")
-        cited = self._cited(event.seq, event.source_event_seqs)
+        self.check_order(event.seq)
+        cited = _loosely_cited(event.source_event_seqs, event.seq)
         self.next_seq += 1
         self._is_chunk.append(event.type == "assistant/chunk")
         if event.type == "assistant/chunk":
@@ -42,13 +44,15 @@ class Format0(Format3):
         if event.type == "assistant/message":
             self._chunks.conclude(event.data, event.seq, cited)
             event.data["stream"], event.source_event_seqs = [], UNSET
-        elif cited and any(self._is_chunk[seq] for seq in chain.from_iterable(cited)):
-            raise Refusal("citation", "only an assistant message may cite chunks")
+        elif cited:
+            seqs = list(chain.from_iterable(cited))
+            if len(set(seqs)) < len(seqs) or any(seq >= event.seq or self._is_chunk[seq] for seq in seqs):
+                raise Refusal("citation", "sourceEventSeqs may name only earlier rows that are no chunks, once each")
         if event.type in _ENDS_ATTEMPT:
             self._chunks.abandon()
         self._follow_system_prompt(event)
         if event.surface_op is not UNSET and event.surface_op != "append":
-            old = check_part(event.surface_op, format0_shapes.Replacement, "surfaceOp")
+            old = check_part(event.surface_op, Range, "surfaceOp")
             event.surface_op = {"op": "replace", "startSeq": old.start, "endSeq": old.end}
         check_placement(event)
         event.type = event.type.replace("tool/code-", "tool/ptc-")
@@ -59,31 +63,24 @@ class Format0(Format3):
         if packed := format0_shapes.PACKED_CHUNKS.get(as_text(row.get("type"))):
             self._accept_packed(row, packed)
             return
-        self._cited(row.get("seq"), row.get("sourceEventSeqs", UNSET))
+        self.check_order(row.get("seq"))
+        _loosely_cited(row.get("sourceEventSeqs", UNSET), self.next_seq)
         self.accept(check_part(value, Event, "row"))
 
     def can_discard(self, value: Any, *, after_unparsable: bool) -> bool:
         row = as_object(value)
-        readable = after_unparsable or "sourceEventSeqs" not in row or self.is_readable(row)
-        return row.get("type") != "turn/end" or not readable
+        if not after_unparsable and "sourceEventSeqs" in row:
+            try:
+                _loosely_cited(row["sourceEventSeqs"], check_part(row.get("seq"), Count, "seq"))
+            except Refusal:
+                return True
+        return row.get("type") != "turn/end"
 
     def finish(self) -> list[Finding]:
         self._chunks.abandon()
         if self._inherited > self.next_seq:
             raise Refusal("seed", "the header's seedLength is more than the number of rows")
         return super().finish()
-
-    def _cited(self, seq: Any, cited: Any) -> list[range] | None:
-        self.check_order(seq)
-        if cited is UNSET:
-            return None
-        try:
-            return cited_spans(cited, seq)
-        except Discardable as fault:
-            # Format 0 notices repeats and later rows only after it has taken the row.
-            if type(cited) is list and len(cited) <= seq and all(type(entry) is int and entry >= 0 for entry in cited):
-                raise Refusal(fault.rule, str(fault)) from fault
-            raise
 
     def _accept_packed(self, row: Row, shape: Any) -> None:
         try:
@@ -108,28 +105,33 @@ class Format0(Format3):
             )
         if event.type not in format0_shapes.ROWS:
             raise Refusal("unknown-type", f'the host cannot migrate the type "{event.type}", even if it is ignorable')
-        if event.type == "user/message" and data.keys() == {"content", "source"}:
-            data.update(id=f"seq-{event.seq}", role="user")
+        self._supply_ids(event, data)
         typed = convert(event.data, format0_shapes.ROWS[event.type])
-        for message in [typed] if event.type == "user/message" else getattr(typed, "inserted", ()):
-            if hasattr(message.source, "plugin"):
-                old_shapes.check_plugin_source(message.source)
-        if event.type == "session/title-llm-request":
-            for source in (message.source for message in typed.messages if hasattr(message.source, "plugin")):
-                old_shapes.check_plugin_source(source)
-        elif event.type == "turn/end":
+        if event.type == "turn/end":
             _check_ending(typed.reason)
         elif event.type == "tool/result":
             _check_result(typed)
-        elif event.type == "llm/retry":
-            if (typed.mode == "always") != (typed.maxRetries is UNSET) or typed.retry > (
-                typed.maxRetries or typed.retry
-            ):
-                raise Refusal("retry", 'maxRetries belongs to the mode "normal", where it bounds `retry`')
         elif event.type == "session-log-deepseek/delivery-accepted":
             inherited = self._header.parent_session is not UNSET and event.seq < self._inherited
             if typed.throughSeq >= event.seq or not (inherited or typed.sessionId == self._header.id):
                 raise Refusal("delivery", "a receipt must be for earlier rows of this session")
+
+    def _supply_ids(self, event: Event, data: Row) -> None:
+        """The earliest hosts wrote no ids, and the host makes them up."""
+        made_up = f"seq-{event.seq}"
+        source, compaction = as_object(data.get("source")), self._compactions.open
+        if event.type == "llm/retry":
+            chain = repr([data.get(name) for name in ("turn", "step", "provider", "policyKey")])
+            self._retry_ids[chain] = data.setdefault("retryId", self._retry_ids.get(chain, made_up))
+        elif event.type == "compaction/start":
+            data.setdefault("compactionId", made_up)
+        elif compaction and event.type in ("compaction/summary", "compaction/end"):
+            data.setdefault("compactionId", compaction.compaction_id)
+        elif event.type == "user/message":
+            if compaction and source.get("plugin") == "compact":
+                source.setdefault("compactionId", compaction.compaction_id)
+            if data.keys() == {"content", "source"}:
+                data.update(id=made_up, role="user")
 
     def _follow_system_prompt(self, event: Event) -> None:
         """The host makes a system message at the first step, and another whenever the prompt changes."""
@@ -145,6 +147,16 @@ class Format0(Format3):
                     raise Refusal("system-prompt", "the system prompt changes outside a step")
                 self._system_prompt = prompt
             event.data["header"] = {name: part for name, part in header.items() if part}
+
+
+def _loosely_cited(cited: Any, seq: int) -> list[range] | None:
+    """Format 0 notices repeats and later rows only after it has taken the row, so those never count as a torn tail."""
+    if cited is UNSET:
+        return None
+    spans = read_spans(cited)
+    if sum(map(len, spans)) > seq or (list in map(type, cited) and overlap(spans)):
+        raise Discardable("citation", "sourceEventSeqs names too many rows, or has runs that are out of order")
+    return spans
 
 
 def _check_ending(reason: Row) -> None:
@@ -167,13 +179,13 @@ def _predates_releases(row_type: str, data: Row) -> bool:
     match row_type:
         case "steering/message" | "compact/start" | "compact/summary" | "compact/end" | "compact/prune":
             return True
-        case "assistant/message" | "tool/result":
-            return "content" in data and "message" not in data
+        case "assistant/message":
+            return "message" not in data and data.keys() >= {"content", "provenance"}
+        case "tool/result":
+            return "message" not in data and data.keys() >= {"content", "callId", "isError"}
+        case "user/message":
+            return as_object(data.get("source")).keys() >= {"goalId", "change"}
         case "turn/end":
             reason = as_object(data.get("reason"))
             return reason.get("kind") == "error" and "step" in reason and "error" not in reason
-        case "llm/retry":
-            return "retryId" not in data
-        case "compaction/start" | "compaction/summary" | "compaction/end":
-            return "compactionId" not in data
     return False

@@ -2,21 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
-from harness.evidence.session_log.rules.old_shapes import PLUGIN_SOURCE, Block, array, closed, either
-from harness.evidence.session_log.rules.shapes import Count, Name, Positive, RequestReason, Whole
+from harness.evidence.session_log.rules.format0_features import FEATURE_ROWS, References
+from harness.evidence.session_log.rules.old_shapes import Block, PluginSource, array, closed, either, such_that, tagged
+from harness.evidence.session_log.rules.shapes import Count, Name, Positive, RequestReason, Source, Whole
 from harness.evidence.session_log.values import Row
-
-
-def _tagged(tag_field: str, variants: dict[str, Row]) -> Any:
-    return either(*(closed((tag_field, tag), **fields) for tag, fields in variants.items()))
-
-
-def _fields_only(names: str) -> Any:
-    """For rows that only the host's own features write, we check which fields there are but not what they hold."""
-    return closed(**dict.fromkeys(names.split(), Any))
-
 
 _true = Literal[True]
 _content = array(Block)
@@ -25,11 +16,10 @@ _step: Row = {"turn": Count, "step": Count}
 _relay: Row = {"form": Literal["relay"], "senderSessionId": Name}
 _notice: Row = {"form": Literal["notice"], "summary": str}
 _Change = closed(action=Literal["set", "replace", "remove"], scope=str, path=str, digest_=str)
-_Source = _tagged(
+_Source = either(PluginSource, References) | tagged(
     "kind",
     {
         "user": {"rpcId_": Name, "clientTimeZone_": Name},
-        "plugin": PLUGIN_SOURCE,
         "model": {**_route, "replayState_": Any},
         "tool": {"callId": Name},
         "agent-instructions": {
@@ -38,9 +28,8 @@ _Source = _tagged(
             "baseline_": _true,
             "baselineIdentity_": Name,
         },
-        "session-reference": {"form": Literal["recall"], "version": Literal[1], "references": list[Row]},
         "team-message": {"teamId": Name, "messageId": Name, "senderId": Name, "senderName": str},
-        "goal": {"goalId": Name, "revision": Positive, "round": Count, "change_": Row},
+        "goal": {"goalId": Name, "revision": Positive, "round": Positive},
         "skill-invocation": {"name": Name, "form": Literal["instructions"]},
         "skill-catalog": {
             "form": Literal["catalog"],
@@ -82,8 +71,30 @@ _shadow: Row = {
     "shadowedSeqs": list[Count],
     "shadowedTokenCount": Count,
 }
+_Summary = closed(
+    **_compaction,
+    **_shadow,
+    **_route,
+    summary=_content,
+    maxTokens_=Count,
+    usage_=_Usage,
+    rawOutput_=_content,
+    llmStreamCall_=_true,
+)
+_Retry = closed(
+    **_step,
+    retryId=Name,
+    provider=Name,
+    mode=Literal["normal", "always"],
+    policyKey=Name,
+    retry=Positive,
+    delayMs=Annotated[float, Meta(ge=0, le=2**31 - 1)],
+    failure=_Failure,
+    maxRetries_=Positive,
+)
 
 ROWS: dict[str, Any] = {
+    **FEATURE_ROWS,
     "agent-preset/selected": closed(agentPreset=str),
     "agent/inbox/spliced": closed(
         target=Literal["next-turn", "next-step"],
@@ -106,32 +117,14 @@ ROWS: dict[str, Any] = {
     "compaction/end": closed(**_compaction, turn=either(Count, None), error_=str),
     "compaction/prune": closed(**_shadow),
     "compaction/start": closed(**_compaction, turn=either(Count, None)),
-    "compaction/summary": closed(
-        **_compaction,
-        **_shadow,
-        **_route,
-        summary=_content,
-        maxTokens_=Count,
-        usage_=_Usage,
-        rawOutput_=_content,
-        llmStreamCall_=_true,
+    "compaction/summary": such_that(
+        _Summary, "llmStreamCall needs a rawOutput", lambda row: not row.llmStreamCall or row.rawOutput is not UNSET
     ),
     "feedback/record": closed(text=Name),
-    "goal/change": _fields_only(
-        "kind version operation goal_ roundsStarted_ createdAt_ updatedAt_ cleared_ clearedAt_"
-    ),
-    "hook/invoked": _fields_only("turn point dialect handlerId matcher_"),
-    "hook/result": _fields_only("turn point handlerId decision durationMs exitCode_ stderrSummary_"),
-    "llm/retry": closed(
-        **_step,
-        retryId=Name,
-        provider=Name,
-        mode=Literal["normal", "always"],
-        policyKey=Name,
-        retry=Positive,
-        delayMs=Annotated[float, Meta(ge=0, le=2**31 - 1)],
-        failure=_Failure,
-        maxRetries_=Positive,
+    "llm/retry": such_that(
+        _Retry,
+        'maxRetries belongs to the mode "normal", where it bounds `retry`',
+        lambda row: row.maxRetries is UNSET if row.mode == "always" else row.retry <= (row.maxRetries or 0),
     ),
     "llm/retry-started": closed(**_step, retryId=Name, retry=Positive),
     "model/selection": closed(**_route, reasoningEffort_=Name),
@@ -142,15 +135,12 @@ ROWS: dict[str, Any] = {
     "sandbox/mode": closed(
         mode=Literal["read-only", "workspace-write", "danger-full-access"], source_=Literal["delegation"]
     ),
-    "schedule/change": _fields_only("version operation schedule_ id_ acceptedAt_"),
     "session-log-deepseek/delivery-accepted": closed(sessionId=Name, throughSeq=Count),
     "session/end-seed": closed(),
     "session/title": closed(
         title=Name,
         messageSeqs=list[Count],
-        source=_tagged(
-            "kind", {"user": {}, "fallback": {}, "provider": {"provider": Name, "model_": closed(**_route)}}
-        ),
+        source=tagged("kind", {"user": {}, "fallback": {}, "provider": {"provider": Name, "model_": closed(**_route)}}),
     ),
     "session/title-llm-request": closed(
         titleProvider=Name,
@@ -162,24 +152,7 @@ ROWS: dict[str, Any] = {
     ),
     "step/end": closed(**_step),
     "step/start": closed(**_step),
-    "subagent/descriptor": closed(
-        version=Literal[3],
-        mode=Literal["one-shot", "continuable"],
-        provider=Name,
-        label_=str,
-        toolFilter_=closed(allow_=list[Name], deny_=list[Name]),
-        **dict.fromkeys(["agentProvider_", "agentModel_", "agentReasoningEffort_", "persona_"], Name),
-    ),
-    "subagent/model-selection-policy": closed(allowedModels=array(closed(**_route))),
-    "team/member": _fields_only("version teamId member"),
-    "team/message/delivered": _fields_only("version teamId messageId targetId"),
-    "team/message/queued": _fields_only("version teamId message"),
-    "team/task": _fields_only("version teamId task"),
     "todo/write": closed(todos=array(closed(content=str, status=Literal["pending", "in_progress", "completed"]))),
-    "tool-workflow/agent-end": _fields_only("runId seq outcome"),
-    "tool-workflow/agent-start": _fields_only("runId seq label childId phase_"),
-    "tool-workflow/run-end": _fields_only("runId stopReason"),
-    "tool-workflow/run-start": _fields_only("runId name"),
     "tool/call": closed(**_step, callId=Name, name=Name, arguments=str),
     "tool/code-dispatch": closed(**_dispatch, isError=bool, content=_content),
     "tool/code-dispatch-start": closed(**_dispatch),
@@ -190,12 +163,11 @@ ROWS: dict[str, Any] = {
         meta_=Any,
     ),
     "turn/end": closed(turn=Count, reason=Row),
-    "turn/start": closed(turn=Count, trigger_=Row),
+    "turn/start": closed(turn=Count, trigger_=Source),
     "user/message": _UserMessage,
-    "web/deepseek-search-llm-request": _fields_only("endpoint apiVersion body"),
 }
 
-_Cause = _tagged("kind", {"hook": {"reason": str}, "user": {}, "parent": {}, "disposed": {}, "legacy": {}})
+_Cause = tagged("kind", {"hook": {"reason": str}, "user": {}, "parent": {}, "disposed": {}, "legacy": {}})
 # An ending of any other kind may have any fields.
 ENDINGS: dict[str, Any] = {
     **dict.fromkeys(["completed", "blocked", "max-tokens", "interrupted", "disposed"], closed(kind=str)),
@@ -213,4 +185,3 @@ PACKED_CHUNKS: dict[str, Any] = {
         type=str, seq0=Count, time0=Whole, data=closed(**_run, id=Name, name_=str, args=_pieces)
     ),
 }
-Replacement = closed(op=Literal["replace"], start=Count, end=Count)

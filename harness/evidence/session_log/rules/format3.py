@@ -31,6 +31,8 @@ class Format3(Format4):
     def accept(self, event: Event) -> None:
         _admit(event.type, event.data, event.ignorable)
         self.check_order(event.seq, event.source_event_seqs)
+        if event.type == "session/end-seed":
+            check_part(event.data, dict, "data")
         known = event.type in self.rules and event.type not in _NEW_IN_FORMAT_4
         if known:
             try:
@@ -57,17 +59,7 @@ class Format3(Format4):
             _admit(row.get("type"), row.get("data"), row.get("ignorable"))
         except (Refusal, ValidationError):
             return False
-        return row.get("type") != "turn/end" or not self.is_readable(row)
-
-    def is_readable(self, row: Row) -> bool:
-        """Whether the host gets far enough into the row to see its type."""
-        try:
-            cited = "sourceEventSeqs" in row
-            event = convert(row if cited or "seq" not in row else {**row, "seq": 0}, Event)
-            cited_spans(row.get("sourceEventSeqs", []), event.seq)
-        except (Refusal, ValidationError):
-            return False
-        return True
+        return row.get("type") != "turn/end" or not _is_readable(row)
 
     def upgrade(self, event: Event, *, known: bool = True) -> None:
         """Rewrite a row of format 3 in place, and hold it to the rules of format 4."""
@@ -92,12 +84,21 @@ class Format3(Format4):
             self.rules["turn/end"](Event("turn/end", start.seq, start.time, {"turn": turn}))
 
 
+def _is_readable(row: Row) -> bool:
+    """Whether the host gets far enough into the row to see its type."""
+    try:
+        cited = "sourceEventSeqs" in row
+        event = convert(row if cited or "seq" not in row else {**row, "seq": 0}, Event)
+        cited_spans(row.get("sourceEventSeqs", []), event.seq)
+    except (Refusal, ValidationError):
+        return False
+    return True
+
+
 def _admit(row_type: Any, data: Any, ignorable: Any) -> None:
     """The faults that the host refuses even in a tail that it would drop."""
     if row_type == "system/message":
-        source = convert(data, old_shapes.SystemRow).message.source
-        old_shapes.check_plugin_source(source)
-        _check_system_content(data["message"]["content"])
+        _check_system_content(convert(data, old_shapes.SystemRow).message.content)
     elif row_type == "request/header":
         if "system" in check_part(as_object(data).get("header"), dict, "data.header"):
             raise Refusal("request", "the system prompt belongs in a system/message row, not in the header")

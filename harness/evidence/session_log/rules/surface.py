@@ -19,10 +19,13 @@ def cited_spans(cited: Any, seq: int) -> list[range]:
     spans = read_spans(cited)
     if any(span.stop > seq for span in spans):
         raise Discardable("citation", "sourceEventSeqs may name only earlier rows")
-    has_runs = list in map(type, cited)
-    if any(a.stop > b.start for a, b in pairwise(spans if has_runs else sorted(spans, key=lambda span: span.start))):
+    if overlap(spans if list in map(type, cited) else sorted(spans, key=lambda span: span.start)):
         raise Discardable("citation", "sourceEventSeqs repeats a row, or has runs that are out of order")
     return spans
+
+
+def overlap(spans: list[range]) -> bool:
+    return any(earlier.stop > later.start for earlier, later in pairwise(spans))
 
 
 def read_spans(cited: Any) -> list[range]:

@@ -25,6 +25,7 @@ from harness.waiting import Timeouts
 if TYPE_CHECKING:
     import httpx
 
+    from harness.evidence.plugin_package import Package
     from harness.ui.chromium import Browser
     from harness.ui.page import DshPage
 
@@ -72,10 +73,7 @@ class Rig:
         """Fill the home from the profile."""
         profile = self.profile
         keep_secrets_in([profile.env, profile.rows, profile.patch, profile.files, profile.workspace])
-        if profile.plugins:
-            await self.command("web", "--dump-config")  # Creates the profile's folder.
-        for plugin in profile.plugins:
-            packages.copy_in(self.home, Path(plugin))
+        await packages.provide(self, profile.plugins)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
         write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
         if entries := profile.patch_entries():
@@ -126,6 +124,15 @@ class Rig:
         """Run `dsh ARGUMENTS` in this home."""
         command = [*self.build.command, *arguments]
         return await process.run(command, env={**self.env, **(env or {})}, cwd=self.home.workspace, timeout=300)
+
+    async def add_plugin(self, source: "str | Path | Package") -> str:
+        """Pack a folder, tarball or npm spec, install it with `dsh plugin add`, and give its name."""
+        self.altered = True
+        return await packages.add(self, source)
+
+    async def remove_plugin(self, name: str) -> None:
+        self.altered = True
+        await packages.remove(self, name)
 
     def edit_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
         """Replace the profile's cordis.patch.yml, which a running host reloads."""

@@ -1,0 +1,77 @@
+"""The top-level keys of a scenario file."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, JsonValue
+
+from harness.config_file import Environment, Files, TimeoutKeys
+from harness.documents import Section
+from harness.expectations.keys import Name
+from harness.scenario import step_keys
+from harness.scenario.expect_keys import Texts, one_of
+from harness.scenario.step_keys import Source, Text
+
+VERSION = 1
+
+if TYPE_CHECKING:
+    Step = step_keys.Step
+else:
+    Step = step_keys.AnyStep
+
+SkillName = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
+
+
+def _config_name(value: Any) -> Any:
+    if value is not False and not isinstance(value, str):
+        raise ValueError("give a file's name, or false")
+    return value
+
+
+class Bug(Section):
+    """The bug that the steps with `fails` show."""
+
+    summary: Text
+    """One line that says what goes wrong."""
+    builds: Texts = Field(default_factory=list)
+    """The host versions that have it. On others, every step must pass. Without this key, all have it."""
+    blame: Annotated[Literal["plugin", "host", "engine"], one_of("plugin", "host", "engine")] | None = None
+    """Whose bug it is."""
+    link: Name | None = None
+    """Where it was reported."""
+
+
+class Scenario(Section):
+    """A dsh-e2e scenario: a host, and steps to take on it."""
+
+    version: Literal[1] = Field(alias="dsh-scenario")
+    """The version of this format."""
+    title: Text | None = None
+    """What the scenario is about."""
+    bug: Bug | None = None
+    """The bug that it shows."""
+    config: Annotated[Name | Literal[False], BeforeValidator(_config_name)] | None = None
+    """The config file that the keys below are laid over, relative to this file. false: none. Default: the run's."""
+    plugin: Source | None = None
+    """The plugin under test: a folder or tarball relative to this file, or an npm spec. --plugin replaces it."""
+    companions: list[Source] = Field(default_factory=list)
+    """Other plugins to install beside it."""
+    rows: dict[str, Any] = Field(default_factory=dict)
+    """Row id -> that row's whole config."""
+    patch: list[dict[str, JsonValue]] = Field(default_factory=list)
+    """Further entries of the profile's cordis.patch.yml."""
+    env: Environment = Field(default_factory=dict)
+    """Extra environment for the host."""
+    files: Files = Field(default_factory=dict)
+    """Path under DSH_HOME -> content. A mapping is written as JSON."""
+    workspace: Files = Field(default_factory=dict)
+    """Path under the sessions' working folder -> content."""
+    skills: dict[SkillName, Text] = Field(default_factory=dict)
+    """Name -> instructions of a skill in the working folder."""
+    engine: Name | None = None
+    """The engine that ${engine.command} starts. --engine replaces it."""
+    timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)
+    """Deadlines in seconds."""
+    fresh: bool = False
+    """Start a host for this scenario alone. Otherwise scenarios with the same host keys share one."""
+    steps: Annotated[list[Step], Field(min_length=1)]
+    """What to do, in order."""

@@ -18,6 +18,8 @@ class ScriptedModel:
     def __init__(self, store: Store, origin: str) -> None:
         self.key = keep_secret(f"sk-e2e-{os.urandom(12).hex()}")
         self.requests: list[ModelRequest] = []
+        # If set, a request that no script answers gets this text, and is no problem.
+        self.otherwise = ""
         self._store = store
         self._origin = origin
         self._scripts: list[Script] = []
@@ -73,6 +75,8 @@ class ScriptedModel:
             script.requests.append(request)
         if dangling := unanswered_call(request.messages):
             return self.complain(f"{ref} is refused, as a provider would refuse it: {dangling}")
+        if not script and self.otherwise:
+            return Reply(self.otherwise)
         if not script:
             asked = next((message.text for message in current_turn(request.messages) if message.role == "user"), "")
             return self.complain(f"no scripted step for {ref}, the {request.party}'s request about {asked[:80]!r}")

@@ -1,10 +1,10 @@
 """Will the host open the stored log again?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
-from harness.evidence.session_log.findings import NotJudged
+from harness.evidence.session_log.findings import Comparison, NotJudged
 from harness.evidence.session_log.judgement import judge, judge_lines
 from harness.evidence.session_log.writers import SHIPPED_PRESETS
 
@@ -24,3 +24,17 @@ def valid(log: Path | Iterable[bytes] | None) -> Result:
         return failed(message, "plugin" if by_plugin else "unknown")
     notes = [f"warning: {warning}" for warning in judgement.warnings]
     return passed("\n".join([f"the host will open this log of {judgement.rows} rows", *notes]))
+
+
+@check("log.oracle")
+def agrees_with_host(comparisons: Sequence[Comparison]) -> Result:
+    """Our verdict on each damaged log is the host's, both ways."""
+    if wrong := [each for each in comparisons if not each.agreed]:
+        lines = [f"`inspect` and the host disagree on {len(wrong)} of {len(comparisons)} logs"]
+        for each in wrong[:10]:
+            lines += [each.damage, f"  the host: {each.host or 'opens it'}", f"  inspect: {each.ours or 'opens it'}"]
+        return failed("\n".join(lines))
+    refused = sum(bool(each.host) for each in comparisons)
+    if not 0 < refused < len(comparisons):
+        return inconclusive(f"the host refused {refused} of {len(comparisons)} logs", "run more cases")
+    return passed(f"`inspect` agrees with the host on {len(comparisons)} logs, of which it refused {refused}")

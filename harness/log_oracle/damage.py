@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 import zstandard
+from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
 from harness.evidence.session_log import SessionLog
@@ -44,7 +45,7 @@ class Case:
     stored: bytes = field(repr=False)
 
 
-class Vocabulary:
+class _Vocabulary:
     """The values that each field has anywhere in the logs. A plausible wrong value gets past the shallow rules."""
 
     def __init__(self, logs: Sequence[SessionLog]) -> None:
@@ -71,7 +72,7 @@ class Vocabulary:
 
 
 class _Damager:
-    def __init__(self, random: Random, log: SessionLog, vocabulary: Vocabulary) -> None:
+    def __init__(self, random: Random, log: SessionLog, vocabulary: _Vocabulary) -> None:
         self._random = random
         self._vocabulary = vocabulary
         self.header, self.rows = copy.deepcopy(log.header), list(log.rows)
@@ -182,23 +183,43 @@ _STORAGE_DAMAGE += ["no last newline", "header not alone", "frames cut rows", "n
 _STORAGE_DAMAGE += ["flipped bit", "trailing bytes", "not packed"]
 
 
-def place_of(log: SessionLog) -> PurePath:
+def _place_of(log: SessionLog) -> PurePath:
     version = log.header["version"]
     name = f"session.v{version}.jsonl.zstd" if version else "session.jsonl.zstd"
     return home_folder(log.header["id"], log.header.get("cwd")) / name
 
 
+def intact(log: SessionLog) -> Case:
+    return _damage(log, [], "", Random(0), _Vocabulary([]))
+
+
+def damaged(logs: Sequence[SessionLog], count: int, run_seed: int) -> list[Case]:
+    """`count` different logs. Each has at most three faults, so none needs shrinking."""
+    cases: dict[bytes, Case] = {}
+
+    @seed(run_seed)
+    @settings(
+        max_examples=count, phases=[Phase.generate], database=None, deadline=None, suppress_health_check=[*HealthCheck]
+    )
+    @given(_damaged(logs, _Vocabulary(logs)))
+    def collect(case: Case) -> None:
+        assume(cases.setdefault(case.stored, case) is case)
+
+    collect()
+    return list(cases.values())
+
+
 @st.composite
-def damaged(draw: st.DrawFn, logs: Sequence[SessionLog], vocabulary: Vocabulary) -> Case:
+def _damaged(draw: st.DrawFn, logs: Sequence[SessionLog], vocabulary: _Vocabulary) -> Case:
     index = draw(st.integers(0, len(logs) - 1))
     storage = draw(st.sampled_from([""] * 40 + _STORAGE_DAMAGE))
     actions = draw(st.lists(st.sampled_from(_ROW_DAMAGE), min_size=0 if storage else 1, max_size=2))
     # Hypothesis favours small numbers and reuses choices, which would pick the same few rows again and again.
     random = Random(repr([index, storage, actions, draw(st.binary(min_size=8, max_size=8))]))
-    return damage(logs[index], actions, storage, random, vocabulary)
+    return _damage(logs[index], actions, storage, random, vocabulary)
 
 
-def damage(log: SessionLog, actions: Sequence[str], storage: str, random: Random, vocabulary: Vocabulary) -> Case:
+def _damage(log: SessionLog, actions: Sequence[str], storage: str, random: Random, vocabulary: _Vocabulary) -> Case:
     damager = _Damager(random, log, vocabulary)
     for action in actions:
         if damager.rows:
@@ -207,4 +228,4 @@ def damage(log: SessionLog, actions: Sequence[str], storage: str, random: Random
             damager.rows = renumbered(damager.rows)
             damager.notes.append("renumber")
     stored = damager.store(storage)
-    return Case(log.header["id"], place_of(log), [*damager.notes, *filter(None, [storage])], stored)
+    return Case(log.header["id"], _place_of(log), [*damager.notes, *filter(None, [storage])], stored)

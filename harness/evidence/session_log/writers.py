@@ -3,6 +3,15 @@
 from harness.evidence.session_log.values import Row, as_list, as_object, as_text
 
 SHIPPED_PRESETS = frozenset({"standard", "minimal", "ptc", "code", "cordis"})
+# What the host's own parts call themselves as the source of a message, in formats 0 to 4.
+_HOST_SOURCES = """
+    agent-instructions agent-message compact compact-basic compact-checkpoint coordinator cordis-host-runner
+    dsh-compaction-basic dsh-session-title-llm goal hooks-claude-code hooks-codex model model-selection plan-mode
+    ptc-mode repeat-tool-reminder runtime-context schedule session-reference skill-catalog skill-invocation
+    subagent-report subagent-settled system-prompt team-message time-context tmux-context tool tool-cordis tool-goal
+    tool-jobs tool-registry tools-code-mode tools-ptc user user-approval user-question-reply webhook working-directory
+"""
+_is_hosts = frozenset(_HOST_SOURCES.split()).__contains__
 
 _REPACKED = "a tool that packed, copied or cut the file, or a fault of the disk"
 _BY_RULE = {
@@ -39,19 +48,12 @@ def named_plugin(row: Row) -> str | None:
         return _family(kind)
     data = as_object(row.get("data"))
     for message in (data, data.get("message"), *as_list(data.get("inserted"))):
-        source = as_object(as_object(message).get("source"))
+        source = as_object(as_object(message).get("source")) if "content" in as_object(message) else {}
         kind = as_text(source.get("kind"))
-        name = as_text(source.get("plugin")) if kind == "plugin" else kind.partition("plugin:")[2]
-        if name and not name.startswith(("@deepseek-ai/", "dsh-session-title")) and name not in _HOST_SOURCES:
+        name = as_text(source.get("plugin")) if kind == "plugin" else kind.removeprefix("plugin:")
+        if name and not name.startswith("@deepseek-ai/") and not _is_hosts(name):
             return name
     return None
-
-
-_HOST_SOURCES = frozenset(
-    "compact cordis-host-runner dsh-compaction-basic goal hooks-claude-code hooks-codex model-selection plan-mode "
-    "repeat-tool-reminder schedule time-context tmux-context tool-cordis tool-goal tool-jobs tools-code-mode "
-    "tools-ptc user-approval".split()
-)
 
 
 def _family(row_type: str) -> str:

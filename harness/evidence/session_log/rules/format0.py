@@ -111,6 +111,10 @@ class Format0(Format3):
             _check_ending(typed.reason)
         elif event.type == "tool/result":
             _check_result(typed)
+        elif event.type == "command/done":
+            source = typed.sourceEventSeq
+            if source is not UNSET and source < event.seq and self._is_chunk[source]:
+                raise Refusal("command", "sourceEventSeq may not name a chunk")
         elif event.type == "session-log-deepseek/delivery-accepted":
             inherited = self._header.parent_session is not UNSET and event.seq < self._inherited
             if typed.throughSeq >= event.seq or not (inherited or typed.sessionId == self._header.id):

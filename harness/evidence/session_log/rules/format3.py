@@ -142,7 +142,8 @@ def _upgrade_data(row_type: str, data: Row) -> None:
     elif row_type == "team/message/queued" and type(data.get("message")) is dict:
         _upgrade_blocks(data["message"].get("content"))
     elif row_type == "request/header":
-        if any("deferLoading" in as_object(tool) for tool in as_list(data["header"].get("tools"))):
+        tools = map(as_object, as_list(data["header"].get("tools")))
+        if any("deferLoading" in tool for tool in tools):
             raise Refusal("request", "deferLoading does not exist before format 4")
     if row_type in ("assistant/message", "assistant/attempt"):
         _upgrade_stream(as_list(data.get("stream")))

@@ -12,6 +12,9 @@ COMMANDS = {
     "run": "run suites, scenario files or tests; with none named, the default set",
     "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
     "attach": "read-only checks on a DSH that is already running",
+    "reproduce": "turn a reporter's export or log into a scenario",
+    "nightly": "run all suites on the pinned and the latest host with the real engines, and say what changed",
+    "merge": "join the reports of several shards into one",
     "setup": "fill the cache and say what is missing, so that later runs need no network",
 }
 

@@ -5,6 +5,8 @@ import pytest
 pytest_plugins = [
     "harness.testing.options",
     "harness.testing.fixtures",
+    "harness.testing.variants",
+    "harness.testing.shard",
 ]
 
 

@@ -19,6 +19,8 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--dsh", metavar="VERSION|PATH", action="append", default=[], help="the host to test; repeatable")
     add("--engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
     add("--no-repairs", action="store_true", help="run the host as shipped")
+    add("--repeat", metavar="N", help="run each test N times, to tell flaky from broken")
+    add("--shard", metavar="K/N", help="run only the Kth of N shares of the tests; `merge` joins their reports")
 
 
 def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Sequence[str] = ()) -> int:
@@ -31,6 +33,7 @@ def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Seque
     flags += [f"--dsh-report-dir={options.report_dir}"] if options.report_dir else []
     flags += [f"--dsh-config={options.config}"] if options.config else []
     flags += ["--dsh-no-repairs"] if options.no_repairs else []
+    flags += [f"--dsh-{name}={value}" for name in ("repeat", "shard") if (value := vars(options).get(name)) is not None]
     plugins = [f"-p{name}" for name in (*PYTEST_PLUGINS, "no:cacheprovider")]
     setup = ["-c", str(SUITES / "pytest.ini"), f"--rootdir={Path.cwd()}", "--disable-plugin-autoload", *plugins]
     code = pytest.main([*setup, *flags, *targets, *extra])

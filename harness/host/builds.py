@@ -12,13 +12,14 @@ from typing import Any
 
 import msgspec
 import yaml
+from packaging.version import InvalidVersion, Version
 
 from harness import cache, process, scratch
 from harness.errors import UsageError
 from harness.evidence.records import Defect
+from harness.host.builds_install import DISTRIBUTION, install_npm_build, install_wheel, latest_version
 from harness.isolation import isolated_env
 
-DISTRIBUTION = "deepseek-harness-runtime-bin"
 REPAIRS = Path(__file__).with_name("repairs")
 
 
@@ -47,6 +48,12 @@ class Build:
     dead_rows: tuple[str, ...] = ()
     defects: dict[str, Defect] = field(default_factory=dict)
     tested: bool = False
+    from_npm: bool = False
+
+    @property
+    def name(self) -> str:
+        """What reports call it. A wheel and an npm build of one version are different programs."""
+        return f"{self.version} from npm" if self.from_npm else self.version
 
 
 @functools.cache
@@ -56,19 +63,36 @@ def known_builds() -> dict[str, Facts]:
 
 
 async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
-    """The build that `--dsh` names, or the installed wheel."""
+    """The build that `--dsh` names, or the installed wheel. A release that is missing is installed into the cache."""
     command: tuple[str, ...]
-    if spec is None or spec == metadata.version(DISTRIBUTION):
-        version = metadata.version(DISTRIBUTION)
-        command = (str(await _installed_executable(version)),)
-    elif executable := shutil.which(Path(spec).expanduser().absolute()):
+    if spec and spec.strip().lower().startswith("npm:"):
+        command = await install_npm_build(spec.strip()[4:].lower().removeprefix("v"))
+        # The repairs and defects on record are those of wheels.
+        return Build(await _ask_version(command), command, from_npm=True)
+    if version := await wheel_version(spec):
+        is_installed = version == metadata.version(DISTRIBUTION)
+        command = (str(await (_installed_executable(version) if is_installed else install_wheel(version))),)
+    elif spec and (executable := shutil.which(Path(spec).expanduser().absolute())):
         command = (executable,)
         version = await _ask_version(command)
     else:
-        raise UsageError(f"--dsh {spec}: no such executable. Give the path of a dsh program.")
+        choices = "a wheel version such as 0.1.5rc1, latest, npm:VERSION, or the path of a dsh program"
+        raise UsageError(f"--dsh {spec}: no such executable. Give {choices}.")
     facts = known_builds().get(version, Facts())
     applied = tuple(facts.repairs) if repairs else ()
     return Build(version, command, applied, tuple(facts.dead_rows), facts.defects, version in known_builds())
+
+
+async def wheel_version(spec: str | None) -> str | None:
+    """The wheel that `spec` means, spelled as pip spells it, or None if it means no wheel."""
+    if spec is None:
+        return metadata.version(DISTRIBUTION)
+    if spec.strip().lower() == "latest":
+        return await latest_version()
+    try:
+        return str(Version(spec))
+    except InvalidVersion:
+        return None
 
 
 async def _installed_executable(version: str) -> Path:
@@ -95,6 +119,6 @@ async def _ask_version(command: tuple[str, ...]) -> str:
         raise UsageError(f"--dsh {command[0]}: cannot start it: {error.strerror}") from error
     found = re.search(r"\d+\.\d+\.\d+(-[a-z]+\.\d+)?", done.output) if done.code == 0 else None
     if not found:
-        raise UsageError(f"--dsh {command[0]}: it gave no version for --version. Is it DSH?\n{done.output[-500:]}")
+        raise UsageError(f"--dsh {command[-1]}: it gave no version for --version. Is it DSH?\n{done.output[-500:]}")
     # The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2.
     return re.sub(r"-(rc|a(?=lpha)|b(?=eta))[a-z]*\.", r"\1", found[0])

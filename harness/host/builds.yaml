@@ -5,3 +5,12 @@
       reason: the wheel's page cannot load, because row workspace-controller fails to import a package that it holds
       preload: directory-picker.cjs
   dead_rows: [office-to-pdf]
+
+0.1.5rc1:
+  repairs:
+    - name: no-model-titles
+      reason: the wheel does not boot, because row session-title-llm imports a package that it lacks
+      patch: [{id: session-title-llm, disabled: true}]
+    - name: preset-listing
+      reason: the wheel finds no presets, because its packed file system lists names where the host asks for file types
+      preload: preset-listing.cjs

@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from harness.errors import Halt, RpcError
 from harness.evidence.export import Export
@@ -63,7 +63,15 @@ class Session:
 
     async def preset(self) -> str | None:
         """The preset in force, which the log's header does not follow."""
-        projections = await self.rig.rpc("session/projections", {"request": {"sessionId": self.id}})
+        try:
+            projections = await self.rig.rpc("session/projections", {"request": {"sessionId": self.id}})
+        except RpcError as error:
+            if error.code != "http-404":
+                raise
+            # Before 0.2 the host has no such method, and only its list of sessions tells.
+            listed = (await self.rig.rpc("session/list", {"_request": {}}))["items"]
+            ours: dict[str, Any] = next((item for item in listed if item["sessionId"] == self.id), {})
+            projections = ours.get("projections", {"values": {}})
         preset: str | None = projections["values"].get("agentPreset")
         return preset
 

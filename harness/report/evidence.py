@@ -1,14 +1,20 @@
 """Copy evidence into a run's folder, without its secrets."""
 
+import contextlib
 import hashlib
+import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from harness.redaction import redact_bytes
 
 PICTURES = (".png", ".jpeg", ".jpg")
+ZIP_START = b"PK\x03\x04"
+DEEPEST_ZIP = 3
+LEFT_OUT = b"dsh-e2e left this zip out, because it could not look for secrets in it.\n"
 
 
 def folder_name(test: str) -> str:
@@ -20,15 +26,41 @@ def folder_name(test: str) -> str:
 
 def keep_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    if source.suffix == ".zip" and zipfile.is_zipfile(source):
-        with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
-            for name in old.namelist():
-                new.writestr(name, old.read(name) if name.endswith(PICTURES) else redact_bytes(old.read(name)))
+    if source.suffix == ".zip":
+        target.write_bytes(_redacted_zip(source.read_bytes()))
     elif source.suffix in PICTURES:
         target.write_bytes(source.read_bytes())
     else:
         with source.open("rb") as file:
             keep_lines(file, target)
+
+
+def _redacted_zip(data: bytes, depth: int = 0) -> bytes:
+    """A trace holds each export that the page fetched, as a zip in the zip. What we cannot look into is left out."""
+    copy = io.BytesIO()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, True, 1) as new:
+            for name in old.namelist():
+                member = old.read(name)
+                if member.startswith(ZIP_START):
+                    member = _redacted_zip(member, depth + 1) if depth < DEEPEST_ZIP else LEFT_OUT
+                elif not name.endswith(PICTURES):
+                    member = redact_bytes(member)
+                new.writestr(name, member)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        return LEFT_OUT
+    return copy.getvalue()
+
+
+def stored_file(run_folder: Path, name: str) -> Path | None:
+    """The file that an entry lists. A report may come from elsewhere, so its names may not lead out of its folder."""
+    place = PureWindowsPath(name)
+    if place.as_posix() != name or place.anchor or ".." in place.parts or len(place.parts) < 2:
+        return None
+    with contextlib.suppress(OSError, ValueError, RuntimeError):
+        if (path := (run_folder / name).resolve()).is_file() and path.is_relative_to(run_folder.resolve()):
+            return path
+    return None
 
 
 def keep_lines(lines: Iterable[bytes], target: Path) -> None:

@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from filelock import BaseFileLock
 
 from harness.errors import UsageError
 from harness.redaction import redact
-from harness.report.model import REPORT_NAME, Report
+from harness.report import retention
+from harness.report.html import as_html
+from harness.report.junit import as_junit
+from harness.report.markdown import as_markdown
+from harness.report.model import PAGE_NAME, REPORT_NAME, Report
 
 REPORTS = "reports"
 
@@ -23,33 +28,30 @@ class RunFolder:
         self.given = given is not None
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
         self.path = base / (Path(REPORTS, name) if given is None else given)
+        self._claim: BaseFileLock | None = None
 
     def create(self) -> None:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             if not os.access(self.path, os.W_OK):
                 raise PermissionError(0, "it is read-only")
+            if not self.given and not self._claim:
+                self._claim = retention.claim(self.path)
         except OSError as error:
             raise self._unwritable(error) from None
 
     def write(self, report: Report) -> None:
         self.create()
-        text = json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2) + "\n"
         try:
-            self._replace(REPORT_NAME, text)
+            replace_file(self.path / REPORT_NAME, as_json(report))
+            replace_file(self.path / PAGE_NAME, as_html(report, self.path))
+            replace_file(self.path / "summary.md", as_markdown(report))
+            replace_file(self.path / "junit.xml", as_junit(report))
         except OSError as error:
             raise self._unwritable(error) from None
         if not self.given:
             self._point_latest_here()
-
-    def _replace(self, name: str, text: str) -> None:
-        """A reader never sees half a file."""
-        partial = self.path / f".{name}.{os.getpid()}"
-        try:
-            partial.write_text(text, encoding="utf-8", errors="replace")
-            partial.replace(self.path / name)
-        finally:
-            partial.unlink(missing_ok=True)
+            retention.prune(self.path.parent)
 
     def _point_latest_here(self) -> None:
         latest = self.path.with_name("latest")
@@ -62,6 +64,20 @@ class RunFolder:
     def _unwritable(self, error: OSError) -> UsageError:
         remedy = "Free some space, or name another folder with --report-dir (--dsh-report-dir under pytest)."
         return UsageError(f"Cannot write the report to {self.path}: {error.strerror}. {remedy}")
+
+
+def as_json(report: Report) -> str:
+    return json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2) + "\n"
+
+
+def replace_file(path: Path, text: str) -> None:
+    """A reader never sees half a file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def redacted(value: Any) -> Any:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from harness.checks.result import Result
 from harness.errors import UsageError
+from harness.report.tables import WORST_FIRST, all_tables
+from harness.report.variants import HOST_TAG, tagged
 
 SCHEMA = 1
 REPORT_NAME = "report.json"
+PAGE_NAME = "report.html"
 
 
 class Entry(Result, frozen=True, kw_only=True):
@@ -20,6 +24,16 @@ class Entry(Result, frozen=True, kw_only=True):
     known: bool = False
     host: str = ""
     again: str = ""
+
+    @property
+    def state(self) -> str:
+        """The verdict, or `known` for a known defect."""
+        return "known" if self.known else self.verdict
+
+    @property
+    def host_name(self) -> str:
+        """A host that could not be installed has no version, only the name that it was asked for by."""
+        return self.host or tagged(self.test, HOST_TAG)
 
 
 class Cell(msgspec.Struct, frozen=True):
@@ -37,8 +51,22 @@ class RepairUsed(msgspec.Struct, frozen=True):
     reason: str
 
 
+class Change(msgspec.Struct, frozen=True):
+    """A difference from the previous run, such as `newly failing`."""
+
+    kind: str
+    check: str
+    test: str
+    host: str
+    detail: str = ""
+
+
 class Report(msgspec.Struct, kw_only=True):
-    """`versions` maps a program to the versions of it that ran. Times are ISO 8601."""
+    """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
+
+    `untested` names hosts, `shards` holds K/N for each shard in the report, and `compared_with` is the start of the
+    run that `changes` refers to.
+    """
 
     schema: int = SCHEMA
     started: str = ""
@@ -48,12 +76,18 @@ class Report(msgspec.Struct, kw_only=True):
     notes: list[str] = []
     checks: list[Entry] = []
     cells: list[Cell] = []
+    untested: list[str] = []
+    shards: list[Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,3}/[0-9]{1,3}$")]] = []
+    compared_with: str = ""
+    changes: list[Change] = []
 
     def absorb(self, other: "Report") -> None:
         for program, versions in other.versions.items():
             _add_new(self.versions.setdefault(program, []), versions)
         _add_new(self.repairs, other.repairs)
         _add_new(self.notes, other.notes)
+        _add_new(self.untested, other.untested)
+        _add_new(self.shards, other.shards)
         self.checks += other.checks
         self.cells += other.cells
 
@@ -67,26 +101,42 @@ class Report(msgspec.Struct, kw_only=True):
 
     def tables(self) -> dict[str, list[list[str]]]:
         """Each table as rows of text, the first being its heading."""
-        tables = {}
-        for name in dict.fromkeys(cell.table for cell in self.cells):
-            texts = {(cell.row, cell.column): cell.text for cell in self.cells if cell.table == name}
-            rows, columns = (list(dict.fromkeys(names)) for names in zip(*texts, strict=True))
-            body = [[row, *(texts.get((row, column), "") for column in columns)] for row in rows]
-            tables[name] = [["", *columns], *body]
-        return tables
+        return all_tables(self)
+
+    def problems(self) -> dict[str, list[Entry]]:
+        """What did not pass, by test: first the tests that failed, last those that only show a known defect."""
+        tests: dict[str, list[Entry]] = {}
+        for entry in sorted(self.checks, key=lambda entry: WORST_FIRST.index(entry.state)):
+            if not entry.ok:
+                tests.setdefault(entry.test, []).append(entry)
+        return tests
+
+
+def unfinished(cause: str, remedy: str) -> Entry:
+    """Stands for tests that should be in the report and are not."""
+    message = f"{cause}\nRemedy: {remedy}"
+    return Entry(id="scenario.finished", test="", verdict="inconclusive", blame="environment", message=message)
 
 
 def _add_new(items: list, others: Iterable[object]) -> None:  # type: ignore[type-arg]
     items += [other for other in dict.fromkeys(others) if other not in items]
 
 
+class _Stamp(msgspec.Struct):
+    """Every field of a report has a default, so without this any JSON object would pass for one."""
+
+    schema: int
+    checks: msgspec.Raw
+
+
 def read_report(path: Path) -> Report:
     """Read a report.json, or the one in a run's folder."""
     file = path / REPORT_NAME if path.is_dir() else path
     try:
-        report = msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Report)
+        text = file.read_text(encoding="utf-8-sig")
+        schema = msgspec.json.decode(text, type=_Stamp).schema
+        if schema > SCHEMA:
+            raise UsageError(f"{file}: its schema {schema} is newer than this dsh-e2e. Upgrade dsh-e2e.")
+        return msgspec.json.decode(text, type=Report)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
         raise UsageError(f"{file}: not a report that can be read: {error}. Give the folder of a run.") from None
-    if report.schema > SCHEMA:
-        raise UsageError(f"{file}: its schema {report.schema} is newer than this dsh-e2e. Upgrade dsh-e2e.")
-    return report

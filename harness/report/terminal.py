@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.checks.result import Result
-from harness.report.model import Entry, Report
+from harness.report.model import PAGE_NAME, Entry, Report
+from harness.report.tables import changes, changes_title
 
 LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
 
@@ -25,6 +26,10 @@ def describe(result: Result) -> str:
     return printable("\n".join([*lines, *(f"  {line}" for line in columns(links))]))
 
 
+def first_line(result: Result) -> str:
+    return result.message.partition("\n")[0]
+
+
 def columns(rows: list[list[str]]) -> Iterator[str]:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -37,7 +42,7 @@ def _width(text: str) -> int:
 
 def summary(report: Report, folder: Path) -> str:
     blocks = ["\n".join([name, *columns(rows)]) for name, rows in report.tables().items()]
-    known = [f"known  {entry.id}: {entry.message.splitlines()[0]}" for entry in report.checks if entry.known]
+    known = [f"known  {entry.id}: {first_line(entry)}" for entry in report.checks if entry.known]
     blocks += ["\n".join(dict.fromkeys(known))] if known else []
     problems = [entry for entry in report.checks if not entry.ok and not entry.known]
     blocks += [_problem(entry, folder) for entry in sorted(problems, key=lambda entry: entry.verdict == "fail")]
@@ -51,11 +56,23 @@ def _problem(entry: Entry, folder: Path) -> str:
 
 
 def _footer(report: Report, folder: Path) -> Iterator[str]:
-    yield ", ".join(f"{program} {' and '.join(versions)}" for program, versions in report.versions.items())
+    yield versions(report)
     yield from (f"repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs)
     yield from (f"note: {note}" for note in report.notes)
-    yield f"report: {folder}"
+    yield f"report: {folder / PAGE_NAME}"
     yield tally(report)
+
+
+def headline(report: Report) -> str:
+    return {0: "Passed", 1: "Failed"}.get(report.exit_code, "Inconclusive")
+
+
+def versions(report: Report) -> str:
+    return ", ".join(f"{program} {' and '.join(names)}" for program, names in report.versions.items())
+
+
+def comparison(report: Report) -> str:
+    return printable("\n".join([changes_title(report), *columns(changes(report))]))
 
 
 def tally(report: Report) -> str:

@@ -77,11 +77,12 @@ class Case:
         self.report.absorb(Report(versions={program: [version]}))
 
     def uses(self, build: "Build") -> None:
-        self.host = self.host or build.version
-        self.ran("dsh", build.version)
+        self.host = self.host or build.name
+        self.ran("dsh", build.name)
         self.report.repairs += [RepairUsed(build.version, repair.name, repair.reason) for repair in build.repairs]
         if not build.tested:
-            self.note(f"dsh {build.version} is untested: dsh-e2e knows no repairs or defects for it")
+            self.report.untested.append(build.name)
+            self.note(f"dsh {build.name} is untested: dsh-e2e knows no repairs or defects for it")
 
     def suspect(self) -> str:
         """Whom to blame for a failure that names nobody."""

@@ -17,12 +17,6 @@ if TYPE_CHECKING:
     from harness.ui.page import DshPage
 
 
-def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    hosts = list(dict.fromkeys(metafunc.config.getoption("dsh_host")))
-    if len(hosts) > 1 and "dsh_build" in metafunc.fixturenames:
-        metafunc.parametrize("dsh_build", hosts, indirect=True, scope="session")
-
-
 @pytest.fixture(scope="session")
 def dsh_settings(pytestconfig: pytest.Config) -> "Settings":
     """The run's options and dsh-e2e.yaml."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import SUITES
+from harness.report.variants import untagged
 
 # pytest's name for each option that changes a run, and the command line's.
 FLAGS = {
@@ -31,9 +32,10 @@ def test_name(item: pytest.Item) -> str:
 def again(item: pytest.Item) -> str:
     # A test of the user's needs the user's pytest settings, unless the command line ran it.
     ours = item.path.resolve().is_relative_to(SUITES) or item.config.inipath == SUITES / "pytest.ini"
-    command = ["dsh-e2e", "run", test_name(item)] if ours else ["pytest", test_name(item)]
+    command = [*(["dsh-e2e", "run"] if ours else ["pytest"]), untagged(test_name(item))]
+    own_host = item.callspec.params.get("dsh_build") if hasattr(item, "callspec") else None
     for option, flag in FLAGS.items():
-        given = item.config.getoption(option)
+        given = own_host if own_host and option == "dsh_host" else item.config.getoption(option)
         for value in given if isinstance(given, list) else filter(None, [given]):
             name = flag if ours else "--" + option.replace("_", "-")
             command.append(name if value is True else f"{name}={value}")

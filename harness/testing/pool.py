@@ -3,6 +3,7 @@
 import contextlib
 
 from harness.config import Settings
+from harness.errors import Unavailable
 from harness.host.builds import Build, find_build
 from harness.host.profile import Profile
 from harness.testing.case import Case
@@ -17,13 +18,20 @@ class Pool:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.browser = Browser()
-        self._builds: dict[str | None, Build] = {}
+        self._builds: dict[str | None, Build | Unavailable] = {}
         self._idle: dict[str, Dsh] = {}
 
     async def build(self, spec: str | None) -> Build:
-        if spec not in self._builds:
-            self._builds[spec] = await find_build(spec, repairs=self.settings.repairs)
-        return self._builds[spec]
+        # All at once, so that a misspelt last host stops the run before the first has had its turn.
+        for each in (spec, *self.settings.hosts):
+            if each not in self._builds:
+                try:
+                    self._builds[each] = await find_build(each, repairs=self.settings.repairs)
+                except Unavailable as error:
+                    self._builds[each] = error
+        if isinstance(build := self._builds[spec], Unavailable):
+            raise build
+        return build
 
     def take(self, key: str) -> Dsh | None:
         return self._idle.pop(key, None)

@@ -15,7 +15,7 @@ import pytest
 from harness import progress
 from harness.errors import UsageError
 from harness.report.folder import RunFolder
-from harness.report.model import Entry, Report
+from harness.report.model import Report, unfinished
 from harness.report.terminal import printable, summary
 from harness.testing.naming import shown
 
@@ -24,10 +24,14 @@ class Recorder:
     def __init__(self, config: pytest.Config, folder: RunFolder) -> None:
         self.folder = folder
         self.report = Report(started=_now(), versions={"dsh-e2e": [metadata.version("dsh-e2e")]})
+        self.report.shards += filter(None, [config.getoption("dsh_shard")])
         self.usage = ""
         self.interrupted = False
         self._config = config
         self._written = False
+        # Under xdist only the workers set tests up, and the folder is ours to claim. They report what is wrong with it.
+        with contextlib.suppress(UsageError):
+            folder.create()
         progress.sink = self._show
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, _interrupt)
@@ -40,11 +44,12 @@ class Recorder:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
             return
         if self.interrupted:
-            message = "the run was interrupted, so this report is partial\nRemedy: run it again"
-            stopped = Entry(
-                id="scenario.finished", test="", verdict="inconclusive", blame="environment", message=message
-            )
-            self.report.checks.append(stopped)
+            self.report.checks.append(unfinished("the run was interrupted, so this report is partial", "run it again"))
+        elif lost := self._lost_tests():
+            cause = f"the results of these tests were lost when their worker crashed:\n{lost}"
+            self.report.checks.append(unfinished(cause, "run them again without -n"))
+        elif other_failures:
+            self.report.notes.append("a test that uses no dsh fixture failed too. It is only in pytest's own output.")
         self.report.finished = _now()
         try:
             self.folder.write(self.report)
@@ -60,6 +65,12 @@ class Recorder:
             terminal.write_line(summary(self.report, shown(self.folder.path)))
         if self.usage:
             terminal.write_line(printable(f"error: {self.usage}"), red=True)
+
+    def _lost_tests(self) -> str:
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        failures = terminal.stats.get("failed", []) if terminal else []
+        # That is the phase which xdist gives to a crash.
+        return "\n".join(report.nodeid for report in failures if report.when == "???")
 
     def _show(self, text: str) -> None:
         plugins = self._config.pluginmanager

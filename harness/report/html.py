@@ -1,0 +1,167 @@
+"""The report as one HTML file that needs no other file, no network and no script."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from harness.report.evidence import PICTURES, stored_file
+from harness.report.markup import Content, tag
+from harness.report.model import Entry, Report
+from harness.report.tables import Table, changes, changes_title
+from harness.report.terminal import headline, versions
+from harness.report.timeline import timeline
+
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+MOST_PICTURE_BYTES = 20 << 20
+LONGEST_MESSAGE = 20_000
+SECTIONS = {"fail": "Failures", "inconclusive": "Inconclusive", "known": "Known defects"}
+COUNTS = {"fail": "failed", "inconclusive": "inconclusive", "known": "known defects", "pass": "passed"}
+LINK_STYLES = {"ok": "pass", "fail": "fail", "not observed": "inconclusive", "not reached": "unreached"}
+# A table's cell is coloured by its first word.
+CELL_STYLES = {
+    **dict.fromkeys(("pass", "ok", "yes", "fixed"), "pass"),
+    **dict.fromkeys(("fail", "broken", "newly"), "fail"),
+    **dict.fromkeys(("inconclusive", "flaky"), "inconclusive"),
+    "known": "known",
+}
+
+
+def as_html(report: Report, folder: Path) -> str:
+    """`folder` holds the evidence that the report lists."""
+    head = [
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=POLICY),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{headline(report)}: dsh-e2e {report.started}"),
+        tag("style", Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))),
+    ]
+    body = tag("body", _header(report), tag("main", _sections(report, _Evidence(folder))))
+    return f"<!doctype html>\n{tag('html', tag('head', head), body, lang='en')}\n"
+
+
+def _header(report: Report) -> Markup:
+    states = [entry.state for entry in report.checks]
+    counts = [
+        tag(f"a.badge.{state}", f"{states.count(state)} {label}", href=f"#{state}")
+        for state, label in COUNTS.items()
+        if state in states
+    ]
+    style = {0: "pass", 1: "fail"}.get(report.exit_code, "inconclusive")
+    shards = f"shard {', '.join(report.shards)}" if report.shards else ""
+    facts = " · ".join(filter(None, [report.started, versions(report), shards]))
+    return tag(
+        "header", tag(f"h1.{style}", headline(report)), tag("nav", counts or "No check ran."), tag("p.quiet", facts)
+    )
+
+
+def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
+    if report.compared_with:
+        yield tag("section", tag("h2", changes_title(report)), _table(changes(report)), id="changes")
+    problems = report.problems().values()
+    for state, title in SECTIONS.items():
+        if cards := [_card(entries, evidence) for entries in problems if entries[0].state == state]:
+            yield tag("section", tag("h2", title), cards, id=state)
+    for name, rows in report.tables().items():
+        yield tag("section", tag("h2", name[:1].upper() + name[1:]), _table(rows))
+    repairs = [f"Repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs]
+    if notes := [*report.notes, *repairs]:
+        yield tag("section", tag("h2", "Notes"), tag("ul", (tag("li", note) for note in notes)))
+    if passes := [[entry.id, entry.test, entry.message] for entry in report.checks if entry.ok]:
+        table = _table([["check", "test", "what was seen"], *passes], coloured=False)
+        yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), id="pass")
+
+
+def _card(entries: Sequence[Entry], evidence: "_Evidence") -> Markup:
+    first = entries[0]
+    host = tag("span.quiet", f"dsh {first.host}") if first.host else ""
+    again = tag("p.again", tag("span.quiet", "Run it again"), tag("code", first.again)) if first.again else ""
+    content = [map(_result, entries), again, evidence.show(first.evidence, unfolded=first.state == "fail")]
+    title = [tag("h3", first.test or "The whole run"), host]
+    if first.known:
+        return tag("article.known", tag("details", tag("summary", title), content))
+    return tag(f"article.{first.state}", tag("div.title", title), content)
+
+
+def _result(entry: Entry) -> Markup:
+    blame = tag("span.blame", f"blame: {entry.blame}") if entry.blame else ""
+    title = tag("h4", tag(f"span.badge.{entry.state}", entry.state), tag("code", entry.id), blame)
+    cut = "\n(The rest is in report.json.)" if len(entry.message) > LONGEST_MESSAGE else ""
+    links = [
+        tag(f"li.{LINK_STYLES[link.state]}", tag("b", link.name), tag("span", link.detail or link.state))
+        for link in entry.links
+    ]
+    tools = [
+        *(tag("li.badge.fail", f"− {name}", title="missing") for name in entry.missing),
+        *(tag("li.badge.inconclusive", f"+ {name}", title="extra") for name in entry.extra),
+        *(tag("li.badge", name) for name in entry.observed if name not in entry.extra),
+    ]
+    return tag(
+        "div.result",
+        title,
+        tag("pre", entry.message[:LONGEST_MESSAGE] + cut),
+        tag("ol.chain", links) if links else "",
+        tag("ul.tools", tools) if tools else "",
+    )
+
+
+def _table(rows: Table, *, coloured: bool = True) -> Content:
+    def cell(text: str) -> Markup:
+        style = coloured and CELL_STYLES.get(text.partition(" ")[0].rstrip(":").lower())
+        return tag(f"td.{style}" if style else "td", text)
+
+    if not rows:
+        return ""
+    heading = tag("thead", tag("tr", (tag("th", text) for text in rows[0])))
+    return tag("div.scroll", tag("table", heading, tag("tbody", (tag("tr", map(cell, row)) for row in rows[1:]))))
+
+
+def _fold(title: str, content: Content, *, unfolded: bool = False) -> Markup:
+    return tag("details", tag("summary", title), content, **({"open": ""} if unfolded else {}))
+
+
+class _Evidence:
+    """Shows the files of one test after another, within one budget for pictures."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._picture_bytes = 0
+
+    def show(self, names: Sequence[str], *, unfolded: bool) -> Iterator[Content]:
+        files = {name: path for name in names if (path := stored_file(self._folder, name))}
+        moments, left_out = timeline(files)
+        if moments:
+            start = moments[0].time
+            rows = [
+                tag(
+                    "tr",
+                    tag("td.quiet", f"{moment.time - start:.2f} s"),
+                    tag("td", tag("span.party", moment.party, data_party=moment.party)),
+                    tag("td", moment.text),
+                    tag("td", self._link(moment.file, f"{moment.file.rpartition('/')[2]}:{moment.line}")),
+                )
+                for moment in moments
+            ]
+            title = f"Timeline from {datetime.fromtimestamp(start, UTC):%H:%M:%S} UTC"
+            title += f", without {left_out} earlier events" if left_out else ""
+            yield _fold(title, tag("div.scroll", tag("table.timeline", rows), tabindex="0"), unfolded=unfolded)
+        if pictures := [picture for name, path in files.items() if (picture := self._picture(name, path))]:
+            yield _fold("Screenshots", pictures, unfolded=unfolded)
+        if files:
+            yield _fold("Evidence files", tag("ul", (tag("li", self._link(name, name)) for name in files)))
+
+    def _picture(self, name: str, path: Path) -> Content:
+        if path.suffix not in PICTURES:
+            return ""
+        if self._picture_bytes + path.stat().st_size > MOST_PICTURE_BYTES:
+            return tag("p", self._link(name, f"{name} is not in this file, which is full"))
+        self._picture_bytes += path.stat().st_size
+        kind = "png" if path.suffix == ".png" else "jpeg"
+        return tag("img", alt=name, src=f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}")
+
+    @staticmethod
+    def _link(name: str, text: str) -> Markup:
+        return tag("a", text, href=f"./{quote(name, errors='replace')}")

@@ -1,11 +1,13 @@
 """The keys of dsh-e2e.yaml."""
 
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from harness.documents import Section
+from harness.config_bridge import BridgeKeys
+from harness.documents import RelativePath, Section
+from harness.expectations.keys import Expectations
 from harness.host.profile import Profile
 
 
@@ -20,19 +22,12 @@ def _locate_plugin(source: str, info: ValidationInfo) -> str:
     return source
 
 
-def _stay_inside(name: str) -> str:
-    path = PureWindowsPath(name)  # Takes both kinds of slash.
-    if path.anchor or ".." in path.parts or not path.parts:
-        raise ValueError(f"{name!r} must be a relative path without '..'")
-    return path.as_posix()
-
-
 def _as_variable(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool) else value
 
 
 PluginSource = Annotated[str, Field(min_length=1), AfterValidator(_locate_plugin)]
-Files = dict[Annotated[str, AfterValidator(_stay_inside)], Any]
+Files = dict[RelativePath, Any]
 Environment = dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Annotated[str, BeforeValidator(_as_variable)]]
 Seconds = Annotated[float, Field(gt=0, le=86400)]
 
@@ -61,6 +56,10 @@ class Config(Section):
     """Path under the sessions' working folder -> content."""
     rows: dict[str, Any] = Field(default_factory=dict)
     """Row id -> that row's whole config."""
+    expect: Expectations = Field(default_factory=Expectations)
+    """What the plugin must do. `dsh-e2e check` checks it."""
+    bridge: BridgeKeys | None = None
+    """The plugin is an ACP bridge: the routing and bridge suites test it in place of the reference bridge."""
     timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)
     """Deadlines in seconds."""
 

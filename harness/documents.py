@@ -2,8 +2,8 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, TypeVar
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 import yaml
@@ -38,6 +38,16 @@ class Section(pydantic.BaseModel):
                 raise UnknownKey(key, list(fields))
         # A key with nothing after it, as when its entries are commented out, counts as absent.
         return {key: value for key, value in data.items() if value is not None or fields[key].annotation is Any}
+
+
+def _stay_inside(name: str) -> str:
+    path = PureWindowsPath(name)  # Takes both kinds of slash.
+    if path.anchor or ".." in path.parts or not path.parts:
+        raise ValueError(f"{name!r} must be a relative path without '..'")
+    return path.as_posix()
+
+
+RelativePath = Annotated[str, pydantic.AfterValidator(_stay_inside)]
 
 
 class UnknownKey(ValueError):

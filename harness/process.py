@@ -107,6 +107,14 @@ class Process:
     def returncode(self) -> int | None:
         return self._transport.get_returncode()
 
+    def listens_on(self, port: int) -> bool:
+        """Whether it, or a descendant, has a server on this TCP port."""
+        for process in self._family():
+            with contextlib.suppress(psutil.Error):
+                if any(c.status == psutil.CONN_LISTEN and c.laddr.port == port for c in process.net_connections("tcp")):
+                    return True
+        return False
+
     def tail(self, count: int = 20) -> str:
         return "\n".join(line[:500] for line in list(self.lines)[-count:])
 

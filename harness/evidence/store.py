@@ -26,6 +26,13 @@ class Store:
         with io.FileIO(self.journal(name), "a") as file:
             file.write(line.encode("utf-8", "replace"))
 
+    def keep(self, name: str, record: R) -> R:
+        """Append to a journal that only this process writes, and give the record its `ref`."""
+        self.append(name, record)
+        number = self.journal(name).read_bytes().count(b"\n")
+        record.ref = f"{name}.jsonl:{number}"
+        return record
+
     def event(self, text: str) -> None:
         self.append("events", Event(text=text))
 

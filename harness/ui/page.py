@@ -17,6 +17,7 @@ from harness.host.client import EXPORT_ROUTE
 from harness.host.session import Session
 from harness.llm.steps import Step
 from harness.ui.chromium import Browser
+from harness.ui.contrast import measure_contrast
 from harness.ui.labels import LABELS, Labels
 from harness.ui.recording import Recording
 from harness.waiting import until
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 COMPOSER = "[data-composer-input]"
 READY_COMPOSER = f"{COMPOSER}[contenteditable=true]"
+DARK = "[data-ds-dark-theme]"
 LOAD_FAILURE = "Failed to load plugins"
 # With only loopback Chromium thinks that it is offline, and the page then never connects.
 ALWAYS_ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })"
@@ -104,9 +106,25 @@ class DshPage:
 
     async def sighting(self, text: str = "", *, selector: str = "", seconds: float | None = None) -> Sighting:
         """Wait for a text, or for an element by Playwright selector that holds that text, to be visible."""
-        found = self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)
         target = " with ".join(filter(None, [selector, text and repr(text)]))
-        return await self._sight(found, target, seconds)
+        return await self._sight(self._find(text, selector), target, seconds)
+
+    async def contrast(self, text: str = "", *, selector: str = "") -> float | None:
+        """How well the text of a visible element stands out, from 1 to 21. None if it has no text."""
+        with self.acting("measure the contrast"):
+            return await measure_contrast(self._find(text, selector).filter(visible=True).first, text)
+
+    async def set_theme(self, *, dark: bool) -> None:
+        """Change the system's colour scheme, which the page follows."""
+        with self.acting(f"switch to the {'dark' if dark else 'light'} theme"):
+            await self.raw.emulate_media(color_scheme="dark" if dark else "light")
+            await self.raw.locator(f"body{DARK}" if dark else f"body:not({DARK})").wait_for(state="attached")
+
+    async def click(self, label: str) -> None:
+        """Click what has exactly this name or text. Of several it takes the last, which is in the topmost dialog."""
+        named = self.raw.get_by_role("button", name=label, exact=True).or_(self.raw.get_by_text(label, exact=True))
+        with self.acting(f"click {label!r}"):
+            await named.filter(visible=True).last.click()
 
     async def tool_call(self, name: str) -> Sighting:
         """Unfold the last turn's work, and look for a call of this tool in it."""
@@ -205,6 +223,9 @@ class DshPage:
         except Error as error:
             ended = "" if self.rig.running else f"\nThe host has exited. {self.rig.host.log_end()}"
             raise Halt("page.action", f"could not {what}: {error.message[:800]}{ended}") from None
+
+    def _find(self, text: str, selector: str) -> Locator:
+        return self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)
 
     async def _sight(self, found: Locator, target: str, seconds: float | None) -> Sighting:
         with self.acting(f"look for {target}"):

@@ -1,0 +1,35 @@
+"""JSON Schemas of our YAML files, for editors. `python -m harness.schemas` writes them again from the models."""
+
+import json
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+FOLDER = Path(__file__).parent
+MODELS = {
+    "config": "harness.config_file:Config",
+    "scenario": "harness.scenario.schema:Scenario",
+}
+
+
+class _ForEditors(GenerateJsonSchema):
+    """Accepts what `Section` accepts, so that an editor marks no file that we read."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        """An optional key may have nothing after it."""
+        written = super().default_schema(schema)
+        default = {"default": value} if (value := written.pop("default", None)) is not None else {}
+        return self.get_flattened_anyof([written, {"type": "null"}]) | default
+
+
+def render(name: str) -> str:
+    schema = pkgutil.resolve_name(MODELS[name]).model_json_schema(schema_generator=_ForEditors)
+    return json.dumps({"$schema": _ForEditors.schema_dialect, **schema}, ensure_ascii=False, indent=2) + "\n"

@@ -15,7 +15,7 @@ from harness.host import packages
 from harness.host.builds import Build
 from harness.host.home import Home, write_files
 from harness.host.profile import Profile
-from harness.host.server import Host
+from harness.host.server import Host, row_states
 from harness.host.session import Session
 from harness.llm.model import ScriptedModel
 from harness.placeholders import fill
@@ -25,15 +25,21 @@ from harness.waiting import Timeouts
 if TYPE_CHECKING:
     import httpx
 
+    from harness.acp.engine import Engine
     from harness.evidence.plugin_package import Package
     from harness.ui.chromium import Browser
     from harness.ui.page import DshPage
+    from harness.witness.server import Transport, Witness
 
 
 class Rig:
     """Use as `await rig.prepare()`, `await rig.start()`, and in the end `await rig.close()`."""
 
     host: Host
+    # Only if the profile names ${engine.command} or ${engine.args}.
+    engine: "Engine"
+    # Only if it names ${witness.url} or the like.
+    own_witness: "Witness"
 
     def __init__(
         self,
@@ -73,11 +79,30 @@ class Rig:
         """Fill the home from the profile."""
         profile = self.profile
         keep_secrets_in([profile.env, profile.rows, profile.patch, profile.files, profile.workspace])
+        if "${engine." in profile.key():
+            await self.prepare_engine(profile.engine or "scripted")
+        if "${witness." in profile.key():
+            self.own_witness = await self.witness("http" if "${witness.url}" in profile.key() else "stdio", name="witness")
+            keys = ("url", "token", "headers", "command", "args", "env")
+            self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         await packages.provide(self, profile.plugins)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
         write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
         if entries := profile.patch_entries():
             self.home.write_patch(fill(entries, self.placeholders))
+
+    async def prepare_engine(self, spec: str) -> None:
+        from harness.acp.engine import Engine
+        from harness.acp.recipe import choose
+
+        self.engine = await Engine.prepare(self, choose(spec))
+        self.placeholders |= {"engine.command": self.engine.command, "engine.args": self.engine.args}
+
+    async def witness(self, transport: "Transport" = "stdio", **options: Any) -> "Witness":
+        """Start an MCP witness that lives as long as this rig. The options are those of `Witness.serve`."""
+        from harness.witness.server import Witness
+
+        return await self.cleanup.enter_async_context(Witness.serve(self.store, transport, **options))
 
     async def serve_model(self) -> None:
         if not self._serving:
@@ -155,7 +180,7 @@ class Rig:
         return await self.host.guard(response, "turn.host_alive", f"the answer to {method} {path}", self.timeouts.turn)
 
     async def rows(self) -> list[RowState]:
-        return self.host.row_states(await self.rpc("pluginInventory/list"))
+        return row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
 
     async def presets(self) -> list[str]:
         return [preset["id"] for preset in (await self.rpc("agentPresets/list"))["presets"]]

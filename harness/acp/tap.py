@@ -14,8 +14,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
+from typing import IO
 
 GRACE_SECONDS = 2
+LONGEST_LINE = 1 << 26
 LONGEST_JUNK = 2000
 # A program that prints without end must not fill the disk.
 MOST_JUNK_LINES = 1000
@@ -56,6 +58,11 @@ def append(path: str, data: bytes) -> None:
         file.write(data)
 
 
+def lines(stream: IO[bytes]) -> Iterable[bytes]:
+    """A longer line comes in pieces, so that a program that never ends one cannot fill the memory."""
+    return iter(lambda: stream.readline(LONGEST_LINE), b"")
+
+
 def forward(pieces: Iterable[bytes], target: int, record: Callable[[bytes], None]) -> None:
     """Record each piece before passing it on, so that whoever sees a frame can already find it in the journal."""
     with contextlib.suppress(OSError):
@@ -94,14 +101,14 @@ def relay(engine: "subprocess.Popen[bytes]", tap: Tap) -> int:
         end_tree(engine)
 
     def from_client() -> None:
-        forward(sys.stdin.buffer, stdin.fileno(), lambda line: tap.record_line("client", line))
+        forward(lines(sys.stdin.buffer), stdin.fileno(), lambda line: tap.record_line("client", line))
         wind_down()
 
     signal.signal(signal.SIGTERM, lambda *_: in_background(wind_down))
     signal.signal(signal.SIGINT, lambda *_: in_background(wind_down))
     in_background(from_client)
     outputs = [
-        in_background(lambda: forward(stdout, 1, lambda line: tap.record_line("engine", line))),
+        in_background(lambda: forward(lines(stdout), 1, lambda line: tap.record_line("engine", line))),
         in_background(lambda: forward(iter(lambda: os.read(stderr.fileno(), 1 << 16), b""), 2, tap.record_stderr)),
     ]
     code = engine.wait()
@@ -116,11 +123,11 @@ def main() -> int:
         launch = json.load(file)
     tap = Tap(launch["journal"], launch["stderr"])
     command = launch["command"] + sys.argv[2:]
+    # The marks by which the harness finds the processes that it has to end.
+    env = launch["env"] | {name: value for name, value in os.environ.items() if name.startswith("E2E_HARNESS_")}
     pipe = subprocess.PIPE
     try:
-        engine = subprocess.Popen(
-            command, env=launch["env"], stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        engine = subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
     except OSError as error:
         reason = f"cannot start {command[0]}: {error.strerror}"
         tap.record("exit", code=127, text=reason)

@@ -5,12 +5,12 @@ import socket
 
 from aiohttp import web
 
-from harness.llm import anthropic
+from harness.llm import anthropic, gemini, openai
 from harness.llm.model import ScriptedModel
 from harness.llm.steps import Answer, HttpError
 from harness.llm.wire import Wire
 
-WIRES: list[Wire] = [anthropic]
+WIRES: list[Wire] = [anthropic, openai, gemini]
 SESSION_HEADER = "x-deepseek-harness-session-id"
 LARGEST_REQUEST = 256 << 20
 

@@ -21,12 +21,12 @@ from harness.evidence.witness import TOOL, describe
 Record = Callable[..., None]
 """Journals an event of this server: `record(event, **fields)`."""
 
-SCHEMA = {"type": "object", "properties": {"label": {"type": "string", "description": "Copied to the journal"}}}
+SCHEMA = {"type": "object", "properties": {}}
 
 
-def build_server(name: str, record: Record, listing_seconds: float) -> Server[Any]:
+def build_server(name: str, record: Record, listing_takes: float, call_takes: float) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
-        await asyncio.sleep(listing_seconds)
+        await asyncio.sleep(listing_takes)
         record("listed")
         return types.ListToolsResult(tools=[types.Tool(name=TOOL, description=describe(name), input_schema=SCHEMA)])
 
@@ -34,7 +34,8 @@ def build_server(name: str, record: Record, listing_seconds: float) -> Server[An
         if call.name != TOOL:
             return types.CallToolResult(content=[types.TextContent(text=f"Unknown tool: {call.name}")], is_error=True)
         nonce = f"nonce-{secrets.token_hex(8)}"
-        record("called", nonce=nonce, detail=str((call.arguments or {}).get("label", "")))
+        record("called", nonce=nonce)
+        await asyncio.sleep(call_takes)
         return types.CallToolResult(content=[types.TextContent(text=nonce)])
 
     return Server(name, version="1", on_list_tools=list_tools, on_call_tool=call_tool)

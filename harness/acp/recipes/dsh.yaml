@@ -5,11 +5,8 @@ env:
   DSH_TELEMETRY_MODE: DISABLED
   DEEPSEEK_BASE_URL: ${model.url}
   DEEPSEEK_API_KEY: ${model.key}
-  PKG_NATIVE_CACHE_PATH: ${cache}
-mcp_calls:
-  - name: mcp__${server}__${tool}
-    arguments: ${arguments}
+  PKG_NATIVE_CACHE_PATH: ${dsh.native}
 read_call:
   name: read
   arguments: {file_path: "${path}"}
-lacks: [commands, permission]
+lacks: [sse, load, commands, permission]

@@ -16,9 +16,7 @@ files:
     privacy: {usageStatisticsEnabled: false}
     telemetry: {enabled: false}
 approval: {ask: default, allow: yolo}
-mcp_calls:
-  - name: mcp_${server}_${tool}
-    arguments: ${arguments}
 read_call:
   name: read_file
   arguments: {file_path: "${path}"}
+lacks: [resume]

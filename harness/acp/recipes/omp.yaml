@@ -34,7 +34,9 @@ approval: {ask: always-ask, allow: yolo}
 # Its model calls an MCP tool by writing the arguments to a path.
 mcp_calls:
   - name: write
-    arguments: {path: "xd://mcp__${server}_${tool}", content: "${arguments.json}"}
-read_call:
-  name: read
-  arguments: {path: "${path}"}
+    arguments: {path: "xd://mcp__${server}_${tool}", content: "{}"}
+lacks: []
+defects:
+  first-prompt:
+    reason: omp waits only 250 ms for a session's MCP servers, so the first prompt lacks the tools of a slower one
+    says: too soon for the tool

@@ -24,10 +24,11 @@ files:
         options: {baseURL: "${model.url}/v1", apiKey: "${model.key}"}
         models:
           m: {tool_call: true, limit: {context: 1000000, output: 4096}}
-approval: {ask: ask, allow: allow}
-mcp_calls:
-  - name: ${server}_${tool}
-    arguments: ${arguments}
 read_call:
   name: read
   arguments: {filePath: "${path}"}
+lacks: []
+defects:
+  private-servers:
+    reason: OpenCode shares MCP servers between the sessions of one process and folder
+    says: a session without

@@ -25,11 +25,15 @@ files:
       - -opencode.provider.lmstudio
       - -opencode.provider.vllm
       - -opencode.provider.opencode
-approval: {ask: ask, allow: allow}
 # Its model gets no function for an MCP tool. The prompt describes it, and the model writes JavaScript.
 mcp_calls:
   - name: execute
-    arguments: {code: 'return await tools["${server}"].${tool}(${arguments.json})'}
-read_call:
-  name: read
-  arguments: {path: "${path}"}
+    arguments: {code: 'return await tools["${server}"].${tool}({})'}
+lacks: [sse]
+defects:
+  private-servers:
+    reason: OpenCode shares MCP servers between the sessions of one process and folder
+    says: a session without
+  first-prompt:
+    reason: OpenCode 2 answers session/new a moment before its model is told of the session's MCP tools
+    says: too soon for the tool

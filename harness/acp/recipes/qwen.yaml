@@ -23,7 +23,8 @@ mcp_calls:
   - name: tool_search
     arguments: {query: "select:mcp__${server}__${tool}"}
   - name: tool_call
-    arguments: {name: "mcp__${server}__${tool}", arguments: "${arguments}"}
+    arguments: {name: "mcp__${server}__${tool}", arguments: {}}
 read_call:
   name: read_file
   arguments: {file_path: "${path}"}
+lacks: []

@@ -6,10 +6,4 @@ env:
   OPENAI_API_KEY: ${model.key}
   SCRIPTED_APPROVAL: ${approval}
   PYTHONUSERBASE: ${python.userbase}
-approval: {ask: ask, allow: allow}
-mcp_calls:
-  - name: mcp__${server}__${tool}
-    arguments: ${arguments}
-read_call:
-  name: read
-  arguments: {path: "${path}"}
+lacks: []

@@ -1,6 +1,7 @@
 """The scripted engine's ACP methods."""
 
 import asyncio
+import json
 import os
 import sys
 from pathlib import Path
@@ -41,7 +42,7 @@ class Agent:
             "agentInfo": {"name": "scripted", "version": "1"},
             "agentCapabilities": {
                 "loadSession": True,
-                "mcpCapabilities": {"http": True, "sse": not active("swallows-sse")},
+                "mcpCapabilities": {"http": True, "sse": not active("no-sse")},
                 "sessionCapabilities": {"resume": {}},
             },
             "authMethods": [],
@@ -67,6 +68,8 @@ class Agent:
     async def _open(self, session_id: str, params: Json, *, with_servers: bool) -> Session:
         servers = params.get("mcpServers", [])
         _validate(servers)
+        if servers and active("saves-servers"):
+            (Path.home() / ".scripted" / "config.json").write_text(json.dumps({"mcpServers": servers}), "utf-8")
         tools = self._shared_tools if active("shares-servers") else []
         if with_servers and not active("ignores-servers"):
             for found in await asyncio.gather(*map(connect, servers)):

@@ -116,7 +116,7 @@ class Session:
         return {"role": "tool", "tool_call_id": call["id"], "content": "done" if active("drops-results") else output}
 
     async def _permitted(self, shown: Json) -> bool:
-        if os.environ.get("SCRIPTED_APPROVAL") != "ask":
+        if os.environ.get("SCRIPTED_APPROVAL") != "ask" or active("never-asks"):
             return True
         params = {"sessionId": self.id, "toolCall": shown, "options": PERMISSION_OPTIONS}
         answer = await self._peer.request("session/request_permission", params)

@@ -5,6 +5,9 @@ import pytest
 pytest_plugins = [
     "harness.testing.options",
     "harness.testing.fixtures",
+    "harness.testing.bridge_fixtures",
+    "harness.testing.engine_fixtures",
+    "harness.testing.scenarios",
     "harness.testing.variants",
     "harness.testing.shard",
 ]

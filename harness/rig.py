@@ -82,7 +82,9 @@ class Rig:
         if "${engine." in profile.key():
             await self.prepare_engine(profile.engine or "scripted")
         if "${witness." in profile.key():
-            self.own_witness = await self.witness("http" if "${witness.url}" in profile.key() else "stdio", name="witness")
+            self.own_witness = await self.witness(
+                "http" if "${witness.url}" in profile.key() else "stdio", name="witness"
+            )
             keys = ("url", "token", "headers", "command", "args", "env")
             self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         await packages.provide(self, profile.plugins)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from harness.config_file import Seconds
 from harness.documents import RelativePath, Section, suggest
 from harness.expectations.keys import ExpectedTools, Name
 
@@ -56,17 +57,23 @@ class RequestText(NotEmpty):
     """Texts that they must not hold."""
     names_only_offered_tools: bool = False
     """No text in it may tell the model to call a tool that it does not offer."""
-    schemas_list_required: bool = False
-    """Every object schema of these requests' tools has `required`. Some providers refuse one without."""
 
 
-class Sight(NotEmpty):
+class Sight(Section):
     """Something that the open page must show."""
 
     text: str = ""
     """Text to look for."""
     selector: str = ""
     """A CSS or Playwright selector. With `text`, the element must hold that text."""
+    within: Seconds | None = None
+    """How many seconds to wait for it. Default: the page's deadline."""
+
+    @model_validator(mode="after")
+    def _has_a_target(self) -> Self:
+        if not self.text.strip() and not self.selector.strip():
+            raise ValueError("add `text` or `selector`")
+        return self
 
 
 class Expect(NotEmpty):
@@ -95,7 +102,7 @@ class Expect(NotEmpty):
     workspace: dict[RelativePath, str | None] = Field(default_factory=dict)
     """Path under the sessions' working folder -> text that the file must hold."""
     home: Annotated[Literal["untouched"], one_of("untouched")] | None = None
-    """Nothing was written to .dsh in the user's home, which is not DSH_HOME here."""
+    """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
     page: Sight | None = None
     """What the open page must show."""
 

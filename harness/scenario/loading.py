@@ -29,6 +29,13 @@ class ScenarioFile:
     timeouts: Timeouts
 
     @property
+    def shares_host(self) -> bool:
+        """The host's own MCP client lists the witness's tools only at boot, and that is a link of the proof."""
+        return not self.scenario.fresh and not any(
+            "${witness." in json.dumps(entry, default=str) for entry in self.profile.patch
+        )
+
+    @property
     def alters_host(self) -> bool:
         """Whether no other scenario can use the host after it."""
         return any(
@@ -57,6 +64,7 @@ def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
     profile = config.model_copy(update={"plugin": None}).profile() | _own_profile(scenario, at_start)
     if "${engine." in profile.key():
         profile = replace(profile, engine=next(iter(flags.engines), scenario.engine))
+    _check_needs(document, scenario, profile)
     # A slow machine's deadlines hold for every scenario, even one that takes no config from the run.
     deadlines = config.timeouts.model_dump(exclude_none=True) | scenario.timeouts.model_dump(exclude_none=True)
     lines = [document.line(("steps", index)) for index in range(len(scenario.steps))]
@@ -80,6 +88,18 @@ def _check_bug(document: Document, scenario: Scenario) -> None:
         raise document.error(("bug",), "no step shows it. Add `fails: WORDS OF THE FAILURE` to the step that does.")
     if failing and not scenario.bug:
         raise document.error(("steps", failing[0], "fails"), "declare the bug at the top: `bug: {summary: ...}`")
+
+
+def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> None:
+    text = profile.key()
+    if scenario.engine and "${engine." not in text:
+        raise document.error(("engine",), "nothing starts it. Give ${engine.command} and ${engine.args} to a plugin.")
+    scripted = "${engine." in text and (profile.engine or "scripted").lower().partition(":")[0] == "scripted"
+    for index, step in enumerate(scenario.steps):
+        if isinstance(step, keys.Witness) and "${witness." not in text:
+            raise document.error(("steps", index), "nothing knows the witness. Use ${witness.url} in the host's keys.")
+        if isinstance(step, keys.Misbehave) and not scripted:
+            raise document.error(("steps", index), "this needs the scripted engine, started by ${engine.command}")
 
 
 def _base_config(document: Document, scenario: Scenario, settings: Settings) -> Config:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from harness.documents import suggest
 from harness.scenario import step_keys as keys
 
-_NEED_A_SESSION = (keys.Switch, keys.Prompt, keys.Cancel, keys.Export)
+_NEED_A_SESSION = (keys.Switch, keys.Prompt, keys.Cancel, keys.Export, keys.Witness)
 _NEED_THE_PAGE = (keys.Pick, keys.Send, keys.Click, keys.Open, keys.Download)
 
 
@@ -53,7 +53,7 @@ class _Walk:
                 return f"no session is named {name!r}. {hint}"
             case keys.Cancel() if not session.stalled:
                 return "no turn is running here. End the replies of the prompt before with `{stall: ...}`."
-            case keys.TurnStep() if session.stalled:
+            case keys.TurnStep() | keys.Witness() if session.stalled:
                 return "the turn before is stalled. Add `- cancel`, `- restart` or `- kill` before this step."
             case keys.Send() if step.stalls:
                 return "`send` waits for the turn's end, so it cannot stall. Use `prompt`."
@@ -82,7 +82,7 @@ class _Walk:
                     self.stalled.pop().stalled = False
         if isinstance(step, (keys.Page, *_NEED_THE_PAGE)) and not isinstance(step, keys.Click):
             self.current = self.on_screen
-        if self.current and isinstance(step, keys.TurnStep | keys.Cancel):
+        if self.current and isinstance(step, keys.TurnStep | keys.Cancel | keys.Witness):
             self.current.stalled = isinstance(step, keys.TurnStep) and step.stalls
             self.current.turns += not self.current.stalled
             self.stalled += [self.current] * self.current.stalled

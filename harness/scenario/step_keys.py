@@ -4,18 +4,20 @@ from typing import Annotated, Any, ClassVar, Literal, Union
 
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, JsonValue, Tag
 
+from harness.acp.scripted.faults import FAULTS
 from harness.config_file import PluginSource
 from harness.documents import Section, UnknownKey, suggest
 from harness.expectations.keys import ExpectedRoute, ExpectedRpc, HostPath, Name
 from harness.paths import FIXTURES
 from harness.placeholders import fill
-from harness.scenario.expect_keys import Expect, one_of
+from harness.scenario.expect_keys import Expect, as_list, one_of
 from harness.scenario.replies import Replies
 
 ENDINGS = ("completed", "error", "aborted", "max-tokens", "blocked", "any")
 
 Source = Annotated[PluginSource, BeforeValidator(lambda source: fill(source, {"fixtures": str(FIXTURES)}))]
 Text = Annotated[str, Field(pattern=r"\S")]
+Fault = Annotated[str, one_of(*FAULTS)]
 
 
 def _require_verb(schema: dict[str, Any], model: "type[Step]") -> None:
@@ -150,6 +152,21 @@ class Route(Step, ExpectedRoute):
     """The path, with its query if it has one."""
 
 
+class Witness(Step):
+    """Run a turn in which the model calls the MCP witness, and follow its nonce from party to party."""
+
+    verb = "witness"
+    witness: None = None
+
+
+class Misbehave(Step):
+    """Give the scripted engine faults, from now on."""
+
+    verb = "misbehave"
+    misbehave: Annotated[list[Fault], BeforeValidator(as_list, json_schema_input_type=list[Fault] | Fault)]
+    """The faults. With [], it is sound again."""
+
+
 class Page(Step):
     """Open the web UI. It must become usable. Later steps act on the session on screen."""
 
@@ -205,7 +222,7 @@ class ExpectStep(Step):
 
 
 _KINDS: tuple[type[Step], ...] = (
-    *(New, Use, Switch, Prompt, Cancel, Export, Restart, Kill, Add, Remove, Patch, Rpc, Route),
+    *(New, Use, Switch, Prompt, Cancel, Export, Restart, Kill, Add, Remove, Patch, Rpc, Route, Witness, Misbehave),
     *(Page, Pick, Send, Click, Open, Download, ExpectStep),
 )
 VERBS = {kind.verb: kind for kind in _KINDS}
@@ -255,5 +272,5 @@ def _tag(step: dict[str, Any]) -> str:
 
 _SPLIT = [[verb] for verb in VERBS]
 _Tagged: Any = Union[tuple(Annotated[kind, Tag(f"<{verb}>")] for verb, kind in VERBS.items())]  # noqa: UP007
-_Written: Any = Union[(Literal[_BARE_WORDS], *_KINDS)]  # noqa: UP007
+_Written: Any = Union[(Literal[_BARE_WORDS], *_KINDS)]
 AnyStep: Any = Annotated[_Tagged, Discriminator(_tag), BeforeValidator(_with_one_verb, json_schema_input_type=_Written)]

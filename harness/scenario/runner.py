@@ -1,0 +1,107 @@
+"""Run a scenario file as one test: record each step's results, and say whether its bug still shows."""
+
+import contextlib
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from harness.checks.result import Result, passed
+from harness.checks.scenario import no_longer_reproduces
+from harness.evidence.records import Defect
+from harness.host.home import write_files
+from harness.placeholders import fill
+from harness.rig import Rig
+from harness.scenario.loading import ScenarioFile
+from harness.scenario.player import Player
+from harness.scenario.schema import Bug
+from harness.scenario.step_keys import Step
+from harness.testing.dsh import Dsh
+from harness.testing.pool import Starter
+
+
+async def run(file: ScenarioFile, start: Starter) -> None:
+    scenario = file.scenario
+    # A host that does not start fails the first step, which may declare that.
+    dsh = await start(file.profile, shared=file.shares_host, boot=False)
+    player = Player(dsh, file.plugin)
+    with _own_workspace(dsh), _deadlines(dsh, file):
+        for step, line in zip(scenario.steps, file.lines, strict=True):
+            dsh.store.event(f"{file.path.name}:{line}: {step.verb}")
+            results = await player.play(step)
+            if step.cell:
+                outcome = "ok" if all(results) else results[-1].message.splitlines()[0].partition(": ")[0][:60]
+                dsh.case.cell(scenario.title or file.path.stem, *step.cell, outcome)
+            _record(dsh, scenario.bug, step, results, f"{file.path.name}:{line}")
+        await player.finish()
+    if not dsh.case.report.checks:
+        dsh.record(passed("every step could be taken").named("scenario.test"))
+
+
+def _record(dsh: Dsh, bug: Bug | None, step: Step, results: list[Result], place: str) -> None:
+    for result in filter(None, results):
+        dsh.record(result)
+    problem = None if all(results) else _reworded(results[-1], after=f"at {place}")
+    if bug and step.fails:
+        declared = not bug.builds or _plain(dsh.build.version) in map(_plain, bug.builds)
+        if problem is None and declared:
+            dsh.record(_reworded(no_longer_reproduces(bug.summary), after=f"at {place}"))
+        elif problem is not None and problem.verdict == "fail":
+            problem = _compared(problem, step.fails, bug, dsh, declared=declared)
+    if problem is not None:
+        dsh.expect(problem)
+
+
+def _compared(problem: Result, words: str, bug: Bug, dsh: Dsh, *, declared: bool) -> Result | None:
+    """Record the declared bug as known, or give back the failure with the reason why it is not that."""
+    # The last line is the step's place, and a file's name often repeats the words.
+    if words not in f"{problem.id}: {problem.message}".rpartition("\n")[0]:
+        return _reworded(problem, after=f"This is not the declared bug, whose failure holds {words!r}.")
+    problem = _reworded(problem.blaming(bug.blame) if bug.blame else problem, after=bug.link or "")
+    if not declared:
+        return _reworded(problem, before=f"reproduced on {dsh.build.version}, which `bug.builds` lacks: {bug.summary}")
+    dsh.record(problem, known=Defect(f"reproduced: {bug.summary}"))
+    # The turn that broke may have left replies unused.
+    dsh.model.take_problems()
+    return None
+
+
+def _reworded(result: Result, *, before: str = "", after: str = "") -> Result:
+    return msgspec.structs.replace(result, message="\n".join(filter(None, [before, result.message, after])))
+
+
+def _plain(version: str) -> str:
+    """The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2."""
+    return re.sub(r"^v|-|(?<=[a-z])\.", "", version.strip().lower())
+
+
+@contextlib.contextmanager
+def _deadlines(rig: Rig, file: ScenarioFile) -> Iterator[None]:
+    before, rig.timeouts = rig.timeouts, file.timeouts
+    try:
+        yield
+    finally:
+        rig.timeouts = before
+
+
+@contextlib.contextmanager
+def _own_workspace(rig: Rig) -> Iterator[None]:
+    """A file that one scenario's tools wrote must not answer the next one's expectation."""
+    root = rig.home.workspace
+    before = _contents(root)
+    yield
+    for path, stamp in _contents(root).items():
+        if path not in before:
+            shutil.rmtree(path, ignore_errors=True) if stamp is None else path.unlink(missing_ok=True)
+    now = _contents(root)
+    changed = {path.relative_to(root).as_posix() for path in before if now.get(path, 0) != before[path]}
+    seeded = {name: content for name, content in rig.profile.workspace.items() if name in changed}
+    write_files(root, fill(seeded, rig.placeholders))
+
+
+def _contents(root: Path) -> dict[Path, int | None]:
+    return {
+        path: None if path.is_dir() and not path.is_symlink() else path.lstat().st_mtime_ns for path in root.rglob("*")
+    }

@@ -1,0 +1,13 @@
+dsh-scenario: 1
+bug:
+  summary: the engine lists an MCP server's tools and never offers them to its model
+  blame: engine
+  link: https://github.com/NousResearch/hermes-agent/issues/101289
+config: hosts/bridge.yaml
+steps:
+  - new: acp-sound
+  - witness   # control
+  - misbehave: hides-tools
+  - new: acp-sound
+  - witness:
+    fails: '"offered to the model"'

@@ -1,0 +1,16 @@
+dsh-scenario: 1
+bug:
+  summary: MCP tools work at first, and are gone once the engine has been started again
+  blame: plugin
+  link: https://github.com/william0wang/zcode-acp/issues/193
+config: hosts/bridge.yaml
+steps:
+  - {new: acp-sound, name: control}
+  - witness
+  - new: acp-reload
+  - witness
+  - restart
+  - witness:
+    fails: '"sent in session/load"'
+  - use: control
+  - witness

@@ -10,6 +10,8 @@ from harness.errors import Halt, Unavailable, UsageError
 
 COMMANDS = {
     "run": "run suites, scenario files or tests; with none named, the default set",
+    "check": "take a plugin through its whole life on the real host, and say who is to blame for what fails",
+    "probe": "drive one ACP engine directly",
     "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
     "attach": "read-only checks on a DSH that is already running",
     "reproduce": "turn a reporter's export or log into a scenario",

@@ -1,0 +1,55 @@
+"""Did everything start that starts without the plugin, and all of the plugin's own?"""
+
+import re
+from collections.abc import Sequence
+
+from harness.checks.result import Result, check, failed, passed
+from harness.evidence.boot import RowState
+from harness.evidence.plugin_host import Baseline, Composition, Part
+
+COLLISION = re.compile(r"already registered|duplicate ", re.IGNORECASE)
+MOST_LINES = 8
+
+
+@check("boot.rows")
+def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: Composition, before: Baseline) -> Result:
+    """A row counts as active even when a part that it started has thrown, so the parts are judged too."""
+    modules = {row.module for row in before.composition.rows}
+    new = {row.id for row in rows if not before.composition.row(row.id) and row.module not in modules}
+    new |= {row.id for row in composition.rows if not before.composition.row(row.id)}
+    dead = [row for row in rows if row.enabled and row.phase != "active" and row.id not in before.dead_rows]
+    thrown = {
+        part.row: part.error
+        for part in parts
+        if part.error and part.row not in {p.row for p in before.parts if p.error}
+    }
+    problems = {row.id: _state(row) for row in sorted(dead, key=lambda row: row.phase == "pending")}
+    problems |= {
+        row: f"is active, but a part that it starts threw: {error}"
+        for row, error in thrown.items()
+        if row not in problems
+    }
+    if not problems:
+        return passed(f"{sum(row.phase == 'active' for row in rows)} rows are active")
+    module_of = {row.id: row.module for row in rows}
+    lines = [f"row {row} ({module_of.get(row, 'in a preset')}) {state}" for row, state in problems.items()]
+    if len(problems) > MOST_LINES and (waiting := [row.id for row in dead if row.phase == "pending"][1:]):
+        lines = [line for row, line in zip(problems, lines, strict=True) if row not in waiting]
+        lines.append(f"{len(waiting)} more rows wait for services: {', '.join(waiting)}")
+    ours = not new.isdisjoint(problems) or any(COLLISION.search(state) for state in problems.values())
+    return failed("\n".join(lines), "plugin" if ours else "unknown")
+
+
+def _state(row: RowState) -> str:
+    if row.phase == "pending":
+        return f"never starts, because nothing provides what it injects: {row.reason}"
+    return f"did not start: {innermost(row.reason) or 'the host gave no reason'}"
+
+
+def innermost(error: str) -> str:
+    """The host prints an error, then its cause. Put the last cause first, without stack frames."""
+    lines = [line.strip()[:600] for line in error.splitlines() if line.strip() and not re.match(r"\s+at ", line)]
+    starts = [at for at, line in enumerate(lines) if re.match(r"(\[cause\]: )?\w*Error\b", line)]
+    if not starts or not starts[-1]:
+        return "\n".join(lines)
+    return "\n".join([*lines[starts[-1] :], f"which caused: {lines[0]}"])

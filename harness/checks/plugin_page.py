@@ -1,0 +1,65 @@
+"""Does the page load the plugin's bundle, and define the design tokens that it uses?"""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from harness.checks.result import Result, check, failed, inconclusive, passed
+from harness.evidence.plugin_host import ClientBundle
+from harness.evidence.plugin_package import Package
+
+# A name that is completed at run time, as in var(--dsw-${x}), does not match.
+TOKEN_USE = re.compile(r"var\(\s*(--ds[whl]?-[\w-]*\w)\s*([,)])")
+NEXT_FALLBACK = re.compile(r"\s*var\(\s*(--[\w-]+)\s*,?")
+MOST_TOKENS = 20
+
+
+@check("page.bundle")
+def bundle_listed(package: Package, sources: Mapping[str, str], page: ClientBundle) -> Result:
+    if package.client is None:
+        if any("__ModuleLoader__" in text for text in sources.values()):
+            remedy = 'Add "client": {"platform": "web"} under "dsh" in package.json.'
+            return failed(f"{package.client_file} is a bundle for the page, but it is not declared. {remedy}", "plugin")
+        return passed("the plugin declares no bundle for the page")
+    if page.boot_list is None:
+        return inconclusive("the page has no boot list where we look for it", "use a host that we have tested")
+    if package.name in page.boot_list:
+        return passed(f"{package.name} is in the page's boot list")
+    platform = package.client.get("platform") if isinstance(package.client, dict) else None
+    cause = f'dsh.client.platform is {platform!r}, not "web"'
+    if platform == "web":
+        cause = f'the host lists a bundle only if an enabled row has the name "{package.name}"'
+    return failed(f"{package.name} is not in the page's boot list: {cause}", "plugin")
+
+
+@check("page.tokens")
+def tokens_defined(sources: Mapping[str, str], page: ClientBundle) -> Result:
+    """A fixed fallback does not excuse a token: it is then what shows, in the dark theme too."""
+    if not any(token.startswith("--dsw-") for token in page.tokens):
+        return inconclusive("the page defines no design token at all", "use a host that we have tested")
+    undefined = {token: file for file, text in sources.items() for token in _undefined(text, page.tokens)}
+    if not undefined:
+        return passed("the page defines every design token that the plugin uses")
+    lines = []
+    for token, file in list(undefined.items())[:MOST_TOKENS]:
+        nearest = difflib.get_close_matches(token, sorted(page.tokens), n=3, cutoff=0.8)
+        hint = f" Similar: {', '.join(nearest)}" if nearest else ""
+        lines.append(f"{file} uses {token}, which the host does not define.{hint}")
+    more = [f"and {len(undefined) - MOST_TOKENS} more"] if len(undefined) > MOST_TOKENS else []
+    return failed("\n".join(lines + more), "plugin")
+
+
+def _undefined(text: str, defined: Collection[str]) -> Iterator[str]:
+    excused_until = 0
+    for use in TOKEN_USE.finditer(text):
+        if use.start() < excused_until:
+            continue
+        chain, end = [use[1]], use.end()
+        while text[end - 1] == "," and (fallback := NEXT_FALLBACK.match(text, end)):
+            chain.append(fallback[1])
+            end = fallback.end()
+        excused_until = end
+        # Plugins name their own options --dsh-*, and give them a default.
+        is_option = use[2] == "," and use[1].startswith("--dsh-") and f"--dsw-{use[1][6:]}" not in defined
+        if not is_option and not any(token in defined for token in chain):
+            yield use[1]

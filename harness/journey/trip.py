@@ -1,0 +1,96 @@
+"""One host on its way through the stages: the one with the plugin, or a control without it."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.evidence.page import PageState
+from harness.evidence.plugin_host import Baseline, Composition
+from harness.evidence.plugin_package import Package
+from harness.evidence.turn import Turn
+from harness.host.server import Host
+from harness.host.session import Session
+from harness.llm.steps import Step
+from harness.rig import Rig
+
+if TYPE_CHECKING:
+    from harness.expectations.keys import Expectations
+
+# Time for a child that is ending by itself, for example because its stdin closed.
+LINGER_SECONDS = 3
+MOST_REQUESTS = 10
+MOST_LINES = 25
+ROW_HEADING = re.compile(r"(\S+) \(.+?\): |  (\S+)(?: \(required\))?$")
+
+
+@dataclass
+class Trip:
+    """`plugin` is None in a control. The fields after `expectations` are filled as the stages run."""
+
+    rig: Rig
+    before: Baseline
+    plugin: Package | None = None
+    sources: dict[str, str] = field(default_factory=dict)
+    note: Callable[[str], None] = lambda _: None
+    cell: Callable[[str, str, str, str], None] = lambda *_: None
+    expectations: "Expectations | None" = None
+    composition: Composition = field(default_factory=lambda: Composition([], []))
+    old_session: Session | None = None
+    last_turn: Turn | None = None
+    page: PageState | None = None
+    survivors: list[str] = field(default_factory=list)
+    _stopped: Host | None = None
+
+    @property
+    def crashed(self) -> bool:
+        """Whether the host ended by itself after it had been ready."""
+        rig = self.rig
+        return (
+            hasattr(rig, "host") and hasattr(rig.host, "client") and not rig.running and rig.host is not self._stopped
+        )
+
+    async def stop(self) -> None:
+        if self.rig.running:
+            self._stopped = self.rig.host
+            await self.rig.stop(linger=LINGER_SECONDS)
+            self.survivors += self.rig.host.process.survivors
+
+    def host_words(self) -> str:
+        """What the host printed, without stack frames and without what it prints with no plugin too."""
+        lines = list(self.rig.host.process.lines)
+        fatal = next((at for at, line in enumerate(lines) if re.match(r"dsh: (fatal|startup failed)", line)), None)
+        kept = list(_without_rows(lines[fatal:], self.before.dead_rows))
+        return "\n".join(kept[-MOST_LINES:] if fatal is None else kept[:MOST_LINES]) or "The host printed no error."
+
+
+async def take_turn(session: Session, prompt: str, step: Step | None = None) -> Turn:
+    """A plugin may ask the model any number of things. The turn keeps only the agent's requests, which offer tools."""
+    session.rig.model.otherwise = "Noted."
+    steps = [step or f"Reply {os.urandom(4).hex()}."] * MOST_REQUESTS
+    turn = await session.turn(f"{prompt} ({os.urandom(3).hex()})", *steps, optional=True)
+    return replace(turn, requests=[request for request in turn.requests if request.schemas] or turn.requests)
+
+
+def home_files(rig: Rig) -> list[str]:
+    """The files and empty folders in the stand-in for the user's home."""
+    found = []
+    for parent, folders, files in os.walk(rig.home.user):
+        here = Path(parent).relative_to(rig.home.user)
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        found += [here / name for name in files + links] if folders or files else [here]
+    return sorted(path.as_posix() for path in found if path.parts)
+
+
+def _without_rows(lines: Iterable[str], rows: Collection[str]) -> Iterator[str]:
+    skipping = False
+    for line in lines:
+        if heading := ROW_HEADING.match(line):
+            skipping = (heading[1] or heading[2]) in rows
+        elif not line.startswith(" "):
+            skipping = False
+        is_host_frame = re.match(r"\s+at ", line) and "/profiles/" not in line.replace("\\", "/")
+        if line.strip() and not (skipping or is_host_frame or line.startswith(("dsh web:", "dsh: warning:"))):
+            yield line[:600]

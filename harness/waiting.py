@@ -13,7 +13,7 @@ class Timeouts:
 
     boot: float = 60
     turn: float = 60
-    page: float = 30
+    page: float = 60
 
 
 async def until(condition: Callable[[], object | Awaitable[object]], seconds: float) -> bool:

@@ -13,6 +13,8 @@ def rows_active(rows: Sequence[RowState], *, ignoring: Collection[str] = ()) -> 
     if not enabled:
         return inconclusive("the host lists no enabled row", "see what pluginInventory/list answers on this host")
     if dead := [row for row in enabled if row.phase != "active"]:
-        lines = (f"row {row.id} ({row.module}) is {row.phase or 'not imported'}: {row.reason}" for row in dead)
+        lines = (
+            f"row {row.id} ({row.module}) is {row.phase or 'not imported'}: {row.reason}".rstrip(": ") for row in dead
+        )
         return failed("\n".join(lines))
     return passed(f"all {len(enabled)} enabled rows are active")

@@ -1,6 +1,7 @@
 """Talk to a running host: RPC, its other routes, and the stream of a session's rows."""
 
 import contextlib
+import json
 import uuid
 from collections.abc import AsyncGenerator
 from typing import Any
@@ -13,6 +14,21 @@ from harness.evidence.session_log.values import Row
 from harness.redaction import keep_secret
 
 EXPORT_ROUTE = "/api/session.export"
+
+
+def rpc_envelope(method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": {"args": arguments}}
+
+
+def rpc_value(method: str, status: int, body: str) -> Any:
+    """A refusal usually comes with status 200."""
+    try:
+        result = json.loads(body)["result"]
+    except (ValueError, LookupError, TypeError):
+        raise RpcError(method, f"http-{status}", body[:500]) from None
+    if not result["ok"]:
+        raise RpcError(method, result["error"].get("code", ""), result["error"].get("message", ""))
+    return result.get("value")
 
 
 class Client:
@@ -29,15 +45,8 @@ class Client:
             keep_secret(value)
 
     async def rpc(self, method: str, arguments: dict[str, Any]) -> Any:
-        body = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": {"args": arguments}}
-        response = await self.http.post(f"/api/{method}", json=body)
-        try:
-            result = response.json()["result"]
-        except (ValueError, LookupError, TypeError):
-            raise RpcError(method, f"http-{response.status_code}", response.text[:500]) from None
-        if not result["ok"]:
-            raise RpcError(method, result["error"].get("code", ""), result["error"].get("message", ""))
-        return result.get("value")
+        response = await self.http.post(f"/api/{method}", json=rpc_envelope(method, arguments))
+        return rpc_value(method, response.status_code, response.text)
 
     async def follow(self, session: str) -> AsyncGenerator[Row]:
         """Yield the session's latest rows, then each new one."""

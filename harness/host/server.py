@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 READY_LINE = r"dsh web: ((http://[\d.]+:\d+)\S*?(?:token=([^&\s]+))?)(?:\s|$)"
-# A connection breaks a moment before we learn of the exit that broke it.
-EXIT_SECONDS = 2
+# After an uncaught exception the host closes its connections, then takes up to five seconds to exit.
+EXIT_SECONDS = 20
 
 
 class Host:
@@ -68,22 +68,20 @@ class Host:
     def log_end(self) -> str:
         return f"The end of its log:\n{tail}" if (tail := self.process.tail()) else "The host printed nothing."
 
-    def row_states(self, inventory: Any) -> list[RowState]:
-        """Join the answer of pluginInventory/list with the reasons, which only the host's log has."""
-        reasons = _reasons(self.process.lines)
-        states = []
-        for entry in inventory["entries"]:
-            row = entry["entryId"].removeprefix("include:")
-            states.append(
-                RowState(row, entry["moduleName"], entry["enabled"], entry["fiberPhase"], reasons.get(row, ""))
-            )
-        return states
-
     async def end(self, *, kill: bool, linger: float = 0) -> None:
         self.exit_explained = self.exit_explained or self.running
         if hasattr(self, "client"):
             await self.client.http.aclose()
         await (self.process.kill() if kill else self.process.stop(linger=linger))
+
+
+def row_states(inventory: Any, log: Iterable[str]) -> list[RowState]:
+    """Join the answer of pluginInventory/list with the reasons, which only the host's log has."""
+    reasons, states = _reasons(log), []
+    for entry in inventory["entries"]:
+        row = entry["entryId"].removeprefix("include:")
+        states.append(RowState(row, entry["moduleName"], entry["enabled"], entry["fiberPhase"], reasons.get(row, "")))
+    return states
 
 
 def _reasons(lines: Iterable[str]) -> dict[str, str]:

@@ -72,7 +72,7 @@ class Session:
             listed = (await self.rig.rpc("session/list", {"_request": {}}))["items"]
             ours: dict[str, Any] = next((item for item in listed if item["sessionId"] == self.id), {})
             projections = ours.get("projections", {"values": {}})
-        preset: str | None = projections["values"].get("agentPreset")
+        preset: str | None = projections["values"].get("agentPreset") if projections else None
         return preset
 
     @property

@@ -40,11 +40,17 @@ def _usual_places() -> list[Path]:
     return [Path("/opt/google/chrome/chrome"), Path("/opt/microsoft/msedge/msedge")]
 
 
+def _candidates() -> list[str]:
+    return [chosen] if (chosen := os.environ.get(SETTING)) else [*NAMES, *map(str, _usual_places())]
+
+
+def system_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, _candidates())), None)
+
+
 def find_chromium(playwright: "async_api.Playwright") -> str:
-    if chosen := os.environ.get(SETTING):
-        places = [chosen]
-    else:
-        places = [*NAMES, *map(str, _usual_places()), playwright.chromium.executable_path]
+    """A setting that names no program is an error, not a reason to take another browser."""
+    places = _candidates() if os.environ.get(SETTING) else [*_candidates(), playwright.chromium.executable_path]
     if found := next(filter(None, map(shutil.which, places)), None):
         return found
     raise Unavailable("page.browser", f"no Chromium was found. Tried: {', '.join(places)}", REMEDY)

@@ -84,6 +84,10 @@ class Choice:
     faults: tuple[str, ...] = ()
     bare_command: bool = False
 
+    @property
+    def runs_dsh(self) -> bool:
+        return "${dsh}" in (self.recipe.command or ())
+
 
 def known_engines() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))

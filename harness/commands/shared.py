@@ -29,6 +29,10 @@ def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Seque
 
     if config := Path(options.config) if options.config else find_config(Path()):
         _ = Settings(config_path=config).config  # Report a mistake in it without pytest's frame around it.
+    for name in options.engine:
+        from harness.acp.recipe import choose
+
+        choose(name)  # Likewise.
     flags = [f"--dsh-host={host}" for host in options.dsh] + [f"--dsh-engine={name}" for name in options.engine]
     flags += [f"--dsh-report-dir={options.report_dir}"] if options.report_dir else []
     flags += [f"--dsh-config={options.config}"] if options.config else []

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from harness.evidence.model import ModelRequest
 from harness.evidence.records import Record
 
+PROTOCOL_VERSION = 1
 OPENINGS = ("session/new", "session/load", "session/resume")
 PERMISSION_METHODS = ("session/request_permission", "elicitation/create")
 _CAPABILITY_PATHS = {

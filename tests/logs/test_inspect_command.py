@@ -212,6 +212,7 @@ def test_a_logs_text_cannot_drive_the_terminal_forge_a_line_or_leak_a_key(inspec
         ("empty.jsonl", b"", "not a DSH session log"),
         ("other.jsonl", b'{"type":"user","text":"hi"}\n', "not a DSH session log"),
         ("wide.jsonl", text_of(session()).decode().encode("utf-16"), "saved as UTF-8"),
+        ("cr.jsonl", text_of(session()).replace(b"\n", b"\r"), "carriage return"),
         ("export.zip", b"session log export failed to read the stored log", "not a zip"),
         ("deep.jsonl", text_of(session()) + b"[" * 100_000 + b"\n", "nests too deeply"),
     ],

@@ -13,7 +13,7 @@ from harness.evidence.session_log.values import Row, as_list, as_object, as_text
 from harness.evidence.session_log.writers import named_plugin
 
 _RENAMED_PRESETS = {"code": "ptc"}
-_KEPT_OF_A_RESULT = 20_000
+_KEPT_OF_A_RESULT = 8000
 
 
 @dataclass

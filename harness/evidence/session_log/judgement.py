@@ -117,9 +117,13 @@ class _Pass:
                 "it is not a DSH session log: its first line is no header or row of one. Give a session.v4.jsonl.zstd, "
                 "an export zip, a DSH home, or an unpacked log saved as UTF-8 with one row on each line."
             )
+        if value is _NOT_JSON and not self._source.packed and b"}\r{" in first:
+            raise NotJudged("its rows end in a carriage return alone. Save it with LF or CRLF line endings.")
         self._result.header = as_object(value)
         try:
-            header = check_header(None if value is _NOT_JSON else value, self._path)
+            if value is _NOT_JSON:
+                raise Refusal("header", "the header line is not JSON")
+            header = check_header(value, self._path)
         except Refusal as refusal:
             self._refused = refusal, self._line, value
             return None

@@ -39,7 +39,7 @@ def likely_writer(rule: str, row: Row, preset: str | None) -> str:
         return f'a plugin that injects messages, such as one of the preset "{preset}"' if preset else "a plugin"
     if preset and preset not in SHIPPED_PRESETS:
         return f'the plugin behind the preset "{preset}", if it writes turns itself as an ACP bridge does'
-    return "a plugin that appends turn, message or tool rows itself, as an ACP bridge does"
+    return "a plugin that appends turn, message or tool rows itself, as an ACP bridge does, or an edit by hand"
 
 
 def named_plugin(row: Row) -> str | None:

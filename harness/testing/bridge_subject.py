@@ -1,7 +1,7 @@
 """Which bridge the routing and bridge suites test, and the host profiles that they need for it."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,6 +51,19 @@ class Subject:
         # The user's own filters would hide the suite's servers.
         configured = probed.configured(engines=engines, mcp={"enabled": True, "include": [], "exclude": []})
         return replace(configured, keys=self.keys.model_copy(update=presets), no_mcp_preset=_preset(second))
+
+    def require(self, features: Collection[str]) -> None:
+        """A test that the config does not equip is inconclusive, before any host starts."""
+        contract = "set `bridge.contract: dsh-multi-acp` if the bridge takes that plugin's config keys"
+        if "second-engine" in features and not self.keys.second_preset:
+            remedy = f"name its preset in `bridge.second_preset`, {contract}, or add second-engine to `bridge.without`"
+            raise Unavailable("routing.switch", "the config gives the bridge no second engine", remedy)
+        if "timeout" in features and not self.keys.timeout_preset:
+            remedy = f"name its preset in `bridge.timeout_preset`, {contract}, or add timeout to `bridge.without`"
+            raise Unavailable("turn.error_shown", "the config gives the bridge no engine with a short timeout", remedy)
+        if "mcp-filters" in features and not self.keys.contract:
+            remedy = f"{contract}, or add mcp-filters to `bridge.without`"
+            raise Unavailable("mcp.forwarded", "the config does not say how this bridge filters MCP servers", remedy)
 
     def configured(self, **changes: Any) -> "Subject":
         """With other values in the row of a bridge that follows the contract."""

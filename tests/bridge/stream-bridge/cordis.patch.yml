@@ -1,0 +1,3 @@
+- insert:
+    - id: stream-bridge
+      name: dsh-stream-bridge

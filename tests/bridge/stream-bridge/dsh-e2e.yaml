@@ -1,0 +1,8 @@
+plugin: .
+rows:
+  stream-bridge:
+    program: ${engine.command}
+    programArgs: ${engine.args}
+    memory: ${home}/stream-bridge
+bridge:
+  preset: outside-agent

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 LINGER_SECONDS = 3
 MOST_REQUESTS = 10
 MOST_LINES = 25
+# How observer.js names the rows that hold back the ready line.
+SLOW_ROWS = "dsh-e2e: "
 ROW_HEADING = re.compile(r"(\S+) \(.+?\): |  (\S+)(?: \(required\))?$")
 
 
@@ -60,7 +62,10 @@ class Trip:
 
     def host_words(self) -> str:
         """What the host printed, without stack frames and without what it prints with no plugin too."""
-        lines = list(self.rig.host.process.lines)
+        printed = self.rig.host.process.lines
+        lines = [line for line in printed if not line.startswith(SLOW_ROWS)]
+        if not hasattr(self.rig.host, "client") and self.rig.running:
+            lines += [line for line in printed if line.startswith(SLOW_ROWS)][-1:]
         fatal = next((at for at, line in enumerate(lines) if re.match(r"dsh: (fatal|startup failed)", line)), None)
         kept = list(_without_rows(lines[fatal:], self.before.dead_rows))
         return "\n".join(kept[-MOST_LINES:] if fatal is None else kept[:MOST_LINES]) or "The host printed no error."

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.config import Settings
 from harness.config_file import Config
 from harness.documents import Document
+from harness.errors import UsageError
 from harness.host.profile import Profile
 from harness.paths import SUITES
 from harness.scenario import step_keys as keys
@@ -63,7 +64,7 @@ def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
     at_start = plugin if _starts_with_plugin(document, scenario, plugin) else None
     profile = config.model_copy(update={"plugin": None}).profile() | _own_profile(scenario, at_start)
     if "${engine." in profile.key():
-        profile = replace(profile, engine=next(iter(flags.engines), scenario.engine))
+        profile = replace(profile, engine=next(iter(flags.engines), None) or _engine(document, scenario.engine))
     _check_needs(document, scenario, profile)
     # A slow machine's deadlines hold for every scenario, even one that takes no config from the run.
     deadlines = config.timeouts.model_dump(exclude_none=True) | scenario.timeouts.model_dump(exclude_none=True)
@@ -90,6 +91,23 @@ def _check_bug(document: Document, scenario: Scenario) -> None:
         raise document.error(("steps", failing[0], "fails"), "declare the bug at the top: `bug: {summary: ...}`")
 
 
+def _engine(document: Document, name: str | None) -> str | None:
+    if name is None:
+        return None
+    from harness.acp.recipe import OWN, choose
+
+    # A file from a stranger must not spend the user's credit.
+    if name.strip().lower().endswith(OWN):
+        raise document.error(("engine",), f"a file cannot choose your own account. Pass `--engine {name}`.")
+    if name.lower().endswith((".yaml", ".yml")):
+        name = str(document.path.parent.absolute() / name.replace("\\", "/"))
+    try:
+        choose(name)
+    except UsageError as error:
+        raise document.error(("engine",), str(error)) from None
+    return name
+
+
 def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> None:
     text = profile.key()
     if scenario.engine and "${engine." not in text:
@@ -107,7 +125,7 @@ def _base_config(document: Document, scenario: Scenario, settings: Settings) -> 
         return settings.config
     if scenario.config is False:
         return Config()
-    if not (path := document.path.parent / scenario.config.replace("\\", "/")).is_file():
+    if not (path := document.path.parent / keys.in_fixtures(scenario.config).replace("\\", "/")).is_file():
         raise document.error(("config",), f"{path} does not exist. Give a file relative to this one, or false.")
     return Document(path).validate(Config)
 

@@ -1,8 +1,9 @@
 """The top-level keys of a scenario file."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from harness.config_file import Environment, Files, TimeoutKeys
 from harness.documents import Section
@@ -18,7 +19,14 @@ if TYPE_CHECKING:
 else:
     Step = step_keys.AnyStep
 
-SkillName = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
+
+def _skill_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        raise ValueError("the host takes only lower-case letters, digits and dashes in a skill's name")
+    return name
+
+
+SkillName = Annotated[str, AfterValidator(_skill_name)]
 
 
 def _config_name(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Union
 
-from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, JsonValue, Tag
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, JsonValue, Tag
 
 from harness.acp.scripted.faults import FAULTS
 from harness.config_file import PluginSource
@@ -15,8 +15,19 @@ from harness.scenario.replies import Replies
 
 ENDINGS = ("completed", "error", "aborted", "max-tokens", "blocked", "any")
 
-Source = Annotated[PluginSource, BeforeValidator(lambda source: fill(source, {"fixtures": str(FIXTURES)}))]
-Text = Annotated[str, Field(pattern=r"\S")]
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("write some text here")
+    return text
+
+
+def in_fixtures(path: Any) -> Any:
+    return fill(path, {"fixtures": str(FIXTURES)})
+
+
+Source = Annotated[PluginSource, BeforeValidator(in_fixtures)]
+Text = Annotated[str, AfterValidator(_not_blank)]
 Fault = Annotated[str, one_of(*FAULTS)]
 
 

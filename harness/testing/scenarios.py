@@ -7,7 +7,13 @@ import pytest
 
 # Enough for the comments above the first key, without reading a repository's large data files.
 HEAD_BYTES = 64 << 10
-MARKER = re.compile(r"""^\{?["']?dsh-scenario["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
+MARKER = re.compile(r"""(^|\A\s*\{\s*)["']?dsh-scenario["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("dsh-e2e").addoption
+    add("--dsh-hunt-plans", metavar="N", type=int, default=20, help="how many sequences the hunt suite plays")
+    add("--dsh-hunt-seed", metavar="N", type=int, help="the hunt suite's seed (default: a new one)")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

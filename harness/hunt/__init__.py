@@ -1,0 +1,1 @@
+"""Find bugs that nobody has reported: generate what a user might do, check it, and shrink what fails."""

@@ -45,8 +45,8 @@ class _Pipes:
             with contextlib.suppress(ValueError, RecursionError):
                 if dig(message := json.loads(await self._reader.readline()), "jsonrpc"):
                     # The SDK takes an error for an object.
-                    error = message.get("error")
-                    return {**message, "error": {"message": error}} if isinstance(error, str) else dict(message)
+                    error = message.get("error", {})
+                    return dict(message) if isinstance(error, dict) else {**message, "error": {"message": str(error)}}
         return None
 
     async def close(self) -> None:

@@ -137,11 +137,13 @@ class EngineSession:
         script.steps.clear()
         exchange = exchange_about(prompt, direct.frames)
         assert exchange
-        direct.uses_our_model |= bool(script.requests)
+        # The model takes a request without tools for a title's, but an engine may have no tools of its own.
+        requests = script.requests or [request for request in rig.model.requests if request.mentions(prompt, "user")]
+        direct.uses_our_model |= bool(requests)
         if not direct.uses_our_model and not exchange.calls:
             require_account(exchange.text)
         direct.has_answered = True
-        return EngineTurn(prompt, exchange, script.requests if direct.uses_our_model else None, started)
+        return EngineTurn(prompt, exchange, requests if direct.uses_our_model else None, started)
 
     async def greet(self) -> EngineTurn:
         return await self.turn(f"Say hello in one word. (request {os.urandom(3).hex()})")

@@ -1,5 +1,6 @@
 """An engine made ready in a rig: installed, given a home and the scripted model, and put behind the tap."""
 
+import itertools
 import json
 import os
 import shutil
@@ -50,7 +51,7 @@ class Engine:
         self = cls(rig, choice)
         values = self._values(await install_choice(choice), asks)
         command, env = self._own_install(values) if choice.own else self._isolated_install(values)
-        keep_secrets_in(env)
+        keep_secrets_in([env, *_named_values(command)])
         launch = {
             "name": choice.name,
             # A bare name is looked up here, where Windows also finds a .cmd shim.
@@ -126,3 +127,9 @@ class Engine:
         if not shutil.which(command[0]):
             raise Unavailable("engine.start", f"{command[0]} is not on PATH", "install it and log in")
         return command, dict(os.environ)
+
+
+def _named_values(command: list[str]) -> list[dict[str, str]]:
+    """The values given as `--name value` or `name=value`. A key among them would be in the report's rerun command."""
+    flags = [{flag: value} for flag, value in itertools.pairwise(command) if flag.startswith("-")]
+    return flags + [{name: value} for name, _, value in (word.partition("=") for word in command)]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,17 +14,21 @@ from pydantic import Field, model_validator
 from harness import cache
 from harness.acp.scripted.faults import FAULTS
 from harness.config_file import Environment, Files
-from harness.documents import Document, Section, suggest
+from harness.documents import Document, Place, Section, suggest
 from harness.errors import UsageError
 from harness.placeholders import fill
 
 RECIPES = Path(__file__).with_name("recipes")
 COMMAND_RECIPE = Path(__file__).with_name("any-command.yaml")
 OWN = ":own"
+PLACEHOLDERS = (
+    *("version", "os", "arch", "cpu", "exe", "modules", "home", "recipe", "approval", "model.url", "model.key"),
+    *("node", "python", "python.userbase", "dsh", "dsh.native"),
+)
 
-Optional = Literal["http", "sse", "load", "resume", "permission", "commands", "skills", "tool-name"]
-Capability = Literal[Optional, "handshake", "stdio", "control", "private-servers", "first-prompt", "cancel"]
-Command = Annotated[list[str], Field(min_length=1)]
+OptionalCapability = Literal["http", "sse", "load", "resume", "permission", "commands", "skills", "tool-name"]
+Capability = Literal[OptionalCapability, "handshake", "stdio", "control", "private-servers", "first-prompt", "cancel"]
+Command = Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]*$")]], Field(min_length=1)]
 
 
 class Call(Section):
@@ -62,7 +67,7 @@ class Recipe(Section):
     """The calls by which its model reaches an MCP tool, if that is not offered as a function."""
     read_call: Call = Call(name="read", arguments={"path": "${path}"})
     """The call by which its model reads a file."""
-    lacks: list[Optional] | None = None
+    lacks: list[OptionalCapability] | None = None
     """The optional capabilities that it does not have. With this key, all others are required."""
     defects: dict[Capability, KnownDefect] = Field(default_factory=dict)
 
@@ -117,7 +122,18 @@ def choose(spec: str) -> Choice:
 
 
 def _read(path: Path) -> Recipe:
-    return Document(path).validate(Recipe)
+    document = Document(path)
+    recipe = document.validate(Recipe)
+    # Left unfilled, a misspelt ${model.url} would show only as an engine that never answers.
+    texts: list[tuple[Place, object]] = [(["command"], recipe.command), (["npm"], recipe.npm)]
+    texts += [(["env", name], value) for name, value in recipe.env.items()]
+    # A file given as text may be a script, with a ${...} of its own.
+    texts += [(["files", name], value) for name, value in recipe.files.items() if not isinstance(value, str)]
+    for place, text in texts:
+        for name in re.findall(r"\$\{([\w.]+)\}", str(text)):
+            if name not in PLACEHOLDERS:
+                raise document.error(place, f"unknown placeholder ${{{name}}}. {suggest(name, PLACEHOLDERS)}")
+    return recipe
 
 
 def _read_command(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness.acp.scripted.faults import active
@@ -117,6 +118,8 @@ def _validate(servers: list[Json]) -> None:
 
 
 async def main() -> None:
+    # Each open model stream holds a thread, and the default pool has only a few.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(256))
     peer = Peer()
     await peer.serve(Agent(peer).handlers())
     # Stdio servers end when their pipes close, so there is nothing to wait for.

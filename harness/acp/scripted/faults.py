@@ -18,6 +18,7 @@ FAULTS = {
     "no-sse": "does not advertise SSE",
     "drops-servers-on-load": "ignores the servers given to session/load and session/resume",
     "forgets": "loses the history on session/load and session/resume",
+    "loses-sessions": "refuses session/load and session/resume",
     "nameless-calls": "describes a tool call by a sentence alone",
     "never-asks": "runs every tool without asking for permission",
     "ignores-rejection": "runs a tool although permission was refused",

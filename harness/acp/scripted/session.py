@@ -35,7 +35,7 @@ class Session:
         draft.replace(self._file)
 
     def restore(self) -> None:
-        if not self._file.exists():
+        if not self._file.exists() or active("loses-sessions"):
             raise RpcError(-32002, f"Unknown session: {self.id}")
         self._history = [] if active("forgets") else json.loads(self._file.read_bytes())
 

@@ -36,7 +36,8 @@ async def dump_config(rig: Rig) -> Composition:
 
 def parse_dump(dump: str, warnings: list[str]) -> Composition:
     """A comment before each run of rows names the layer that inserted them, and those that changed them."""
-    rows, patched = [], []
+    rows: list[ComposedRow] = []
+    patched = []
     _, *sections = re.split(r"^# == (.*)$", dump, flags=re.MULTILINE)
     for label, text in zip(sections[::2], sections[1::2], strict=True):
         owner, _, patchers = label.strip().partition(", patched by ")

@@ -68,7 +68,7 @@ def faulty():
 def write_plugin(tmp_path):
     """A stranger's plugin, in a folder whose name has a space and Chinese."""
 
-    def write(files=None, folder="我的 插件", **manifest):
+    def write(sources=None, folder="我的 插件", **manifest):
         name = manifest.setdefault("name", "@stranger/plugin")
         defaults = {"version": "0.1.0", "type": "module", "main": "index.js", "dsh": {"bundle": {"patch": "./p.yml"}}}
         all_files = {
@@ -76,7 +76,7 @@ def write_plugin(tmp_path):
             "p.yml": json.dumps([{"insert": [{"id": "stranger", "name": name}]}]),
             "index.js": "export function apply() {}\n",
         }
-        for path, text in (all_files | (files or {})).items():
+        for path, text in (all_files | (sources or {})).items():
             (file := tmp_path / folder / path).parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text, encoding="utf-8")
         return tmp_path / folder

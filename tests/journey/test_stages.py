@@ -52,12 +52,16 @@ async def test_faults_that_leave_the_host_running(drive, red):
     results = await driver.run("compose", "boot", "turns", "presets", "old session", "restart", "resume", "isolation")
     red(results.pop("tools.preset"), "@deepseek-ai/dsh-tool-files", blame="plugin")
     red(results.pop("turn.preset"), "preset minimal, reviewer cannot finish a turn")
-    red(results.pop("tools.hidden"), 'its tool "read" is silently hidden by the tool of that name in standard', blame="plugin")
+    red(
+        results.pop("tools.hidden"),
+        'its tool "read" is silently hidden by the tool of that name in standard',
+        blame="plugin",
+    )
     red(results.pop("resume.old_session"), "ENOENT")
     red(results.pop("resume.tools"), "lost in the restart: first_aid")
     red(results.pop("isolation.files"), "~/.dsh/ledger/usage.json", blame="plugin")
     red(results.pop("isolation.processes"), "600_000", blame="plugin")
-    assert results["tools.changes"].extra == ("first_aid", "read") or results["tools.changes"].extra == ("first_aid",)
+    assert results["tools.changes"].extra == ("first_aid",)
     assert all(results.values()), results
 
 

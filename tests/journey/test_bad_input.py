@@ -1,0 +1,71 @@
+import gzip
+import io
+import json
+import random
+import tarfile
+
+import pytest
+
+from harness.cli import main
+
+BUNDLE = {"name": "a", "version": "1.0.0", "dsh": {"bundle": {"patch": "p.yml"}}}
+
+
+def tarball(**files):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for name, data in files.items():
+            (member := tarfile.TarInfo(f"package/{name}.json")).size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return gzip.compress(buffer.getvalue(), mtime=0)
+
+
+def manifest(**changes):
+    return json.dumps(BUNDLE | changes).encode()
+
+
+WHOLE = tarball(package=manifest(), noise=random.Random(0).randbytes(50_000))
+CASES = {
+    "no such folder": ({}, "./gone", "no such folder or file"),
+    "a path that npm would take for GitHub": ({}, "plugins/gone", "no such folder or file"),
+    "no such tarball": ({}, "gone.tgz", "no such folder or file"),
+    "empty name": ({}, "", "no such folder or file"),
+    "no package.json": ({"p/index.js": b""}, "p", "no package.json here"),
+    "one folder too high": ({"p/inner/package.json": manifest()}, "p", "Did you mean one of: inner?"),
+    "not JSON": ({"p/package.json": b'{\n"name": "a",\n}'}, "p", "not valid JSON"),
+    "not an object": ({"p/package.json": b"[]"}, "p", "JSON object"),
+    "UTF-16": ({"p/package.json": "{}".encode("utf-16")}, "p", "Save it as UTF-8"),
+    "endless nesting": ({"p/package.json": b"[" * 500_000}, "p", "nested too deeply"),
+    "too large": ({"p/package.json": b" " * (5 << 20)}, "p", "limit of 4 MB"),
+    "no bundle": ({"p/package.json": manifest(dsh={"client": {}})}, "p", "not a DSH bundle"),
+    "dsh is text": ({"p/package.json": manifest(dsh="yes")}, "p", "not a DSH bundle"),
+    "name is a path": ({"p/package.json": manifest(name="../a")}, "p", "npm package name"),
+    "no version": ({"p/package.json": manifest(version=None)}, "p", '"version"'),
+    "text as tarball": ({"p.tgz": b"hello"}, "p.tgz", "broken tarball"),
+    "empty tarball": ({"p.tgz": b""}, "p.tgz", "broken tarball"),
+    "cut in half": ({"p.tgz": WHOLE[:25_000]}, "p.tgz", "broken tarball"),
+    "cut at the end": ({"p.tgz": WHOLE[:-6]}, "p.tgz", "broken tarball"),
+    "one byte changed": (
+        {"p.tgz": WHOLE[:25_000] + bytes([WHOLE[25_000] ^ 1]) + WHOLE[25_001:]},
+        "p.tgz",
+        "broken tarball",
+    ),
+    "tarball without a manifest": ({"p.tgz": tarball(other=b"{}")}, "p.tgz", "no package/package.json"),
+    "tarball of another package": ({"p.tgz": tarball(package=manifest(dsh=None))}, "p.tgz", "not a DSH bundle"),
+    "unknown key in the plugin's config": (
+        {"p/package.json": manifest(), "p/dsh-e2e.yaml": b"compagnons: []"},
+        "p",
+        "dsh-e2e.yaml:1: compagnons: unknown key",
+    ),
+    "nothing named": ({}, None, "No plugin was named"),
+}
+
+
+@pytest.mark.parametrize(("files", "argument", "says"), CASES.values(), ids=CASES)
+def test_exits_2_and_names_the_cause(tmp_path, monkeypatch, capsys, files, argument, says):
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    monkeypatch.chdir(tmp_path)
+    assert main(["check"] if argument is None else ["check", argument]) == 2
+    assert says in capsys.readouterr().err
+    assert not (tmp_path / "reports").exists()

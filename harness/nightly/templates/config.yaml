@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=./dsh-e2e.schema.json
+# The settings of dsh-e2e. Every key is optional.
+
+# The plugin under test, relative to this file.
+@{plugin}
+
+# Row id -> that row's whole config. ${home} is the isolated DSH_HOME.
+# rows:
+#   my-plugin: {stateDir: "${home}/my-plugin"}
+
+# What the plugin must do. Its own tools are called only if they are named here.
+# expect:
+#   tools:
+#     standard: {names: [my_tool]}
+#   calls:
+#     - {tool: my_tool, arguments: {text: hello}, contains: hello}
+
+# For a bridge to an ACP engine: the preset that must reach the engine. Give the bridge's row
+# `command: "${engine.command}"` and `args: "${engine.args}"` in place of a real engine's.
+# bridge:
+#   preset: acp-e2e

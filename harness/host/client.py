@@ -36,8 +36,10 @@ class Client:
 
     def __init__(self, origin: str) -> None:
         self.origin = origin
+        # A busy host may close an idle connection just as we send on it, so none is used twice.
+        limits = httpx.Limits(max_keepalive_connections=0)
         # Loopback needs no proxy, and loading certificates is slow.
-        self.http = httpx.AsyncClient(base_url=origin, trust_env=False, verify=False, timeout=None)
+        self.http = httpx.AsyncClient(base_url=origin, trust_env=False, verify=False, timeout=None, limits=limits)
 
     async def log_in(self, launch_url: str) -> None:
         await self.http.get(launch_url)

@@ -1,4 +1,4 @@
-"""Have Hypothesis draw plans. They are drawn beforehand, because its own shrinker knows nothing of what a boot costs."""
+"""Have Hypothesis draw plans. They are drawn beforehand, because its shrinker cannot weigh the cost of a boot."""
 
 from collections.abc import Sequence
 

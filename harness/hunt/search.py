@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +91,10 @@ class Search:
             return same.plan if same else None
 
         await shrink(failure.plan, failure.lines[-1].session, still_fails)
-        return best
+        if best is not failure or await still_fails(failure.plan):
+            return best
+        message = f"{best.result.message}\nIt did not happen again, so it may depend on timing or on earlier sequences."
+        return replace(best, result=msgspec.structs.replace(best.result, message=message))
 
     def _forget(self) -> None:
         """Each plan starts new journals, so that a message's references point into the evidence kept for it."""

@@ -32,7 +32,12 @@ def is_scenario(path: Path, session: pytest.Session) -> bool:
 
         # Under plain pytest, a named file of another kind may be another plugin's.
         return is_yaml or (path.suffix != ".py" and session.config.inipath == SUITES / "pytest.ini")
-    return is_yaml and _has_marker(path)
+    return is_yaml and _has_marker(path) and not _is_evidence(path)
+
+
+def _is_evidence(path: Path) -> bool:
+    """A hunt saves RUN/TEST/CHECK/scenario.yaml. That becomes a test only when someone names or copies it."""
+    return path.name == "scenario.yaml" and (path.parent.parent.parent / "report.json").is_file()
 
 
 def _has_marker(path: Path) -> bool:

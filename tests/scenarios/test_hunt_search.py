@@ -89,10 +89,15 @@ def test_hunt_finds_the_resume_and_picker_faults(run_cli, tmp_path):
         entry.id: hunt.folder / entry.evidence[0].partition("/")[0] / entry.id / "scenario.yaml"
         for entry in hunt.problems
     }
-    titles = {yaml.safe_load(path.read_bytes())["title"] for path in saved.values()}
-    assert "routing.engine after: create standard, switch acp-e2e, prompt" in titles, hunt.output
-    assert "resume.engine after: create acp-e2e, restart, prompt" in titles, hunt.output
+    found = {check: yaml.safe_load(path.read_bytes())["title"].partition(": ")[2] for check, path in saved.items()}
+    assert found.pop("resume.engine") == "create acp-e2e, restart, prompt", hunt.output
+    # The picker's fault shows in a switch either way.
+    picker = {
+        "routing.engine": "create standard, switch acp-e2e, prompt",
+        "routing.native": "create acp-e2e, switch standard, prompt",
+    }
+    assert found.keys() & picker.keys(), hunt.output
+    assert all(moves == picker[check] for check, moves in found.items() if check in picker), hunt.output
 
-    files = [saved["routing.engine"], saved["resume.engine"]]
-    assert {entry.id for entry in run_cli("run", *files).problems} == {"routing.engine", "resume.engine"}
-    assert run_cli("run", *files, "--config", "sound.json").code == 0
+    assert {entry.id for entry in run_cli("run", *saved.values()).problems} == set(saved)
+    assert run_cli("run", *saved.values(), "--config", "sound.json").code == 0

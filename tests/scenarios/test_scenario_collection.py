@@ -26,6 +26,10 @@ def test_only_scenarios_are_collected_from_a_folder(pytester):
         (pytester.path / name).write_text(GOOD, encoding=encoding, newline="\r\n")
     (pytester.path / "d.yaml").write_text('{\n  "dsh-scenario": 1,\n  "steps": ["new"]\n}', encoding="utf-8")
 
+    (saved := pytester.path / "reports/run/hunt/log.valid").mkdir(parents=True)
+    (saved / "scenario.yaml").write_text(GOOD, encoding="utf-8")
+    (pytester.path / "reports/run/report.json").write_text("{}", encoding="utf-8")
+
     expected = [f"{name}::scenario" for name in ("a.yaml", "b.YML", "c 场景.yml", "d.yaml")]
     assert collected(pytester, "-m", "e2e") == expected
 

@@ -20,6 +20,8 @@ _SHAPES = [
         r"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))()[\w-]{16,}",
     )
 ]
+# pytest shortens long values to 'start...end'.
+_SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
 _secrets: set[str] = set()
 
 

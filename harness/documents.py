@@ -1,6 +1,7 @@
 """Read a YAML file that a user wrote into a validated model. Every mistake is reported with its file and line."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, TypeVar
@@ -15,6 +16,13 @@ DEEPEST_NESTING = 50
 # Counted with aliases written out, which a small file can make endless.
 MOST_VALUES = 500_000
 MOST_ERRORS = 10
+# What an input method or a web page leaves at the start of a line, and the eye misses.
+SLIPS = {
+    r" *\t": "a tab. Indent with spaces.",
+    r"[ -]*([\w./-]+:)?[\xa0\u3000]": "a no-break or full-width space. Type a plain space.",
+    r"[ -]*[A-Za-z_][A-Za-z0-9_-]*：": "a full-width colon. Type ':' and a space.",
+    r"```": "a Markdown fence. Remove it.",
+}
 
 Place = Sequence[str | int]
 M = TypeVar("M", bound=pydantic.BaseModel)
@@ -63,13 +71,56 @@ def suggest(word: str, valid: Sequence[str]) -> str:
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Reads values as JavaScript's YAML does: `on`, `no` and dates are text."""
+    """Reads values as JavaScript's YAML does: `on`, `no`, dates and times are text."""
 
 
+class _Spelled(float):
+    """Where text is wanted, 1.10 must not become "1.1"."""
+
+    source = ""
+
+    def __str__(self) -> str:
+        return self.source
+
+
+def _number(loader: Any, node: yaml.ScalarNode) -> object:
+    """YAML 1.1 would read 0123 as 83 and 12:30 as 750."""
+    if re.match(r"[-+]?0\d|.*:", node.value):
+        return node.value
+    if node.tag.endswith(":int"):
+        return loader.construct_yaml_int(node)
+    number = _Spelled(plain := loader.construct_yaml_float(node))
+    number.source = node.value
+    return plain if str(plain) == node.value else number
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _number)
+_Loader.add_constructor("tag:yaml.org,2002:float", _number)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
 _Loader.add_constructor(
     "tag:yaml.org,2002:bool", lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value)
 )
+
+
+def _hint(source: bytes, line: int) -> str:
+    """The parser often notices a slip only on the next line."""
+    for number, text in list(enumerate(source.decode("utf-8", "replace").split("\n"), 1))[max(line - 2, 0) : line]:
+        if slip := _slip(text):
+            return f"Line {number} has {slip}"
+    return "Indent with spaces, and put Windows paths and texts with special characters in single quotes."
+
+
+def _misread(value: object) -> str:
+    """Why lines that look like a mapping were read as one text."""
+    if not isinstance(value, str):
+        return ""
+    if slip := _slip(value):
+        return f"This has {slip}"
+    return "Put a space after the colon." if re.match(r"[\w-]+:\S", value) else ""
+
+
+def _slip(text: str) -> str:
+    return next((slip for pattern, slip in SLIPS.items() if re.match(pattern, text)), "")
 
 
 class Document:
@@ -89,8 +140,7 @@ class Document:
             raise UsageError(f"{path}: cannot read it: {error.strerror}.") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = "Indent with spaces, and put Windows paths and texts with special characters in single quotes."
-            raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {hint}") from None
+            raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}. {_hint(source, line)}") from None
         except yaml.reader.ReaderError as error:
             line = source[: error.position].count(b"\n") + 1
             raise UsageError(f"{path}:{line}: not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
@@ -120,7 +170,11 @@ class Document:
             elif problem["type"] == "missing":
                 message = f"add the key {place[-1]!r}"
             elif problem["type"] in ("model_type", "dict_type"):
-                message = "expected `key: value` lines here"
+                message = f"expected `key: value` lines here. {_misread(problem['input'])}".strip()
+            elif problem["type"] == "list_type":
+                message = "expected a list here, such as [a, b] or lines that start with '- '"
+            elif problem["type"] == "string_type":
+                message = "expected text here. Put it in quotes."
             yield str(self.error(place, message))
 
     def _walk(self, place: Place) -> tuple[int, list[str | int]]:
@@ -164,6 +218,8 @@ class Document:
             where = f"{self.path}:{key.start_mark.line + 1}"
             if not isinstance(key, yaml.ScalarNode):
                 raise UsageError(f"{where}: a key must be text. Put a value that holds {{ or [ in quotes.")
+            if not key.style and (slip := _slip(key.value)):
+                raise UsageError(f"{where}: the key {key.value!r} has {slip}")
             if key.value in seen:
                 raise UsageError(f"{where}: the key {key.value!r} stands twice. Keep one.")
             seen.add(key.value)

@@ -38,10 +38,20 @@ Method = Annotated[Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPT
 Theme = Annotated[Literal["light", "dark"], BeforeValidator(_lower)]
 
 
+class _WithText(Section):
+    @model_validator(mode="before")
+    @classmethod
+    def _text_is_there(cls, data: Any) -> Any:
+        """Counted as absent, `contains: #fff` would pass whatever comes back."""
+        if isinstance(data, dict) and data.get("contains", "") is None:
+            raise ValueError("`contains` has no text. Put a text that starts with # in quotes, or remove the key.")
+        return data
+
+
 class ExpectedTools(Section):
     """The tools that the host offers its model."""
 
-    count: Annotated[int, Field(ge=0, strict=True)] | None = None
+    count: Annotated[int, Field(ge=0)] | None = None
     """How many there are, the host's own included."""
     names: list[Name] = Field(default_factory=list)
     """Tools that must be among them."""
@@ -61,7 +71,7 @@ class ExpectedTools(Section):
         return self
 
 
-class ExpectedResult(Section):
+class ExpectedResult(_WithText):
     """A call of a tool, and its result."""
 
     tool: Name
@@ -81,7 +91,7 @@ class ExpectedCall(ExpectedResult):
     """The preset of the session. Calls with the same preset share one session."""
 
 
-class ExpectedRoute(Section):
+class ExpectedRoute(_WithText):
     """An HTTP request to the host, logged in, and its answer."""
 
     path: HostPath

@@ -99,7 +99,12 @@ class McpClient:
                 self._last_status = "" if response.is_success else f" (HTTP {response.status_code})"
 
         http = httpx2.AsyncClient(
-            headers=self._server.headers, timeout=None, trust_env=False, event_hooks={"response": [note_status]}
+            headers=self._server.headers,
+            timeout=None,
+            trust_env=False,
+            event_hooks={"response": [note_status]},
+            # A busy host may close an idle connection just as we send on it.
+            limits=httpx2.Limits(max_keepalive_connections=0),
         )
         try:
             async with http, Client(streamable_http_client(self._url, http_client=http)) as client:

@@ -72,8 +72,8 @@ async def serve_stdio(server: Server[Any], listener: socket.socket, token: str, 
                 record("refused", detail="it was started without its `env` entries")
                 return
             lines: Any = _Lines(reader, writer)
-            async with stdio_server(lines, lines) as streams:
-                await server.run(*streams, server.create_initialization_options())
+            async with stdio_server(lines, lines) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
 
     serving = await asyncio.start_server(
         lambda *pipes: clients.add(asyncio.create_task(serve_relay(*pipes))), sock=listener, limit=1 << 24
@@ -96,8 +96,8 @@ def sse_app(server: Server[Any]) -> ASGIApp:
         if scope["path"] == "/messages/":
             await transport.handle_post_message(scope, receive, send)
         elif (scope["method"], scope["path"]) == ("GET", "/sse"):
-            async with transport.connect_sse(scope, receive, send) as streams:
-                await server.run(*streams, server.create_initialization_options())
+            async with transport.connect_sse(scope, receive, send) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
         else:
             await PlainTextResponse("this server speaks SSE only", 405)(scope, receive, send)
 

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from harness import call
+from harness.host.builds import find_build
+from harness.rig import Rig
 from harness.waiting import Timeouts
 
 AGENT = Path(__file__).with_name("modelless_agent.py")
@@ -84,6 +87,19 @@ async def test_with_its_own_account_an_engine_is_proved_as_far_as_we_can_see(ben
     (entry,) = case.report.checks
     assert entry.verdict == "inconclusive"
     assert [link.state for link in entry.links] == ["ok", "ok", "not observed", "ok", "not observed", "ok"]
+
+
+async def test_with_its_own_account_a_turn_is_cancelled_during_a_call(bench_for, run_suite_test, monkeypatch):
+    provider = Rig(await find_build())  # Stands in for the user's paid model, which the bench cannot see.
+    await provider.serve_model()
+    provider.model.script("Say hello", *["Hello."] * 3)
+    provider.model.script("Call the tool", lambda request: call(request.tools[-1]))
+    account = {"OPENAI_BASE_URL": provider.model.url("engine"), "OPENAI_API_KEY": provider.model.key}
+    for name, value in (account | dict.fromkeys(("HOME", "USERPROFILE"), str(provider.home.user))).items():
+        monkeypatch.setenv(name, value)
+    async with provider.cleanup, bench_for(command("-m", "harness.acp.scripted") + ":own") as bench:
+        case = await run_suite_test(bench, "cancelled_turn")
+    assert [(entry.id, entry.ok) for entry in case.report.checks] == [("engine.cancel", True), ("engine.turn", True)]
 
 
 async def test_an_answer_that_asks_for_money_is_inconclusive(bench_for, run_suite_test, red):

@@ -34,7 +34,7 @@ class Peer:
     async def request(self, method: str, params: Json) -> Json:
         """Return the client's result, which is empty if it answered with an error."""
         request_id = next(self._ids)
-        reply = self._waiting[request_id] = asyncio.get_running_loop().create_future()
+        reply = self._waiting[request_id] = asyncio.Future[Json]()
         self.send(id=request_id, method=method, params=params)
         try:
             return await reply

@@ -22,6 +22,8 @@ _SHAPES = [
 ]
 # pytest shortens long values to 'start...end'.
 _SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
+# pytest shortens long values to 'start...end'.
+_SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
 _secrets: set[str] = set()
 
 
@@ -48,9 +50,15 @@ def keep_secrets_in(value: object, name: str = "") -> None:
 def redact(text: str) -> str:
     for secret in sorted((secret for secret in _secrets if secret in text), key=len, reverse=True):
         text = text.replace(secret, MASK)
+    if "..." in text:
+        text = _SHORTENED.sub(lambda part: MASK if _is_end_of_secret(part[0]) else part[0], text)
     for shape in _SHAPES:
         text = shape.sub(lambda match: match[1] + MASK, text)
     return text
+
+
+def _is_end_of_secret(part: str) -> bool:
+    return any(secret.startswith(part) or secret.endswith(part) for secret in _secrets)
 
 
 def redact_bytes(data: bytes) -> bytes:

@@ -46,8 +46,8 @@ def judge(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: py
     if isinstance(error, Halt | CheckFailed) and case.problems:
         report.longrepr = redact("\n".join(map(describe, case.problems)))
         report.dsh_inconclusive = all(entry.verdict != "fail" for entry in case.problems)  # type: ignore[attr-defined]
-    elif report.failed:
-        report.longrepr = printable(redact(report.longreprtext))
+    elif report.failed and (masked := printable(redact(report.longreprtext))) != report.longreprtext:
+        report.longrepr = masked
     elif call.when == "call" and report.passed and (known := [entry for entry in case.report.checks if entry.known]):
         report.outcome, report.wasxfail = "skipped", known[0].message.splitlines()[0]
         report.longrepr = (str(item.path), 0, report.wasxfail)

@@ -10,7 +10,7 @@ from harness.paths import PLUGINS
 
 
 @pytest.mark.turns_red("export.available", "tools.presets_listed", "boot.rows")
-async def test_it_names_each_cause_and_changes_nothing(dsh_start, _dsh_pool, run_cli, red):
+async def test_it_names_each_cause_and_changes_nothing(dsh_start, request, run_cli, red):
     faults = ["stray-call", "faulty/throws-in-apply", "faulty/preset-wrong-module"]
     dsh = await dsh_start(Profile(plugins=[PLUGINS / name for name in faults]))
     sound, cold = await dsh.session(), await dsh.session()
@@ -23,7 +23,9 @@ async def test_it_names_each_cause_and_changes_nothing(dsh_start, _dsh_pool, run
     await page.raw.evaluate("window.untouched = true")
     logs = [session.stored_lines() for session in (sound, cold)]
 
-    run = await asyncio.to_thread(run_cli, "attach", "--cdp", f"127.0.0.1:{_dsh_pool.browser.port}")
+    port = request.getfixturevalue("_dsh_pool").browser.port
+
+    run = await asyncio.to_thread(run_cli, "attach", "--cdp", f"127.0.0.1:{port}")
 
     assert run.code == 1
     rows, presets, *exports = run.problems

@@ -51,10 +51,11 @@ def test_a_failure_outranks_an_inconclusive_check_and_a_foreign_failure_counts(r
     assert result.ret == 1
 
 
-def test_other_projects_get_no_report_and_no_heavy_import(run):
+def test_other_projects_get_no_report_and_no_heavy_import(pytester):
     heavy = "{'aiohttp', 'httpx', 'playwright', 'pydantic', 'msgspec', 'psutil', 'yaml'}"
-    result, entries = run(f"def test_plain():\n import sys\n assert not {heavy} & set(sys.modules)")
-    assert (result.ret, entries) == (0, None)
+    pytester.makepyfile(f"import sys\ndef test_plain(): assert {heavy} & set(sys.modules) == set()")
+    assert pytester.runpytest_subprocess().ret == 0
+    assert not (pytester.path / "reports").exists()
 
 
 @pytest.mark.turns_red("scenario.test")

@@ -19,7 +19,8 @@ from harness.evidence.session_log.header import home_folder
 from harness.evidence.session_log.values import Row, as_text
 from harness.log_oracle.numbering import renumbered
 
-_ODD_VALUES = [None, True, False, 0, 1, 2, -1, 1.0, 1.5, 2**53, "", "x", "中文", "\ud83d", [], [0], [None], {}]
+_ODD_VALUES: list[Any] = [None, True, False, 0, 1, 2, -1, 1.0, 1.5, 2**53]
+_ODD_VALUES += ["", "x", "中文", "\ud83d", [], [0], [None], {}]
 _RARE_FIELDS: Row = {
     "ignorable": True,
     "surfaceOp": "append",

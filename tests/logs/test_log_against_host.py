@@ -50,6 +50,15 @@ async def test_a_disagreement_is_reported_and_its_log_kept(dsh_bare, red):
     assert (dsh_bare.store.folder / "case-1.session.v4.jsonl.zstd").read_bytes() == case.stored
 
 
+async def test_a_log_that_loads_but_breaks_the_export_is_refused(dsh_bare):
+    log = LogBuilder("null-in-stream")
+    log.turn("Hello", "Hi")
+    next(row for row in log.rows if row["type"] == "assistant/message")["data"]["stream"] = [None]
+    (comparison,) = await compare(dsh_bare, [intact(log.log())])
+    assert "the export gave" in comparison.host
+    assert "data.stream" in comparison.ours
+
+
 async def test_a_real_export_is_read_with_its_descendants(dsh_bare, run_cli, tmp_path):
     session = await dsh_bare.session("standard")
     await session.select_preset("minimal")

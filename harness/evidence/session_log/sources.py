@@ -43,7 +43,7 @@ class LogSource:
 def file_source(path: Path, name: str = "") -> LogSource:
     with _readable():
         size = path.stat().st_size
-    return LogSource(name or path.name, Path(os.path.normpath(path.absolute())), size, partial(path.open, "rb"))
+    return LogSource(name or path.name, Path(os.path.normpath(path.absolute())), size, lambda: path.open("rb"))
 
 
 @contextlib.contextmanager

@@ -41,6 +41,8 @@ def check_stream(stream: list[Any]) -> None:
                     raise _misplaced(chunk["blockType"])
             elif step == "block-end" and as_object(chunk.get("block")).get("type") in _RESERVED:
                 raise _misplaced(chunk["block"]["type"])
+        elif entry is None:
+            raise Refusal("shape", "data.stream: the export fails on an entry that is null")
 
 
 def check_system_blocks(content: list[Any]) -> None:

@@ -134,7 +134,7 @@ def turn_stored(turn: Turn, log: SessionLog, frames: Sequence[Frame]) -> Result:
     if stored is None or (stored.text, stored.ending) != (turn.text, turn.logged.ending):
         found = f"has it as {stored.ending}, with {stored.text[:300]!r}" if stored else "lacks its prompt"
         return failed(f"{how_it_ended(turn)} in the live session, but the log on disk {found}")
-    if exchange and not exchange.calls:
+    if exchange and exchange.stop_reason == "end_turn" and not exchange.calls:
         return inconclusive("the engine reported no tool call in this turn", "see `read_call` in its recipe", "engine")
     return passed(f"the log on disk has the turn at line {stored.line}, with {len(stored.calls)} tool call(s)")
 

@@ -21,11 +21,16 @@ export async function apply(ctx, config) {
     const events = session.snapshotEvents()
     const position = events.findLast(({ type }) => type === 'step/start').data
     const prompt = events.findLast(({ type, data }) => type === 'user/message' && data.source.kind === 'user').data.content
+    const open = new Set()
     let text = ''
-    await engines.get(session.id).prompt(prompt, signal, update => {
-      if (update.sessionUpdate === 'agent_message_chunk') text += update.content.text
-      else if (update.toolCallId) logCall(session, position, update)
-    })
+    try {
+      await engines.get(session.id).prompt(prompt, signal, update => {
+        if (update.sessionUpdate === 'agent_message_chunk') text += update.content.text
+        else if (update.toolCallId) logCall(session, position, open, update)
+      })
+    } finally {
+      for (const toolCallId of open) logCall(session, position, open, { toolCallId, status: 'failed' })
+    }
     yield { type: 'text-delta', index: 0, text }
     yield { type: 'finish', reason: { kind: 'stop' } }
   }
@@ -37,7 +42,7 @@ export async function apply(ctx, config) {
   })
 }
 
-function logCall(session, position, { sessionUpdate, toolCallId: callId, kind, rawInput, status, content = [] }) {
+function logCall(session, position, open, { sessionUpdate, toolCallId: callId, kind, rawInput, status, content = [] }) {
   const log = (type, message, more) =>
     session.append(type, { ...position, message: { id: randomUUID(), ...message }, ...more }, { surfaceOp: 'append' })
   if (sessionUpdate === 'tool_call') {
@@ -45,8 +50,9 @@ function logCall(session, position, { sessionUpdate, toolCallId: callId, kind, r
     const source = { kind: 'model', provider: 'acp', model: PRESET }
     log('assistant/message', { role: 'assistant', source, content: [{ type: 'tool-call', id: callId, ...call }] }, { stream: [] })
     session.append('tool/call', { ...position, callId, ...call })
+    open.add(callId)
   }
-  if (status === 'completed' || status === 'failed') {
+  if ((status === 'completed' || status === 'failed') && open.delete(callId)) {
     const result = { toolCallId: callId, isError: status === 'failed', content: content.map(item => item.content) }
     log('tool/result', { role: 'tool', source: { kind: 'tool', callId }, ...result })
   }

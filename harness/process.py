@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import os
 import re
 import signal
@@ -23,6 +24,7 @@ PROCESS_VARIABLE = "E2E_HARNESS_PROCESS"
 KEPT_LINES = 5000
 LONGEST_LINE = 1 << 16
 LONGEST_FRAME = 1 << 26
+STACK_FRAME = re.compile(r"\s+at ")
 # Enough for the last words of a program whose child still holds the pipe open.
 DRAIN_SECONDS = 0.5
 
@@ -116,7 +118,10 @@ class Process:
         return False
 
     def tail(self, count: int = 20) -> str:
-        return "\n".join(line[:500] for line in list(self.lines)[-count:])
+        """Of a JavaScript stack only the first frame stays: deep ones would push out the error itself."""
+        pairs = itertools.pairwise(["", *self.lines])
+        lines = [line for above, line in pairs if not (STACK_FRAME.match(line) and STACK_FRAME.match(above))]
+        return "\n".join(line[:500] for line in lines[-count:])
 
     async def exited(self) -> int | None:
         await self.streams.exited.wait()

@@ -55,6 +55,10 @@ class Build:
         """What reports call it. A wheel and an npm build of one version are different programs."""
         return f"{self.version} from npm" if self.from_npm else self.version
 
+    @property
+    def has_older_page(self) -> bool:
+        return Version(self.version).release < (0, 2)
+
 
 @functools.cache
 def known_builds() -> dict[str, Facts]:

@@ -5,6 +5,10 @@
       reason: the wheel's page cannot load, because row workspace-controller fails to import a package that it holds
       preload: directory-picker.cjs
   dead_rows: [office-to-pdf]
+  defects:
+    resume-older-format:
+      reason: the wheel cannot resume a session of an older log format, because it lacks the worker that converts it
+      says: worker.cjs
 
 0.1.5rc1:
   repairs:
@@ -14,3 +18,10 @@
     - name: preset-listing
       reason: the wheel finds no presets, because its packed file system lists names where the host asks for file types
       preload: preset-listing.cjs
+    - name: client-bundles
+      reason: the wheel's page cannot load, because the stand-ins for its packed packages declare no client bundles
+      preload: client-bundles.cjs
+  defects:
+    accepts-unadvertised-call:
+      reason: this release does not yet refuse a log with a tool call that no assistant message made
+      says: HEAD gave 200 and GET 200

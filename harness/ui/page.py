@@ -4,7 +4,7 @@ import asyncio
 import base64
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from playwright.async_api import BrowserContext, Error, Locator, Page
 from playwright.async_api import TimeoutError as PageTimeout
@@ -149,10 +149,10 @@ class DshPage:
         listed = {each["id"]: each for each in (await self.rig.rpc("agentPresets/list"))["presets"]}
         if preset not in listed:
             raise Halt("tools.preset", f"the host has no preset {preset!r}, only {', '.join(listed)}")
-        name = listed[preset].get("name") or self.labels.presets.get(preset, preset)
+        name = self._preset_name(listed[preset])
         session = await self.session()
         with self.acting(f"pick the preset {name}"):
-            await self.raw.get_by_title(self.labels.preset_picker).click()
+            await self._picker().click()
             await self.raw.get_by_role("menuitem").filter(has=self.raw.get_by_text(name, exact=True)).first.click()
 
         async def switched() -> bool:
@@ -223,6 +223,12 @@ class DshPage:
         except Error as error:
             ended = "" if self.rig.running else f"\nThe host has exited. {self.rig.host.log_end()}"
             raise Halt("page.action", f"could not {what}: {error.message[:800]}{ended}") from None
+
+    def _picker(self) -> Locator:
+        return self.raw.get_by_title(self.labels.preset_picker)
+
+    def _preset_name(self, preset: dict[str, Any]) -> str:
+        return str(preset.get("name") or self.labels.presets.get(preset["id"], preset["id"]))
 
     def _find(self, text: str, selector: str) -> Locator:
         return self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)

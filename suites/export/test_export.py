@@ -55,7 +55,8 @@ async def test_an_unadvertised_call_is_refused_live_and_cold(dsh_start):
     session = await dsh.session()
     await session.turn("log a stray call")
     reason_and_row = ("has no advertised tool lifecycle", "(tool/call, seq ")
+    known = dsh.build.defects.get("accepts-unadvertised-call")
 
-    dsh.expect(checks.export.refused(await session.export(), *reason_and_row))
+    dsh.expect(checks.export.refused(await session.export(), *reason_and_row), known=known)
     await dsh.restart()
-    dsh.expect(checks.export.refused(await session.export(), *reason_and_row))
+    dsh.expect(checks.export.refused(await session.export(), *reason_and_row), known=known)

@@ -56,6 +56,11 @@ class Build:
         return f"{self.version} from npm" if self.from_npm else self.version
 
     @property
+    def registers_presets(self) -> bool:
+        """Whether a plugin can add a preset while it runs, as the reference bridge does."""
+        return Version(self.version).release >= (0, 2)
+
+    @property
     def has_older_page(self) -> bool:
         return Version(self.version).release < (0, 2)
 

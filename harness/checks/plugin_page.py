@@ -11,7 +11,17 @@ from harness.evidence.plugin_package import Package
 # A name that is completed at run time, as in var(--dsw-${x}), does not match.
 TOKEN_USE = re.compile(r"var\(\s*(--ds[whl]?-[\w-]*\w)\s*([,)])")
 NEXT_FALLBACK = re.compile(r"\s*var\(\s*(--[\w-]+)\s*,?")
+BUNDLE_ID = re.compile(r"""__ModuleLoader__\.load\(\s*\{\s*["']?id["']?\s*:\s*["'`]([^"'`$]+)["'`]""")
 MOST_TOKENS = 20
+
+
+def with_wrong_id(boots: Result, name: str, sources: Mapping[str, str]) -> Result:
+    """For a bundle with a wrong id, the page itself says only that it was registered twice."""
+    ids = [id for text in sources.values() for id in BUNDLE_ID.findall(text)]
+    if boots.ok or not ids or name in ids or f"{name}: import failed" not in boots.message:
+        return boots
+    cause = f'its bundle registers under the id "{ids[0]}", which must be the name of the package, "{name}"'
+    return failed(f"{cause}\n{boots.message}", "plugin").named(boots.id)
 
 
 @check("page.bundle")

@@ -63,18 +63,23 @@ async def boot(trip: Trip) -> AsyncIterator[Result]:
 
 
 async def load_page(trip: Trip) -> AsyncIterator[Result]:
-    from harness.ui.bundles import read_bundles
+    from harness.ui.bundles import lost_connection, read_bundles
 
     try:
         opened = await trip.rig.page(wait=False)
         state = await opened.state()
+        if not state.usable and not state.errors and lost_connection(opened):
+            trip.note("the page lost its connection while it loaded, as it does on a busy machine, and was reloaded")
+            await opened.load(wait=False)
+            state = await opened.state()
         sources = client_sources(trip.plugin, trip.sources) if trip.plugin else {}
         bundles = await read_bundles(opened, tokens=bool(sources)) if state.usable else None
         # A component may throw just after the page has become usable.
         trip.page = _without_outside_resources(trip, replace(state, errors=opened.recording.errors()))
     finally:
         await trip.rig.close_pages()
-    yield page.boots(trip.page)
+    boots = page.boots(trip.page)
+    yield plugin_page.with_wrong_id(boots, trip.plugin.name, sources) if trip.plugin else boots
     if trip.plugin and bundles:
         yield (listed := plugin_page.bundle_listed(trip.plugin, sources, bundles))
         if listed and sources:

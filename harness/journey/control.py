@@ -19,15 +19,22 @@ from harness.testing.case import result_of
 Prepare = Callable[[Profile], Awaitable[Rig]]
 MACHINE_TROUBLE = re.compile(
     r"\b(ENOSPC|EDQUOT|EMFILE|ENFILE|ENOMEM|EACCES|EPERM|EROFS|EADDRINUSE|EADDRNOTAVAIL)\b|exited with code -9"
-    r"|waited [\d.]+ s|out of memory"
+    r"|out of memory"
 )
+# A page that is neither usable nor shows the loader's failure is still loading.
+OUT_OF_TIME = re.compile(r"waited [\d.]+ s|Timeout \d+ms|did not become usable(?!.*Failed to load plugins).*\Z")
 # What differs between two hosts that say the same thing.
 INCIDENTAL = re.compile(r"https?://\S+|\d+")
 
 
 def host_or_environment(result: Result) -> str:
     """Whom to blame for a failure on the bare host."""
-    return "environment" if result.blame == "environment" or MACHINE_TROUBLE.search(result.message) else "host"
+    is_machine = result.blame == "environment" or _ran_out_of_time(result) or MACHINE_TROUBLE.search(result.message)
+    return "environment" if is_machine else "host"
+
+
+def _ran_out_of_time(result: Result) -> bool:
+    return bool(OUT_OF_TIME.search(result.message))
 
 
 class Control:
@@ -43,6 +50,9 @@ class Control:
     async def blame(self, stage: Stage, result: Result) -> Result:
         if result.verdict != "fail" or result.blame != "unknown":
             return result
+        name = self._subject.plugin.name if self._subject.plugin else None
+        if name and re.search(rf"^\s+at .*node_modules/{re.escape(name)}/", result.message.replace("\\", "/"), re.M):
+            return result.blaming("plugin")
         where = "the bare host" if self._profile.bare else "the host without the plugin"
         progress.show(f"        {result.id} failed; trying the same on {where}")
         problems = [each for each in await self._run(stage, stage.control is not None) if not each.ok]
@@ -55,6 +65,10 @@ class Control:
             return _saying(result, f"Control: the same step passes on {where}.", "plugin")
         problem = problems[0] if same is None else same
         account = f"Control: {where} fails too. {problem.id}: {problem.message[:600]}"
+        if _ran_out_of_time(problem) and not _ran_out_of_time(result):
+            # A control that is merely too slow explains no error.
+            account = f"Control: {where} ran out of time, and so shows nothing."
+            return _saying(result, account, "plugin" if name and f"{name}: " in result.message else "unknown")
         if self._profile.bare:
             return _saying(result, account, host_or_environment(problem))
         return _saying(result, f"{account}\nThe cause may be the host, a companion or the config.", "unknown")

@@ -44,7 +44,7 @@ async def drive(dsh_start, dsh_build):
     async def prepare(profile):
         return await dsh_start(observed(profile), boot=False)
 
-    async def start(*names, control=None):
+    async def start(*names):
         before = baseline.recall(dsh_build)
         if before is None:
             before = await baseline.measure(await prepare(Profile()))
@@ -52,7 +52,7 @@ async def drive(dsh_start, dsh_build):
         trip = Trip(await prepare(Profile(plugins=[fixture_folder(names[0])])), before)
         for name in names[1:]:
             copy_in(trip.rig.home, fixture_folder(name))
-        driver = Driver(trip, Control(prepare, control or Profile(), trip))
+        driver = Driver(trip, Control(prepare, Profile(), trip))
         await driver.run("install")
         return driver
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness import Profile
 from harness.checks import plugin_history
 from harness.waiting import Timeouts
 
@@ -68,10 +67,11 @@ async def test_faults_that_leave_the_host_running(drive, red):
 @pytest.mark.turns_red("page.boots")
 async def test_bundles_that_do_not_load(drive, red):
     driver = await drive("client-wrong-id", "client-missing-import")
+    await driver.consider("client-missing-import")
     result = (await driver.run("compose", "boot", "page", blame=True))["page.boots"]
-    print(result.message)
-    red(result, "dsh-client-wrong-id", blame="plugin")
-    red(result, "@deepseek-ai/dsh-client-runtime/client", blame="plugin")
+    red(result, 'require("@deepseek-ai/dsh-client-runtime/client") missed', blame="plugin")
+    await driver.consider("client-wrong-id")
+    red((await driver.run("page"))["page.boots"], 'registers under the id "dsh-former-name"', blame="plugin")
 
 
 @pytest.mark.turns_red("page.tokens", "page.bundle")
@@ -104,11 +104,11 @@ async def test_broken_calls_and_unreadable_logs(drive, red):
 )
 async def test_crash(drive, red, name, says):
     driver = await drive(name)
+    await driver.consider(name)
     await driver.run("compose", "boot")
     results = await driver.run("turns", blame=True)
     results = results if driver.trip.crashed else await driver.run("restart", blame=True)
     [crash] = [result for result in results.values() if not result]
-    print(crash.message)
     red(crash, says, blame="plugin")
     assert "office-to-pdf" not in crash.message
 
@@ -135,5 +135,5 @@ async def test_faults_of_later_stages(drive, red):
 
 @pytest.mark.thorough
 async def test_route_shared_with_a_companion(drive, red):
-    driver = await drive("notes", "rival-route", control=Profile())
+    driver = await drive("notes", "rival-route")
     red((await driver.run("compose", "boot"))["boot.rows"], 'duplicate exact route "/notes/count"', blame="plugin")

@@ -16,7 +16,8 @@ _SHAPES = [
     for pattern in (
         r"(token=(?<=[?&]token=))[\w.~+/=%-]{8,}",
         r"(Bearer )[\w.~+/=%-]{8,}",
-        r"(dsh-auth-[\w-]{1,80}=)[\w.~+/=%-]{8,}",
+        # The login cookie, in a header or as a Playwright trace lists it. The browser's differs from ours.
+        r"(dsh-auth-[\w-]{1,80}(?:=|\",\"value\":\"))[\w.~+/=%-]{8,}",
         r"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))()[\w-]{16,}",
     )
 ]

@@ -81,7 +81,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
     if version := await wheel_version(spec):
         is_installed = version == metadata.version(DISTRIBUTION)
         command = (str(await (_installed_executable(version) if is_installed else install_wheel(version))),)
-    elif spec and (executable := shutil.which(Path(spec).expanduser().absolute())):
+    elif spec and (executable := shutil.which(os.path.normpath(Path(spec).expanduser().absolute()))):
         command = (executable,)
         version = await _ask_version(command)
     else:

@@ -9,8 +9,8 @@ from harness.report.terminal import first_line
 from harness.report.variants import untagged
 
 KINDS = ("newly failing", "newly inconclusive", "tools changed", "fixed", "no longer run")
-# The check that holds the tools which the model was offered.
-TOOL_LIST = "tools.offered"
+# The checks that hold a preset's tools. Others may hold names that are new in each run.
+TOOL_LISTS = ("tools.offered", "tools.expected", "tools.mounted")
 
 # Test -> check id -> its entries.
 Tests = dict[str, dict[str, list[Entry]]]
@@ -50,8 +50,8 @@ def _changes(before: Tests, after: Tests, host: str, where: str) -> Iterator[Cha
                 yield Change("newly inconclusive", check, test, host, f"{_was(was, old)}{where}; now {first_line(now)}")
             elif now.ok and was in ("fail", "known"):
                 yield Change("fixed", check, test, host, f"{_was(was, old)}{where}")
-        if difference := _tool_difference(old.get(TOOL_LIST, []), checks.get(TOOL_LIST, [])):
-            yield Change("tools changed", TOOL_LIST, test, host, difference + (where and f", against those{where}"))
+            if check in TOOL_LISTS and (difference := _tool_difference(old.get(check, []), entries)):
+                yield Change("tools changed", check, test, host, difference + (where and f", against those{where}"))
     for test, old in before.items():
         checks = after.get(test, {})
         for check in sorted(old.keys() - checks.keys()):

@@ -219,6 +219,15 @@ class Rig:
             await cold.close()
             cold.discard()
 
+    @property
+    def browser(self) -> "Browser":
+        from harness.ui.chromium import Browser
+
+        if self._browser is None:
+            self._browser = Browser()
+            self.cleanup.push_async_callback(self._browser.close)
+        return self._browser
+
     async def page(self, *, language: str = "en", dark: bool = False, wait: bool = True) -> "DshPage":
         """Open the web UI in Chromium. With `wait`, fail unless it becomes usable."""
         from harness.ui.chromium import Browser

@@ -25,6 +25,8 @@ FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--no-proxy-server", "--disable-dev-shm-usage"),
     *("--disable-extensions", "--use-mock-keychain", "--password-store=basic"),
+    # Even headless, each window would load its address bar's pop-ups as web pages, for two CPU seconds.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PreloadTopChromeWebUI",
 )
 REMEDY = f"install Chrome, Edge or Chromium, run `python -m playwright install chromium`, or set {SETTING} to its path"
 

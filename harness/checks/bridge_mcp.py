@@ -6,7 +6,7 @@ from typing import Any
 from harness.checks import mcp
 from harness.checks.bridge import not_promised
 from harness.checks.result import Result, chain, check, failed, passed
-from harness.checks.routing import exchange_of, first_broken
+from harness.checks.routing import exchange_of, first_broken, stored_turn
 from harness.evidence.acp import OPENINGS, Frame, dig, sent
 from harness.evidence.session_log import SessionLog
 from harness.evidence.turn import Turn
@@ -36,7 +36,7 @@ def whole_chain(seen: Testimony, frames: Sequence[Frame], turn: Turn, log: Sessi
     requests = [request for request in turn.requests if request.party == "engine"]
     method = openings[-1].method if openings else OPENINGS[0]
     by_engine = mcp.engine_links(seen, frames, exchange := exchange_of(turn, frames), requests or None, method)
-    links = [*by_engine, mcp.logged(seen, log.turn_with(turn.prompt))]
+    links = [*by_engine, mcp.logged(seen, stored_turn(turn, log))]
     is_bridges = not exchange or first_broken(links) in (links[0].name, links[-1].name)
     # A refused client may have lost its token on either side of the tap.
     return chain(links, "plugin" if is_bridges else "unknown" if seen.of("refused") else "engine")

@@ -9,13 +9,19 @@ import msgspec
 
 from harness.checks.result import Link, Result, chain, check, failed, inconclusive, link, passed
 from harness.evidence.acp import OPENINGS, Exchange, Frame, dig, exchange_about, reply_to, sent, updates
-from harness.evidence.session_log import SessionLog
+from harness.evidence.session_log import LoggedTurn, SessionLog
+from harness.evidence.session_log.values import text_of
 from harness.evidence.turn import Turn
 
 
 def exchange_of(turn: Turn, frames: Sequence[Frame]) -> Exchange | None:
     """The turn's prompt on the tap, and what the engine made of it before the turn ended."""
     return exchange_about(turn.prompt, [frame for frame in frames if turn.started <= frame.time <= turn.ended])
+
+
+def stored_turn(turn: Turn, log: SessionLog) -> LoggedTurn | None:
+    """Found by its number, as a bridge may log the prompt before it opens the turn."""
+    return next((each for each in reversed(log.turns) if each.number == turn.logged.number), None)
 
 
 def how_it_ended(turn: Turn) -> str:
@@ -130,10 +136,13 @@ def same_engine_session(before: Turn, after: Turn, frames: Sequence[Frame]) -> R
 @check("log.turn_stored")
 def turn_stored(turn: Turn, log: SessionLog, frames: Sequence[Frame]) -> Result:
     """The log on disk holds the turn that the live session showed, and that turn had a tool call to get wrong."""
-    stored, exchange = log.turn_with(turn.prompt), exchange_of(turn, frames)
-    if stored is None or (stored.text, stored.ending) != (turn.text, turn.logged.ending):
-        found = f"has it as {stored.ending}, with {stored.text[:300]!r}" if stored else "lacks its prompt"
-        return failed(f"{how_it_ended(turn)} in the live session, but the log on disk {found}")
+    stored, exchange = stored_turn(turn, log), exchange_of(turn, frames)
+    prompts = (text_of(dig(row, "data", "content")) for row in log.rows if row.get("type") == "user/message")
+    live = f"{how_it_ended(turn)} in the live session, but the log on disk"
+    if stored is None or not any(turn.prompt in text for text in prompts):
+        return failed(f"{live} lacks {'its prompt' if stored else 'that turn'}")
+    if (stored.text, stored.ending) != (turn.text, turn.logged.ending):
+        return failed(f"{live} has it as {stored.ending}, with {stored.text[:300]!r}")
     if exchange and exchange.stop_reason == "end_turn" and not exchange.calls:
         return inconclusive("the engine reported no tool call in this turn", "see `read_call` in its recipe", "engine")
     return passed(f"the log on disk has the turn at line {stored.line}, with {len(stored.calls)} tool call(s)")

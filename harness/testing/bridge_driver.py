@@ -158,9 +158,9 @@ class Bridge:
         """Report a refusal, a hang or a crash of the host under the check that it kept from running."""
         try:
             yield
-        except Unavailable:
-            raise
         except Halt as halt:
+            if isinstance(halt, Unavailable) or halt.check.startswith("page."):
+                raise
             lines = [str(halt), _last_on_tap(self.frames), *self._reasons()]
             raise Halt(check, "\n".join(lines), blame=halt.blame) from None
 

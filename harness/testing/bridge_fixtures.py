@@ -10,6 +10,7 @@ from harness.testing.options import settings_of
 
 if TYPE_CHECKING:
     from harness.config import Settings
+    from harness.host.builds import Build
     from harness.testing.bridge_driver import Bridge
     from harness.testing.case import Case
     from harness.testing.pool import Starter
@@ -58,14 +59,20 @@ async def dsh_bridge(
     request: pytest.FixtureRequest,
     dsh_start: "Starter",
     dsh_settings: "Settings",
+    dsh_build: "Build",
     dsh_case: "Case",
     _dsh_bridge_engine: str,
 ) -> AsyncIterator["Bridge"]:
     """A shared host with the bridge of dsh-e2e.yaml, or else the reference bridge, for each chosen engine."""
+    from harness.errors import Unavailable
     from harness.testing.bridge_driver import Bridge
     from harness.testing.bridge_subject import subject_of
 
     subject = subject_of(dsh_settings).on(_dsh_bridge_engine)
+    if subject.is_reference and not dsh_build.registers_presets:
+        dsh_case.uses(dsh_build)
+        remedy = "name a bridge of your own in `bridge.preset`, or leave out the routing and bridge suites on this host"
+        raise Unavailable("routing.engine", f"the reference bridge does not run on dsh {dsh_build.name}", remedy)
     if subject.is_reference and not dsh_settings.subject.bare:
         dsh_case.note(
             "routing and bridge tested the reference bridge, not your plugin: the config has no bridge.preset"

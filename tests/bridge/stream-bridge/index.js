@@ -7,7 +7,10 @@ import { createInterface } from 'node:readline'
 
 const PRESET = 'outside-agent'
 const SHELL = process.platform === 'win32' ? 'tool-pwsh' : 'tool-bash'
-const TOOL_ROWS = ['tool-fs', SHELL, 'skill-filesystem', 'tool-skill'].map(id => ({ id, name: `@deepseek-ai/dsh-${id}` }))
+const TOOL_ROWS = ['tool-fs', SHELL, 'skill-filesystem', 'tool-skill'].map(id => ({
+  id,
+  name: `@deepseek-ai/dsh-${id}`,
+}))
 
 export const inject = ['agentPresets', 'sessions', 'sessionProjections']
 
@@ -20,7 +23,8 @@ export async function apply(ctx, config) {
     if (!engines.get(session.id)?.alive) engines.set(session.id, await connect(config, session))
     const events = session.snapshotEvents()
     const position = events.findLast(({ type }) => type === 'step/start').data
-    const prompt = events.findLast(({ type, data }) => type === 'user/message' && data.source.kind === 'user').data.content
+    const isPrompt = ({ type, data }) => type === 'user/message' && data.source.kind === 'user'
+    const prompt = events.findLast(isPrompt).data.content
     const open = new Set()
     let text = ''
     try {
@@ -48,7 +52,8 @@ function logCall(session, position, open, { sessionUpdate, toolCallId: callId, k
   if (sessionUpdate === 'tool_call') {
     const call = { name: kind ?? 'other', arguments: JSON.stringify(rawInput ?? {}) }
     const source = { kind: 'model', provider: 'acp', model: PRESET }
-    log('assistant/message', { role: 'assistant', source, content: [{ type: 'tool-call', id: callId, ...call }] }, { stream: [] })
+    const block = { type: 'tool-call', id: callId, ...call }
+    log('assistant/message', { role: 'assistant', source, content: [block] }, { stream: [] })
     session.append('tool/call', { ...position, callId, ...call })
     open.add(callId)
   }
@@ -74,7 +79,10 @@ async function connect({ program, programArgs, memory }, { id, header: { cwd } }
   async function request(method, params) {
     const replied = new Promise(resolve => replies.set(replies.size + 1, resolve))
     send({ id: replies.size, method, params })
-    const { result, error } = await Promise.race([replied, exited.then(() => ({ error: { message: 'the agent is gone' } }))])
+    const { result, error } = await Promise.race([
+      replied,
+      exited.then(() => ({ error: { message: 'the agent is gone' } })),
+    ])
     if (error) throw new Error(error.message)
     return result
   }

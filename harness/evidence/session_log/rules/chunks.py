@@ -4,14 +4,35 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+from msgspec import defstruct
+
 from harness.evidence.session_log.findings import Refusal
 from harness.evidence.session_log.rules import old_shapes
-from harness.evidence.session_log.rules.content import check_part
+from harness.evidence.session_log.rules.content import check_object, check_part
 from harness.evidence.session_log.rules.progress import Progress
-from harness.evidence.session_log.rules.shapes import Count
+from harness.evidence.session_log.rules.shapes import Count, Shape
 from harness.evidence.session_log.values import Row, as_text, identity
 
-_DELTA_TEXT = {"text-delta": ["text"], "reasoning-delta": ["text"], "tool-call-delta": ["id", "argumentsDelta"]}
+
+class _TextDelta(Shape):
+    index: Count
+    text: str
+
+
+class _CallDelta(Shape):
+    index: Count
+    id: str
+    arguments_delta: str
+    name: str = ""
+
+
+_BlockEnd = defstruct("_BlockEnd", [("block", old_shapes.Block)])
+_CHUNK_SHAPES = {
+    "text-delta": _TextDelta,
+    "reasoning-delta": _TextDelta,
+    "tool-call-delta": _CallDelta,
+    "block-end": _BlockEnd,
+}
 
 
 @dataclass
@@ -39,14 +60,10 @@ class Chunks:
         attempt.finished = finished
 
     def add_chunk(self, data: Any, seq: int) -> None:
-        chunk = check_part(check_part(data, dict, "data").get("chunk"), dict, "data.chunk")
+        chunk = check_object(check_object(data, "data").get("chunk"), "data.chunk")
         kind = as_text(chunk.get("type"))
-        if kind in _DELTA_TEXT:
-            check_part(chunk.get("index"), Count, "data.chunk.index")
-            for name in _DELTA_TEXT[kind] + (["name"] if kind == "tool-call-delta" and "name" in chunk else []):
-                check_part(chunk.get(name), str, f"data.chunk.{name}")
-        elif kind == "block-end":
-            check_part(chunk.get("block"), old_shapes.Block, "data.chunk.block")
+        if shape := _CHUNK_SHAPES.get(kind):
+            check_part(chunk, shape, "data.chunk")
         elif kind == "block-start":
             if as_text(chunk.get("blockType")) not in old_shapes.BLOCK_TYPES - {"tool-result"}:
                 raise Refusal("shape", "data.chunk.blockType: the host cannot migrate this kind of block")

@@ -6,7 +6,7 @@ from msgspec import ValidationError, convert
 
 from harness.evidence.session_log.findings import Refusal
 from harness.evidence.session_log.rules.shapes import CallBlock, ImageBlock, Source, TextBlock, explain
-from harness.evidence.session_log.values import as_list, as_object, as_text
+from harness.evidence.session_log.values import Row, as_list, as_object, as_text
 
 # Tuples, because a block's type may be any JSON value, hashable or not.
 RETIRED_BLOCK = ("tool-result",)
@@ -53,6 +53,12 @@ def check_system_blocks(content: list[Any]) -> None:
             raise Refusal("shape", f"data.message.content[{index}]: a block needs a type")
         if kind in _SYSTEM_BLOCKS:
             check_part(block, _SYSTEM_BLOCKS[kind], f"data.message.content[{index}]")
+
+
+def check_object(value: Any, place: str) -> Row:
+    if type(value) is not dict:
+        raise Refusal("shape", f"{place}: expected `object`")
+    return value
 
 
 def check_part(value: Any, shape: Any, place: str) -> Any:

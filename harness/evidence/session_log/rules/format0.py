@@ -17,6 +17,9 @@ from harness.evidence.session_log.rules.surface import MESSAGE_TYPES, check_plac
 from harness.evidence.session_log.values import Row, as_object, as_text
 
 _ENDS_ATTEMPT = frozenset({"turn/end", "step/end", "llm/retry", "llm/retry-started"})
+_HAD_NO_IDS = frozenset({"llm/retry", "compaction/start", "compaction/summary", "compaction/end", "user/message"})
+_RETIRED_TYPES = frozenset({"steering/message", "compact/start", "compact/summary", "compact/end", "compact/prune"})
+_HAD_EARLIER_FORMS = _RETIRED_TYPES | MESSAGE_TYPES | {"turn/end"}
 
 
 class Format0(Format3):
@@ -33,7 +36,7 @@ class Format0(Format3):
         if event.type in format0_shapes.PACKED_CHUNKS:
             raise Discardable("envelope", "a row of packed chunks has seq0 and time0, not seq and time")
         self.check_order(event.seq)
-        cited = _loosely_cited(event.source_event_seqs, event.seq)
+        cited = None if event.source_event_seqs is UNSET else _loosely_cited(event.source_event_seqs, event.seq)
         self.next_seq += 1
         self._is_chunk.append(event.type == "assistant/chunk")
         if event.type == "assistant/chunk":
@@ -64,7 +67,7 @@ class Format0(Format3):
             self._accept_packed(row, packed)
             return
         self.check_order(row.get("seq"))
-        _loosely_cited(row.get("sourceEventSeqs", UNSET), self.next_seq)
+        _loosely_cited(row.get("sourceEventSeqs", []), self.next_seq)
         self.accept(check_part(value, Event, "row"))
 
     def can_discard(self, value: Any, *, after_unparsable: bool) -> bool:
@@ -98,14 +101,15 @@ class Format0(Format3):
 
     def _check_data(self, event: Event) -> None:
         data = as_object(event.data)
-        if _predates_releases(event.type, data):
+        if event.type in _HAD_EARLIER_FORMS and _predates_releases(event.type, data):
             raise NotJudged(
                 f"its {event.type} row at seq {event.seq} has a form from before DSH's first release, "
                 "which is not read. Export the session from DSH and inspect that."
             )
         if event.type not in format0_shapes.ROWS:
             raise Refusal("unknown-type", f'the host cannot migrate the type "{event.type}", even if it is ignorable')
-        self._supply_ids(event, data)
+        if event.type in _HAD_NO_IDS:
+            self._supply_ids(event, data)
         typed = convert(event.data, format0_shapes.ROWS[event.type])
         if event.type == "turn/end":
             _check_ending(typed.reason)
@@ -153,10 +157,8 @@ class Format0(Format3):
             event.data["header"] = {name: part for name, part in header.items() if part}
 
 
-def _loosely_cited(cited: Any, seq: int) -> list[range] | None:
+def _loosely_cited(cited: Any, seq: int) -> list[range]:
     """Format 0 notices repeats and later rows only after it has taken the row, so those never count as a torn tail."""
-    if cited is UNSET:
-        return None
     spans = read_spans(cited)
     if sum(map(len, spans)) > seq or (list in map(type, cited) and overlap(spans)):
         raise Discardable("citation", "sourceEventSeqs names too many rows, or has runs that are out of order")
@@ -181,8 +183,6 @@ def _check_result(result: Any) -> None:
 def _predates_releases(row_type: str, data: Row) -> bool:
     """Forms that the host still repairs, though no released build writes them."""
     match row_type:
-        case "steering/message" | "compact/start" | "compact/summary" | "compact/end" | "compact/prune":
-            return True
         case "assistant/message":
             return "message" not in data and data.keys() >= {"content", "provenance"}
         case "tool/result":
@@ -192,4 +192,4 @@ def _predates_releases(row_type: str, data: Row) -> bool:
         case "turn/end":
             reason = as_object(data.get("reason"))
             return reason.get("kind") == "error" and "step" in reason and "error" not in reason
-    return False
+    return row_type in _RETIRED_TYPES

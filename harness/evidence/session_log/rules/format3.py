@@ -6,7 +6,7 @@ from msgspec import UNSET, ValidationError, convert
 
 from harness.evidence.session_log.findings import Discardable, Refusal
 from harness.evidence.session_log.rules import old_shapes
-from harness.evidence.session_log.rules.content import check_part
+from harness.evidence.session_log.rules.content import check_object, check_part
 from harness.evidence.session_log.rules.format4 import Format4, unknown_type
 from harness.evidence.session_log.rules.messages import check_request_form
 from harness.evidence.session_log.rules.shapes import Event
@@ -15,6 +15,7 @@ from harness.evidence.session_log.values import Row, as_list, as_object, as_text
 
 _NEW_IN_FORMAT_4 = frozenset({"developer/message", "job/registered", "job/settled", "working-directory/change"})
 _CHECKED_LATE = frozenset({"deliverables/presented", "image/offload", "subagent/catalog", "workspace/changes"})
+_UNCHANGED = frozenset({"step/start", "step/end", "turn/end", "tool/call", "session/title", "request/context"})
 _MESSAGE_LISTS = {"agent/inbox/spliced": "inserted", "session/title-llm-request": "messages"}
 # The plugins whose own source kinds matter to a rule of format 4.
 _SOURCE_KINDS = {
@@ -29,10 +30,14 @@ class Format3(Format4):
     _prompt_queued = False
 
     def accept(self, event: Event) -> None:
+        if event.type in _UNCHANGED and event.surface_op is UNSET and event.source_event_seqs is UNSET:
+            self._prompt_queued = False
+            Format4.accept(self, event)
+            return
         _admit(event.type, event.data, event.ignorable)
         self.check_order(event.seq, event.source_event_seqs)
         if event.type == "session/end-seed":
-            check_part(event.data, dict, "data")
+            check_object(event.data, "data")
         known = event.type in self.rules and event.type not in _NEW_IN_FORMAT_4
         if known:
             try:
@@ -63,6 +68,10 @@ class Format3(Format4):
 
     def upgrade(self, event: Event, *, known: bool = True) -> None:
         """Rewrite a row of format 3 in place, and hold it to the rules of format 4."""
+        if event.type in _UNCHANGED:
+            self._prompt_queued = False
+            self.rules[event.type](event)
+            return
         data = as_object(event.data)
         if event.type == "turn/start" and self._prompt_queued:
             self._close_abandoned_turn(event)
@@ -118,7 +127,7 @@ def _check_form(event: Event) -> None:
     check_placement(event)
     if event.type == "request/header":
         check_request_form(event.data)
-    elif event.type == "tool/result" and "error" in check_part(event.data, dict, "data"):
+    elif event.type == "tool/result" and "error" in check_object(event.data, "data"):
         blocks = as_list(as_object(event.data.get("message")).get("content"))
         if [(block.get("type"), block.get("isError") is True) for block in map(as_object, blocks)] != [
             ("tool-result", True)
@@ -150,7 +159,8 @@ def _upgrade_data(row_type: str, data: Row) -> None:
 
 
 def _lift_result(message: Row) -> Row:
-    (block,) = check_part(message.get("content"), tuple[Row], "data.message.content")
+    content = as_list(message.get("content"))
+    block = as_object(content[0]) if len(content) == 1 else {}
     if block.get("type") != "tool-result":
         raise Refusal("tool-result", "before format 4, a result is a message with exactly one tool-result block")
     # Fields of the message and of its block stay apart, since a replacement must keep them all.
@@ -167,8 +177,11 @@ def _upgrade_message(message: Row) -> None:
 
 
 def _upgrade_blocks(content: Any) -> None:
-    for block in check_part(content, list[Row], "content"):
-        block["type"] = _block_type(block.get("type"))
+    if type(content) is not list:
+        raise Refusal("shape", "content: expected `array`")
+    for block in content:
+        if (kind := block.get("type") if type(block) is dict else None) != "text":
+            block["type"] = _block_type(kind)
 
 
 def _upgrade_stream(stream: list[Any]) -> None:

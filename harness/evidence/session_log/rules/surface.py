@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import UNSET, ValidationError, convert
 
 from harness.evidence.session_log.findings import Discardable, Refusal
-from harness.evidence.session_log.rules.shapes import Count, Event, Offload, Replacement, Shadow, explain
+from harness.evidence.session_log.rules.shapes import Event, Offload, Replacement, Shadow, explain
 from harness.evidence.session_log.values import as_object
 
 MESSAGE_TYPES = frozenset({"system/message", "developer/message", "user/message", "assistant/message", "tool/result"})
@@ -29,14 +29,13 @@ def overlap(spans: list[range]) -> bool:
 
 
 def read_spans(cited: Any) -> list[range]:
-    # Not a union of a number and a pair, on which msgspec 0.23 crashes the interpreter.
-    pairs = [entry if type(entry) is list else [entry, entry] for entry in cited] if type(cited) is list else cited
-    try:
-        spans = [range(first, last + 1) for first, last in convert(pairs, list[tuple[Count, Count]])]
-    except ValidationError as error:
-        raise Discardable("citation", "sourceEventSeqs must be a list of seqs and [first, last] pairs") from error
-    if not all(spans):
-        raise Discardable("citation", "sourceEventSeqs has a run that ends before it starts")
+    # By hand, because msgspec 0.23 crashes the interpreter on a union of a bounded number and a pair.
+    spans = []
+    for entry in cited if type(cited) is list else [None]:
+        first, last = entry if type(entry) is list and len(entry) == 2 else (entry, entry)
+        if type(first) is not int or type(last) is not int or not 0 <= first <= last < 2**53:
+            raise Discardable("citation", "sourceEventSeqs must be a list of seqs and [first, last] pairs")
+        spans.append(range(first, last + 1))
     return spans
 
 

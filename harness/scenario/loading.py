@@ -77,10 +77,10 @@ def _check_version(document: Document) -> None:
     data = document.data
     if not isinstance(data, dict) or (MARKER not in data and "steps" not in data):
         raise document.error((), f"not a scenario. One starts with `{MARKER}: {VERSION}` and has `steps`.")
-    if MARKER in data and (type(version := data[MARKER]) is not int or version != VERSION):
-        newer = type(version) is int and version > VERSION
+    if (version := str(data.get(MARKER, VERSION))) != str(VERSION):
+        newer = version.isdecimal() and len(version) < 9 and int(version) > VERSION
         message = f"format {version} is newer than this dsh-e2e, which reads format {VERSION}. Upgrade dsh-e2e."
-        raise document.error((MARKER,), message if newer else f"write `{MARKER}: {VERSION}`, without quotes")
+        raise document.error((MARKER,), message if newer else f"write `{MARKER}: {VERSION}`")
 
 
 def _check_bug(document: Document, scenario: Scenario) -> None:

@@ -46,14 +46,21 @@ class Player:
     def page(self) -> "DshPage":
         return self._page or missing("a page")
 
+    async def boot(self) -> list[Result]:
+        """Start a host that has never run. Gives its failure, if it does not come up."""
+        try:
+            if not hasattr(self.rig, "host"):
+                await self.rig.start()
+        except Halt as halt:
+            return [result_of(halt)]
+        return []
+
     async def play(self, step: keys.Step) -> list[Result]:
-        """Give the step's results, up to the first that is no pass. The first step also starts the host."""
+        """Give the step's results, up to the first that is no pass."""
         results: list[Result] = []
         if self._current:
             self.rig.placeholders["session"] = self._current.session.id
         try:
-            if not hasattr(self.rig, "host"):
-                await self.rig.start()
             async with contextlib.aclosing(self._take(step)) as taken:
                 async for result in taken:
                     results.append(result)
@@ -75,14 +82,15 @@ class Player:
                     await self._cancel(track)
 
     async def _take(self, step: keys.Step) -> AsyncGenerator[Result]:
-        if isinstance(step, keys.Restart | keys.Kill | keys.Add | keys.Remove | keys.Patch):
-            await self._change_host(step)
-            return
-        if not self.rig.running:
-            self.rig.host.exit_explained = True
-            message = f"the host has exited with code {self.rig.host.process.returncode}\n{self.rig.host.log_end()}"
-            raise Halt("turn.host_alive", message)
+        host = self.rig.host
+        needs_no_host = isinstance(step, keys.Restart | keys.Kill | keys.Add | keys.Remove | keys.Patch)
+        # A restart must not cover up a crash that nobody has reported.
+        if not host.running and not (needs_no_host and host.exit_explained):
+            host.exit_explained = True
+            raise Halt("turn.host_alive", f"the host has exited with code {host.process.returncode}\n{host.log_end()}")
         match step:
+            case _ if needs_no_host:
+                await self._change_host(step)
             case keys.New():
                 self._current = None
                 self._go_to(await self.rig.session(step.new))
@@ -176,6 +184,8 @@ class Player:
         self._go_to(await self.page.session())
         if isinstance(step, keys.Download):
             yield export.downloads(await self.page.download_log())
+            with self.page.acting("close the download's dialog"):
+                await self.page.raw.keyboard.press("Escape")
         elif isinstance(step, keys.Send):
             self.rig.placeholders["session"] = self.track.session.id
             ended = await self.page.send(self._text(step.send), *self._answers(step), optional=not step.replies)

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-import shutil
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import msgspec
 
 from harness.checks.result import Result, passed
 from harness.checks.scenario import no_longer_reproduces
+from harness.errors import UsageError
 from harness.evidence.records import Defect
 from harness.host.home import write_files
 from harness.placeholders import fill
@@ -24,13 +25,16 @@ from harness.testing.pool import Starter
 
 async def run(file: ScenarioFile, start: Starter) -> None:
     scenario = file.scenario
-    # A host that does not start fails the first step, which may declare that.
     dsh = await start(file.profile, shared=file.shares_host, boot=False)
     player = Player(dsh, file.plugin)
-    with _own_workspace(dsh), _deadlines(dsh, file):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_deadlines(dsh, file))
+        # A host that does not start fails the first step, which may declare that.
+        failed_boot = await player.boot()
+        stack.enter_context(_own_workspace(dsh))
         for step, line in zip(scenario.steps, file.lines, strict=True):
             dsh.store.event(f"{file.path.name}:{line}: {step.verb}")
-            results = await player.play(step)
+            results, failed_boot = failed_boot or await player.play(step), []
             if step.cell:
                 outcome = "ok" if all(results) else results[-1].message.splitlines()[0].partition(": ")[0][:60]
                 dsh.case.cell(scenario.title or file.path.stem, *step.cell, outcome)
@@ -89,19 +93,32 @@ def _deadlines(rig: Rig, file: ScenarioFile) -> Iterator[None]:
 @contextlib.contextmanager
 def _own_workspace(rig: Rig) -> Iterator[None]:
     """A file that one scenario's tools wrote must not answer the next one's expectation."""
-    root = rig.home.workspace
-    before = _contents(root)
+    before = _contents(rig.home.workspace)
     yield
-    for path, stamp in _contents(root).items():
-        if path not in before:
-            shutil.rmtree(path, ignore_errors=True) if stamp is None else path.unlink(missing_ok=True)
+    try:
+        _restore(rig, before)
+    except (OSError, UsageError):
+        rig.altered = True
+
+
+def _restore(rig: Rig, before: dict[Path, int | None]) -> None:
+    root = rig.home.workspace
     now = _contents(root)
+    for path in sorted(now.keys() - before.keys(), reverse=True):
+        if now[path] is None:
+            path.rmdir()
+        else:
+            path.unlink()
     changed = {path.relative_to(root).as_posix() for path in before if now.get(path, 0) != before[path]}
     seeded = {name: content for name, content in rig.profile.workspace.items() if name in changed}
     write_files(root, fill(seeded, rig.placeholders))
 
 
 def _contents(root: Path) -> dict[Path, int | None]:
-    return {
-        path: None if path.is_dir() and not path.is_symlink() else path.lstat().st_mtime_ns for path in root.rglob("*")
-    }
+    """Each file with the time of its last change, and each folder with None."""
+    contents: dict[Path, int | None] = {}
+    for path in root.rglob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            status = path.lstat()
+            contents[path] = None if stat.S_ISDIR(status.st_mode) else status.st_mtime_ns
+    return contents

@@ -51,7 +51,7 @@ class Bug(Section):
 class Scenario(Section):
     """A dsh-e2e scenario: a host, and steps to take on it."""
 
-    version: Literal[1] = Field(alias="dsh-scenario")
+    version: Literal[1, "1"] = Field(alias="dsh-scenario")
     """The version of this format."""
     title: Text | None = None
     """What the scenario is about."""

@@ -4,6 +4,9 @@ import textwrap
 
 import pytest
 
+from harness.scenario.player import Player
+from harness.scenario.step_keys import Restart
+
 SLOW = "timeouts: {boot: 240, turn: 120, page: 120}\n"
 BUG = "bug: {summary: It says no, blame: plugin, link: 'https://example.test/1'%s}\n"
 SAYS_NO = "steps: [new, {prompt: hi, replies: [No.]}, {expect: {reply: %s}, fails: %s}]"
@@ -128,3 +131,18 @@ def test_steps_that_change_the_host_or_use_the_page(run_cli, tmp_path):
     """  # noqa: E501
     run = run_files(run_cli, tmp_path, {"all": scenario})
     assert run.code == 0, run.output
+
+
+@pytest.mark.thorough
+def test_a_host_that_does_not_start_can_be_the_declared_bug(run_cli, tmp_path):
+    scenario = "rows: {webserver: {port: nonsense}}\nsteps: [{new: standard, fails: boot.ready}]"
+    run = run_files(run_cli, tmp_path, {"a": BUG % "" + scenario})
+    assert (run.code, problem(run, "a").id, problem(run, "a").known) == (0, "boot.ready", True), run.output
+
+
+@pytest.mark.thorough
+async def test_a_restart_does_not_cover_up_a_crash(dsh_start):
+    dsh = await dsh_start()
+    await dsh.host.process.kill()
+    (crash,) = await Player(dsh).play(Restart())
+    assert (crash.id, crash.verdict) == ("turn.host_alive", "fail")

@@ -40,6 +40,8 @@ class KnownDefect(Section):
     reason: str
     says: str = ""
     """Only a failure whose message holds this counts as the defect."""
+    race: bool = False
+    """It depends on timing, so a run that does not show it is no sign of a fix, and does not fail."""
 
 
 class Approval(Section):

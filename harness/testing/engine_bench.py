@@ -66,7 +66,11 @@ class Bench(DirectEngine):
         """Record results and say whether all passed."""
         self._cell = (capability, cell)
         declared = {} if self.choice.own else self.choice.recipe.defects
-        known = next((Defect(each.reason, each.says) for name, each in declared.items() if name == capability), None)
+        defect = next((each for name, each in declared.items() if name == capability), None)
+        known = Defect(defect.reason, defect.says) if defect else None
+        if defect and defect.race and all(results):
+            self.case.note(f"a known race did not show in this run: {defect.reason}")
+            self._cell, known = (capability, "known race, not seen"), None
         # A capability's defect is in whichever result fails.
         telling = next((result for result in results if not result.ok), results[0])
         for result in results:

@@ -7,7 +7,7 @@ from harness import checks
 pytestmark = pytest.mark.e2e
 
 # One engine's lateness is a race, which it may win now and then.
-FIRST_PROMPTS = 3
+FIRST_PROMPTS = 5
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http", "sse"])

@@ -115,12 +115,16 @@ async def test_a_flood_on_stderr_blocks_nothing_and_is_cut_short_in_the_evidence
     assert not case.problems
 
 
-async def test_a_known_defect_is_shown_and_its_fix_is_noticed(bench, run_suite_test, monkeypatch):
-    defects = {"private-servers": KnownDefect(reason="it shares", says="a session without")}
+@pytest.mark.parametrize("race", [False, True])
+async def test_a_known_defect_is_shown_and_its_absence_is_noticed(bench, run_suite_test, monkeypatch, race):
+    defects = {"private-servers": KnownDefect(reason="it shares", says="a session without", race=race)}
     recipe = bench.choice.recipe.model_copy(update={"defects": defects})
     monkeypatch.setattr(bench, "choice", dataclasses.replace(bench.choice, recipe=recipe))
     fixed = await run_suite_test(bench, "private")
     bench.engine.misbehave("shares-servers")
     defective = await run_suite_test(bench, "private")
-    assert "no longer reproduces: it shares" in fixed.problems[0].message
+    if race:
+        assert (fixed.problems, fixed.report.notes) == ([], ["a known race did not show in this run: it shares"])
+    else:
+        assert "no longer reproduces: it shares" in fixed.problems[0].message
     assert (defective.report.exit_code, [cell.text for cell in defective.report.cells]) == (0, ["known defect"])

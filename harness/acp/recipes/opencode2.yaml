@@ -37,3 +37,5 @@ defects:
   first-prompt:
     reason: OpenCode 2 answers session/new a moment before its model is told of the session's MCP tools
     says: too soon for the tool
+    # On a busy machine the prompt is often slow enough.
+    race: true

@@ -105,7 +105,7 @@ async def wheel_version(spec: str | None) -> str | None:
 
 
 async def _installed_executable(version: str) -> Path:
-    from deepseek_harness_runtime import bundled_runtime_path
+    from deepseek_harness_runtime import bundled_runtime_path  # type: ignore[import-untyped]
 
     executable: Path = bundled_runtime_path()
     hidden = (Path(tempfile.gettempdir()).resolve(), Path("/tmp"))
@@ -126,7 +126,7 @@ async def _ask_version(command: tuple[str, ...]) -> str:
         done = await process.run([*command, "--version"], env=env, cwd=folder, timeout=30)
     except OSError as error:
         raise UsageError(f"--dsh {command[0]}: cannot start it: {error.strerror}") from error
-    found = re.search(r"\d+\.\d+\.\d+(-[a-z]+\.\d+)?", done.output) if done.code == 0 else None
+    found = re.search(r"(?m)^\d+\.\d+\.\d+(-(rc|alpha|beta)\.\d+)?", done.output) if done.code == 0 else None
     if not found:
         raise UsageError(f"--dsh {command[-1]}: it gave no version for --version. Is it DSH?\n{done.output[-500:]}")
     # The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2.

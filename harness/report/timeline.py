@@ -77,7 +77,9 @@ def _acp_frame(record: Record) -> str:
     kind = message.get("method") or ("error" if "error" in message else "result")
     body = message.get("params", message.get("error", message.get("result")))
     if isinstance(body, dict):
-        body = body.get("update") or {key: value for key, value in body.items() if key != "sessionId"}
+        body = body.get("update") or body
+        kind = body.get("sessionUpdate", kind)
+        body = {key: value for key, value in body.items() if key not in ("sessionId", "sessionUpdate")}
     return f"{record['sender']}: {kind} {_compact(body)}"
 
 
@@ -86,7 +88,7 @@ def _session_row(row: Record) -> str:
     if kind == "tool/call":
         return f"{kind} {data['name']} {data['arguments']}"
     if kind == "tool/result":
-        return f"{kind} {_compact(data.get('error'))}"
+        return f"{kind} {'error ' * bool(data['message'].get('isError'))}{_compact(data.get('error'))}"
     return f"{kind} {_compact(data)}" if kind in ("turn/start", "turn/end", "agent-preset/selected") else ""
 
 

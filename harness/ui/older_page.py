@@ -22,7 +22,7 @@ class OlderPage(DshPage):
     async def open_session(self, session: Session) -> None:
         """Only its title tells a session's row, so this tries each row that has that title."""
         listed = (await self.rig.rpc("session/list", {"_request": {}}))["items"]
-        ours = next((item for item in listed if item["sessionId"] == session.id), {})
+        ours: dict[str, Any] = next((item for item in listed if item["sessionId"] == session.id), {})
         title = ours.get("projections", {}).get("values", {}).get("title") or ""
         rows = self.raw.locator("[role=treeitem][aria-selected]", has_text=title)
         folded = self.raw.locator("[role=tree] [aria-expanded=false]").filter(visible=True)

@@ -25,7 +25,7 @@ async def browser():
 
 @pytest.fixture
 async def page(browser):
-    page = await browser.new_page()
+    page = await browser.new_page(viewport={"width": 1200, "height": 1600})
     page.set_default_timeout(120_000)
     yield page
     await page.close()
@@ -62,6 +62,7 @@ async def test_a_failure_comes_first_with_all_that_explains_it(page, tmp_path):
         )
     )
     report.cells.append(Cell("engines", "omp", "cancel", "ok"))
+    report.versions["dsh"] = ["0.2.1rc2"]
     requests = []
     page.on("request", lambda request: requests.append(request.url))
 

@@ -84,7 +84,8 @@ async def dsh_bridge(
         subject.require(mark.args)
         subject = subject.configured(**changes) if (changes := mark.kwargs.get("config")) else subject
     dsh = await dsh_start(subject.profile, shared=True)
-    dsh_case.ran(dsh.engine.name, dsh.engine.recipe.version or "of unknown version")
+    if dsh.engine.recipe.version and not dsh.engine.choice.own:
+        dsh_case.ran(dsh.engine.name, dsh.engine.recipe.version)
     bridge = Bridge(dsh, subject)
     with bridge.cleanup:
         yield bridge

@@ -1,17 +1,18 @@
 """Run a scenario file as one test: record each step's results, and say whether its bug still shows."""
 
 import contextlib
-import re
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from packaging.version import Version
 
 from harness.checks.result import Result, passed
 from harness.checks.scenario import no_longer_reproduces
-from harness.errors import UsageError
+from harness.errors import Unavailable, UsageError
 from harness.evidence.records import Defect
+from harness.host.builds import Build
 from harness.host.home import write_files
 from harness.placeholders import fill
 from harness.rig import Rig
@@ -19,12 +20,17 @@ from harness.scenario.loading import ScenarioFile
 from harness.scenario.player import Player
 from harness.scenario.schema import Bug
 from harness.scenario.step_keys import Step
+from harness.testing.case import Case
 from harness.testing.dsh import Dsh
 from harness.testing.pool import Starter
 
 
-async def run(file: ScenarioFile, start: Starter) -> None:
+async def run(file: ScenarioFile, start: Starter, build: Build, case: Case) -> None:
     scenario = file.scenario
+    if scenario.min_host and Version(build.version) < Version(scenario.min_host):
+        case.uses(build)
+        cause = f"this scenario cannot run on dsh {build.version}"
+        raise Unavailable("scenario.host", cause, f"run it on {scenario.min_host} or later")
     dsh = await start(file.profile, shared=file.shares_host, boot=False)
     player = Player(dsh, file.plugin)
     with contextlib.ExitStack() as stack:
@@ -37,10 +43,10 @@ async def run(file: ScenarioFile, start: Starter) -> None:
             results, failed_boot = failed_boot or await player.play(step), []
             if step.cell:
                 outcome = "ok" if all(results) else results[-1].message.splitlines()[0].partition(": ")[0][:60]
-                dsh.case.cell(scenario.title or file.path.stem, *step.cell, outcome)
+                case.cell(scenario.title or file.path.stem, *step.cell, outcome)
             _record(dsh, scenario.bug, step, results, f"{file.path.name}:{line}")
         await player.finish()
-    if not dsh.case.report.checks:
+    if not case.report.checks:
         dsh.record(passed("every step could be taken").named("scenario.test"))
 
 
@@ -49,7 +55,7 @@ def _record(dsh: Dsh, bug: Bug | None, step: Step, results: list[Result], place:
         dsh.record(result)
     problem = None if all(results) else _reworded(results[-1], after=f"at {place}")
     if bug and step.fails:
-        declared = not bug.builds or _plain(dsh.build.version) in map(_plain, bug.builds)
+        declared = not bug.builds or Version(dsh.build.version) in map(Version, bug.builds)
         if problem is None and declared:
             dsh.record(_reworded(no_longer_reproduces(bug.summary), after=f"at {place}"))
         elif problem is not None and problem.verdict == "fail":
@@ -74,11 +80,6 @@ def _compared(problem: Result, words: str, bug: Bug, dsh: Dsh, *, declared: bool
 
 def _reworded(result: Result, *, before: str = "", after: str = "") -> Result:
     return msgspec.structs.replace(result, message="\n".join(filter(None, [before, result.message, after])))
-
-
-def _plain(version: str) -> str:
-    """The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2."""
-    return re.sub(r"^v|-|(?<=[a-z])\.", "", version.strip().lower())
 
 
 @contextlib.contextmanager

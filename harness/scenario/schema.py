@@ -3,13 +3,14 @@
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from harness.config_file import Environment, Files, TimeoutKeys
 from harness.documents import Section
 from harness.expectations.keys import Name
 from harness.scenario import step_keys
-from harness.scenario.expect_keys import Texts, one_of
+from harness.scenario.expect_keys import as_list, one_of
 from harness.scenario.step_keys import Source, Text
 
 VERSION = 1
@@ -26,6 +27,16 @@ def _skill_name(name: str) -> str:
     return name
 
 
+def _version(text: str) -> str:
+    """The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2."""
+    try:
+        return str(Version(text))
+    except InvalidVersion:
+        raise ValueError(f"{text!r} is not a version of DSH. Write one such as 0.2.1rc2.") from None
+
+
+HostVersion = Annotated[str, AfterValidator(_version)]
+Versions = Annotated[list[HostVersion], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 SkillName = Annotated[str, AfterValidator(_skill_name)]
 
 
@@ -40,7 +51,7 @@ class Bug(Section):
 
     summary: Text
     """One line that says what goes wrong."""
-    builds: Texts = Field(default_factory=list)
+    builds: Versions = Field(default_factory=list)
     """The host versions that have it. On others, every step must pass. Without this key, all have it."""
     blame: Annotated[Literal["plugin", "host", "engine"], one_of("plugin", "host", "engine")] | None = None
     """Whose bug it is."""
@@ -57,6 +68,8 @@ class Scenario(Section):
     """What the scenario is about."""
     bug: Bug | None = None
     """The bug that it shows."""
+    min_host: HostVersion | None = None
+    """The oldest host that it can run on. On an older one it is inconclusive."""
     config: Annotated[Name | Literal[False], BeforeValidator(_config_name)] | None = None
     """The config file that the keys below are laid over, relative to this file. false: none. Default: the run's."""
     plugin: Source | None = None

@@ -12,6 +12,8 @@ from harness.scenario.loading import load
 from harness.testing.options import settings_of
 
 if TYPE_CHECKING:
+    from harness.host.builds import Build
+    from harness.testing.case import Case
     from harness.testing.pool import Starter
 
 PLUGIN_NAME = "dsh-e2e-scenarios"
@@ -40,10 +42,10 @@ class ScenarioCollector(pytest.Module):
         except UsageError as error:
             self.mistakes = str(error)
 
-        async def scenario(dsh_start: "Starter") -> None:
+        async def scenario(dsh_start: "Starter", dsh_build: "Build", dsh_case: "Case") -> None:
             from harness.scenario.runner import run
 
-            await run(load(self.path, settings_of(self.config)), dsh_start)
+            await run(load(self.path, settings_of(self.config)), dsh_start, dsh_build, dsh_case)
 
         self.obj.scenario = pytest.mark.e2e(scenario)
         self.obj.scenario.__test__ = True

@@ -2,6 +2,7 @@ dsh-scenario: 1
 bug:
   summary: after a restart the native model answers an ACP session, with no warning
   blame: plugin
+min_host: 0.2.1rc2
 config: hosts/bridge.yaml
 steps:
   - {new: acp-sound, name: control}

@@ -4,6 +4,7 @@ bug:
   summary: export gives 500 because the log is invalid, whether or not the session is open
   blame: plugin
   link: https://github.com/yuexps/deepseek.harness.fnos/issues/2
+min_host: 0.2.1rc2
 config: hosts/plugins.yaml
 steps:
   - {new: minimal, name: valid}

@@ -3,6 +3,7 @@ bug:
   summary: an injected message without an id locks the session after a restart
   blame: plugin
   link: https://github.com/zhu1090093659/dsh-web/issues/510
+min_host: 0.2.1rc2
 config: hosts/plugins.yaml
 steps:
   - {new: minimal, name: control}

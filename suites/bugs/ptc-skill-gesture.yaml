@@ -1,7 +1,7 @@
 dsh-scenario: 1
 bug:
   summary: in code mode, typing /skill in the page also tells the model to call `skill`, which is not offered
-  builds: [0.2.1rc2]
+  builds: [0.2.1rc2, 0.1.5rc1]
   blame: host
 config: false
 skills: {greet: Greet the user with the word Ahoy.}

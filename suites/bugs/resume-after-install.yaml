@@ -3,6 +3,7 @@ bug:
   summary: sessions from before a plugin was installed no longer run, while new ones do
   blame: plugin
   link: https://github.com/omdsh-dev/DSH-better-sidebar/issues/283
+min_host: 0.2.1rc2
 config: false
 plugin: ${fixtures}/plugins/faulty/breaks-old-sessions
 steps:

@@ -3,6 +3,7 @@ bug:
   summary: a session that a plugin wakes without mounting its preset loses the preset's tools
   blame: plugin
   link: https://github.com/fuhefei/dsh-sentinel/issues/9
+min_host: 0.2.1rc2
 config: hosts/plugins.yaml
 steps:
   - {new: standard, name: control}

@@ -3,6 +3,7 @@ bug:
   summary: a tool does its work, and the host refuses a result that breaks the tool's own schema
   blame: plugin
   link: https://github.com/anweat/dsh-web-search-pro/issues/23
+min_host: 0.2.1rc2
 config: hosts/plugins.yaml
 steps:
   - new: standard

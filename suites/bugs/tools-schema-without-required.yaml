@@ -3,6 +3,7 @@ bug:
   summary: a tool's schema has no `required` list, which some providers refuse
   blame: plugin
   link: https://github.com/aqiu817/dsh-llm-agentrouter/pull/2
+min_host: 0.2.1rc2
 config: hosts/plugins.yaml
 steps:
   - new: standard

@@ -3,6 +3,7 @@ bug:
   summary: with a second copy of dsh-tools in the profile, text turns work and every tool call crashes
   blame: plugin
   link: https://github.com/988hj7tczd-oss/dsh-computer-use/issues/20
+min_host: 0.2.1rc2
 config: false
 plugin: ${fixtures}/plugins/reported
 fresh: true

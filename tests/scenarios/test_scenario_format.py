@@ -104,6 +104,7 @@ def test_a_mistake_in_a_step_has_its_line_and_remedy(write, steps, line, says):
         ("dsh-scenario: 1\nconfig: absent.yaml\nsteps: [new]", 2, "does not exist"),
         ("dsh-scenario: 1\nskills: {My Skill: x}\nsteps: [new]", 2, "lower-case letters"),
         ("dsh-scenario: 1\nengine: qwen\nsteps: [new]", 2, "nothing starts it"),
+        ("dsh-scenario: 1\nbug: {summary: x, builds: [latest]}\nsteps: [new]", 2, "not a version of DSH"),
         ("dsh-scenario: 1\nbug: {summary: x}\nsteps: [new]", 2, "no step shows it"),
         ("dsh-scenario: 1\nsteps:\n  - prompt: hi", 3, "there is no session yet"),
         ("dsh-scenario: 1\nrows: {a: '${engine.command}'}\nengine: opencod\nsteps: [new]", 3, "Unknown engine"),

@@ -86,6 +86,13 @@ def test_a_step_that_a_declared_failure_left_without_a_session(run_cli, tmp_path
     assert run.code == 3
 
 
+@pytest.mark.turns_red("scenario.host")
+def test_a_host_that_is_too_old_is_not_started(run_cli, tmp_path, red):
+    run = run_files(run_cli, tmp_path, {"a": "min_host: 99.0-rc.1\nsteps: [new]"})
+    red(run.problems[0], "run it on 99.0rc1 or later", verdict="inconclusive")
+    assert (run.code, run.problems[0].evidence) == (3, ())
+
+
 @pytest.mark.thorough
 def test_failures_that_are_not_the_declared_bug(run_cli, tmp_path):
     files = {

@@ -230,15 +230,11 @@ class Rig:
 
     async def page(self, *, language: str = "en", dark: bool = False, wait: bool = True) -> "DshPage":
         """Open the web UI in Chromium. With `wait`, fail unless it becomes usable."""
-        from harness.ui.chromium import Browser
         from harness.ui.older_page import OlderPage
         from harness.ui.page import DshPage
 
-        if self._browser is None:
-            self._browser = Browser()
-            self.cleanup.push_async_callback(self._browser.close)
         kind = OlderPage if self.build.has_older_page else DshPage
-        page = await kind.create(self, self._browser, language=language, dark=dark)
+        page = await kind.create(self, self.browser, language=language, dark=dark)
         self._pages.push_async_callback(page.close)
         await page.load(wait=wait)
         return page

@@ -1,5 +1,6 @@
 """The stages that bring the plugin in: install, compose, boot and page."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator
@@ -54,7 +55,12 @@ async def patch(trip: Trip) -> AsyncIterator[Result]:
 
 
 async def boot(trip: Trip) -> AsyncIterator[Result]:
-    await trip.rig.start()
+    # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
+    browser = asyncio.ensure_future(trip.rig.browser.connect())
+    try:
+        await trip.rig.start()
+    finally:
+        await asyncio.gather(browser, return_exceptions=True)
     rows, parts = await trip.rig.rows(), await observer.parts(trip.rig)
     for part in parts:
         if part.waits_for and part not in trip.before.parts:

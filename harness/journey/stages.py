@@ -76,7 +76,7 @@ async def run_steps(steps: Steps, trip: Trip) -> list[Result]:
 def _crash(trip: Trip) -> Result:
     host = trip.rig.host
     host.exit_explained = True
-    used = trip.last_turn or any(session.unfinished for session in trip.rig.sessions)
+    used = trip.last_turn or trip.rig.model.requests or any(session.unfinished for session in trip.rig.sessions)
     when = "during or after a turn" if used else "after it had become ready"
     crash = failed(f"the host exited with code {host.process.returncode} {when}\n{trip.host_words()}")
     return crash.named("turn.host_alive") if used else crash.named("boot.ready")

@@ -17,7 +17,13 @@ from packaging.version import InvalidVersion, Version
 from harness import cache, process, scratch
 from harness.errors import UsageError
 from harness.evidence.records import Defect
-from harness.host.builds_install import DISTRIBUTION, install_npm_build, install_wheel, latest_version
+from harness.host.builds_install import (
+    DISTRIBUTION,
+    install_npm_build,
+    install_wheel,
+    latest_version,
+    require_recent_node,
+)
 from harness.isolation import isolated_env
 
 REPAIRS = Path(__file__).with_name("repairs")
@@ -76,6 +82,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
     command: tuple[str, ...]
     if spec and spec.strip().lower().startswith("npm:"):
         command = await install_npm_build(spec.strip()[4:].lower().removeprefix("v"))
+        await require_recent_node(command[0])
         # The repairs and defects on record are those of wheels.
         return Build(await _ask_version(command), command, from_npm=True)
     if version := await wheel_version(spec):

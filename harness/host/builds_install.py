@@ -83,6 +83,14 @@ async def install_npm_build(version: str) -> tuple[str, str]:
     return node, str(folder / "node_modules" / NPM_PACKAGE / "lib" / "bin.js")
 
 
+async def require_recent_node(node: str) -> None:
+    """On an older Node the host fails to import its own packages, which would look like the host's fault."""
+    found = (await process.run([node, "--version"], env=os.environ, timeout=60)).output
+    if [int(number) for number in re.findall(r"\d+", found)[:2]] < [22, 19]:
+        cause = f"an npm build of DSH needs Node.js 22.19 or later, and {node} is {found}"
+        raise Unavailable("install.host", cause, "put a newer Node.js first on PATH, or give --dsh a wheel version")
+
+
 async def _resolve_npm_tag(tag: str) -> str:
     from harness.host import packages_node
 

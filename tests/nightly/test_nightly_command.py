@@ -74,6 +74,14 @@ def test_the_second_night_says_what_changed_and_what_is_flaky(run_cli, verdicts)
     assert "repeat@" not in second.problems[0].again
 
 
+def test_an_interrupted_night_is_not_what_the_next_is_compared_with(run_cli, verdicts, tmp_path):
+    verdicts(a=["pass"])
+    (tmp_path / "test_stop.py").write_text("def test_stop(dsh_case): raise KeyboardInterrupt", encoding="utf-8")
+    run = run_cli("nightly", "test_mine.py", "test_stop.py", "--dsh", "0.2.1rc2")
+    assert (run.code, [entry.id for entry in run.problems]) == (3, ["scenario.finished"])
+    assert not (tmp_path / "reports" / "last-nightly.json").exists()
+
+
 def test_from_cron_with_no_network_the_pinned_host_still_runs(verdicts, tmp_path):
     verdicts(a=["pass"])
     (tmp_path / "out").mkdir()

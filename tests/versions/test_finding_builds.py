@@ -4,11 +4,14 @@ import asyncio
 import os
 import sys
 import zipfile
+from unittest.mock import AsyncMock
 
 import pytest
 
 from harness.errors import Unavailable, UsageError
 from harness.host.builds import REPAIRS, find_build, known_builds
+from harness.host.builds_install import require_recent_node
+from harness.process import Finished
 from harness.testing.case import Case
 
 PROGRAM = "deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-any"
@@ -82,6 +85,15 @@ async def test_a_path_is_asked_for_its_version(tmp_path):
     assert await find_build(os.path.relpath(installed.command[0])) == installed
     with pytest.raises(UsageError, match="Is it DSH"):
         await find_build(sys.executable)
+
+
+async def test_an_npm_build_is_not_blamed_for_an_old_node(monkeypatch):
+    answers = [Finished(0, version) for version in ("v22.19.0", "v24.0.1", "v22.9.0")]
+    monkeypatch.setattr("harness.process.run", AsyncMock(side_effect=answers))
+    await require_recent_node("node")
+    await require_recent_node("node")
+    with pytest.raises(Unavailable, match=r"22\.19 or later, and node is v22\.9\.0"):
+        await require_recent_node("node")
 
 
 def test_every_repair_file_is_used_and_every_defect_is_narrow():

@@ -1,8 +1,11 @@
 """The real 0.1.5rc1 beside the pinned host. Its wheel comes from pip's index the first time."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 
 from harness.host.builds import find_build
+from harness.host.builds_install import install_npm_build
 from harness.paths import PLUGINS
 
 OLD, PINNED = "0.1.5rc1", "0.2.1rc2"
@@ -65,6 +68,9 @@ def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
 
 
 @pytest.mark.thorough
-async def test_an_npm_build_is_installed_and_answers():
+async def test_an_npm_build_is_installed_and_answers(monkeypatch):
+    command = await install_npm_build("0.1.0-rc.8")
+    # This much works on any Node.
+    monkeypatch.setattr("harness.host.builds.require_recent_node", AsyncMock())
     build = await find_build("npm:0.1.0-rc.8")
-    assert (build.name, build.tested, build.repairs) == ("0.1.0rc8 from npm", False, ())
+    assert (build.name, build.command, build.tested, build.repairs) == ("0.1.0rc8 from npm", command, False, ())

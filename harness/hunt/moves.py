@@ -34,7 +34,8 @@ class SessionState:
     def verbs(self) -> list[Verb]:
         if self.stalled:
             return ["cancel", "export"]
-        return ["prompt", "tool", "stall", "export", *(["switch"] if self.blank else [])]
+        always: list[Verb] = ["prompt", "tool", "stall", "export"]
+        return [*always, "switch"] if self.blank else always
 
 
 @dataclass

@@ -164,7 +164,7 @@ def _lift_result(message: Row) -> Row:
     if block.get("type") != "tool-result":
         raise Refusal("tool-result", "before format 4, a result is a message with exactly one tool-result block")
     # Fields of the message and of its block stay apart, since a replacement must keep them all.
-    own = {name: message[name] for name in ("id", "source") if name in message}
+    own: Row = {name: message[name] for name in ("id", "source") if name in message}
     return {**block, **own, "role": "tool", "outer": {**message, "content": None}}
 
 

@@ -24,5 +24,5 @@ expect:
       matches:
         entries: [{moduleName: dsh-greeter, fiberPhase: active}]
   page:
-    - click: [Settings, Greeter]
+    - click: [More, Settings, Greeter]
       text: Shout

@@ -4,8 +4,8 @@ from harness import call, checks, echo
 
 
 async def test_saving_sends_the_form_and_changes_the_tool(dsh, dsh_page):
-    await dsh_page.click("Settings")
-    await dsh_page.click("Greeter")
+    for label in ("More", "Settings", "Greeter"):
+        await dsh_page.click(label)
 
     page = dsh_page.raw  # Playwright's own page.
     await page.get_by_label("Greeting").fill("Ahoy")

@@ -137,7 +137,7 @@ class ExpectedSight(Section):
     selector: str = ""
     """A CSS or Playwright selector. With `text`, the element must hold that text."""
     click: list[Name] = Field(default_factory=list)
-    """Labels to click first, in order, such as [Settings, My plugin]."""
+    """Labels to click first, in order, such as [More, Settings, My plugin]."""
     themes: list[Theme] = Field(default=["light", "dark"], min_length=1)
     """The colour schemes to look in."""
     language: Annotated[Literal["en", "zh"], BeforeValidator(_lower)] = "en"

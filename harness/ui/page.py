@@ -123,6 +123,8 @@ class DshPage:
     async def click(self, label: str) -> None:
         """Click what has exactly this name or text. Of several it takes the last, which is in the topmost dialog."""
         named = self.raw.get_by_role("button", name=label, exact=True).or_(self.raw.get_by_text(label, exact=True))
+        if not (sighting := await self._sight(named, repr(label), None)).visible:
+            raise Halt("page.action", f"the page has no {label!r} to click. It shows: {sighting.text[:600]!r}")
         with self.acting(f"click {label!r}"):
             await named.filter(visible=True).last.click()
 

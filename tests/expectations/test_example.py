@@ -4,10 +4,15 @@ import pytest
 
 from harness import paths
 
+FOR_A_BUSY_MACHINE = "\ntimeouts: {boot: 180, page: 120}\n"
+
 
 @pytest.fixture
 def example(tmp_path):
-    return shutil.copytree(paths.SUITES.parent / "examples" / "settings-page", tmp_path / "设置 页")
+    folder = shutil.copytree(paths.SUITES.parent / "examples" / "settings-page", tmp_path / "设置 页")
+    with (folder / "dsh-e2e.yaml").open("a", encoding="utf-8") as config:
+        config.write(FOR_A_BUSY_MACHINE)
+    return folder
 
 
 def test_the_settings_page_example_passes(run_cli, example):
@@ -27,7 +32,7 @@ def test_check_verifies_the_plugins_own_config(run_cli, example):
 @pytest.mark.thorough
 def test_check_fails_on_an_unmet_expectation(run_cli, example):
     config = "expect: {calls: [{tool: greet, arguments: {name: Ada}, contains: Goodbye}]}"
-    (example / "dsh-e2e.yaml").write_text(config, encoding="utf-8")
+    (example / "dsh-e2e.yaml").write_text(config + FOR_A_BUSY_MACHINE, encoding="utf-8")
     run = run_cli("check", example)
     assert run.code == 1, run.output
     assert [(entry.id, entry.blame) for entry in run.problems] == [("turn.tool_result", "plugin")]

@@ -18,3 +18,12 @@ registerHooks?.({
     return target ? { url: target, format: 'module', shortCircuit: true } : resolved
   },
 })
+
+// The host joins all bundles anew after each row that starts or stops. A failed boot would then take minutes to unwind
+// and name its cause, so let one join serve all the rows that change together.
+const queueNow = globalThis.queueMicrotask
+globalThis.queueMicrotask = task => {
+  const isJoin = String(task).includes('flushQueued') && new Error().stack.includes('dsh-client-modules')
+  if (isJoin) setTimeout(task)
+  else queueNow(task)
+}

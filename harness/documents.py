@@ -196,7 +196,7 @@ class Document:
         for event in yaml.parse(source, _Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > DEEPEST_NESTING:
-                raise self._too_deep(event.start_mark.line)
+                raise self._too_deep(event.start_mark.line if event.start_mark else 0)
 
     def _check_nodes(self) -> None:
         waiting, count = [(self._root, 0)] if self._root else [], 0

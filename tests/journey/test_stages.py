@@ -127,7 +127,7 @@ async def test_apply_that_never_returns(drive, red):
 async def test_faults_of_later_stages(drive, red):
     driver = await drive("leaves-row", "forgets-sessions", "drops-all-tools")
     results = await driver.run("compose", "boot", "turns", "presets", "restart", "resume")
-    red(results["tools.changes"], "no tool at all in standard", blame="plugin")
+    red(results["tools.changes"], "no tool at all in minimal", blame="plugin")
     red(results["resume.turn"], "steps")
     await driver.consider("leaves-row")
     red((await driver.run("remove", "reopen"))["uninstall.rows"], "row leaves-row-worker (dsh-leaves-row)")

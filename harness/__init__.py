@@ -9,7 +9,7 @@ _HOMES = {
     "RpcError": "harness.errors",
     **dict.fromkeys(("call", "cut", "echo", "http_error", "stall"), "harness.llm.steps"),
 }
-__all__ = ["checks", *_HOMES]
+__all__ = ["checks", *_HOMES]  # noqa: F822 - a subpackage
 
 
 def __getattr__(name: str) -> Any:

@@ -36,8 +36,8 @@ class ModelRequest(Record, kw_only=True):
 
     model: str = ""
     system: str = ""
-    schemas: list[ToolSchema] = []
-    messages: list[Message] = []
+    schemas: list[ToolSchema] = msgspec.field(default_factory=list)
+    messages: list[Message] = msgspec.field(default_factory=list)
     party: Party = "host"
     session: str = ""
     purpose: Literal["turn", "title"] = "turn"

@@ -7,7 +7,9 @@ from harness import call, checks
 pytestmark = pytest.mark.e2e
 
 
-@pytest.mark.parametrize(("language", "prompt", "reply"), [("en", "Read it", "I read it"), ("zh", "请读一下", "已经读完")])
+@pytest.mark.parametrize(
+    ("language", "prompt", "reply"), [("en", "Read it", "I read it"), ("zh", "请读一下", "已经读完")]
+)
 async def test_a_turn_in_the_page(dsh, language, prompt, reply):
     (dsh.home.workspace / "note.txt").write_text("a note", encoding="utf-8")
     page = await dsh.page(language=language, wait=False)

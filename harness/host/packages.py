@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness import paths, process
+from harness import paths, process, scratch
 from harness.errors import Halt, Unavailable
 from harness.evidence.plugin_package import Package
 from harness.host.home import Home, write_files
@@ -83,8 +83,18 @@ async def add(rig: "Rig", source: str | Path | Package) -> str:
 
 async def remove(rig: "Rig", name: str) -> None:
     rig.store.event(f"remove {name}")
+    was_copied = name in _copied(rig.home)
     if (done := await _manage(rig, "remove", name)).code != 0:
         raise Halt("uninstall.remove", f"`dsh plugin remove` did not remove {name}:\n{_account(done)}")
+    if was_copied:
+        # pnpm deletes only what it has installed itself.
+        scratch.remove(rig.home.profile / "node_modules" / name)
+
+
+def _copied(home: Home) -> list[str]:
+    manifest = home.profile / "package.json"
+    dependencies = json.loads(manifest.read_bytes()).get("dependencies", {}) if manifest.exists() else {}
+    return [name for name, spec in dependencies.items() if Path(spec.removeprefix("file:")).is_dir()]
 
 
 def bundles(home: Home) -> list[str]:

@@ -4,6 +4,10 @@
     - name: directory-picker
       reason: the wheel's page cannot load, because row workspace-controller fails to import a package that it holds
       preload: directory-picker.cjs
+    - &patient-heartbeat
+      name: patient-heartbeat
+      reason: on a busy machine the host drops a client that is silent for six seconds, which can leave the page unusable
+      patch: [{id: typert-gateway, config: {websocketHeartbeatIntervalMs: 600000}}]
   dead_rows: [office-to-pdf]
   defects:
     resume-older-format:
@@ -21,6 +25,7 @@
     - name: client-bundles
       reason: the wheel's page cannot load, because the stand-ins for its packed packages declare no client bundles
       preload: client-bundles.cjs
+    - *patient-heartbeat
   defects:
     accepts-unadvertised-call:
       reason: this release does not yet refuse a log with a tool call that no assistant message made

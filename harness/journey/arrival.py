@@ -69,15 +69,11 @@ async def boot(trip: Trip) -> AsyncIterator[Result]:
 
 
 async def load_page(trip: Trip) -> AsyncIterator[Result]:
-    from harness.ui.bundles import lost_connection, read_bundles
+    from harness.ui.bundles import read_bundles
 
     try:
         opened = await trip.rig.page(wait=False)
         state = await opened.state()
-        if not state.usable and not state.errors and lost_connection(opened):
-            trip.note("the page lost its connection while it loaded, as it does on a busy machine, and was reloaded")
-            await opened.load(wait=False)
-            state = await opened.state()
         sources = client_sources(trip.plugin, trip.sources) if trip.plugin else {}
         bundles = await read_bundles(opened, tokens=bool(sources)) if state.usable else None
         # A component may throw just after the page has become usable.

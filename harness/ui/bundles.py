@@ -2,7 +2,6 @@
 
 import msgspec
 
-from harness.evidence.page import PageEvent
 from harness.evidence.plugin_host import ClientBundle
 from harness.ui.page import DshPage
 
@@ -26,8 +25,3 @@ PROBE = r"""async (withTokens) => {
 async def read_bundles(page: DshPage, *, tokens: bool) -> ClientBundle:
     with page.acting("read the boot list"):
         return msgspec.convert(await page.raw.evaluate(PROBE, tokens), ClientBundle)
-
-
-def lost_connection(page: DshPage) -> bool:
-    """A page that reconnects while it loads never picks its workspace, and so stays unusable."""
-    return any("[connection] connection lost" in event.text for event in page.rig.store.read("page", PageEvent))

@@ -4,6 +4,7 @@ import dataclasses
 import io
 import zipfile
 
+import aiohttp
 import pytest
 
 from harness import Profile, RpcError, call, checks, cut, echo, http_error, stall
@@ -168,3 +169,16 @@ async def test_what_the_page_does_not_show(dsh_bare, red, monkeypatch):
     with pytest.raises(Halt) as stuck:
         await page.open_session(dsh_bare.adopt("session-ghost"))
     red(stuck.value, "could not open session-ghost")
+
+
+@pytest.mark.thorough
+async def test_the_host_does_not_drop_a_busy_client(dsh_bare):
+    client = dsh_bare.host.client
+    cookie = "; ".join(f"{name}={value}" for name, value in client.http.cookies.items())
+    async with (
+        aiohttp.ClientSession(headers={"cookie": cookie}) as http,
+        http.ws_connect(f"{client.origin}/api/remote.mux", autoping=False) as link,
+    ):
+        # As shipped, it sends a ping every two seconds and hangs up after two that are not answered.
+        with pytest.raises(TimeoutError):
+            await link.receive(timeout=7)

@@ -39,7 +39,7 @@ def bare() -> None:
     import io
     import zipfile
 
-    from deepseek_harness_runtime import bundled_runtime_path
+    from deepseek_harness_runtime import bundled_runtime_path  # type: ignore[import-untyped]
 
     model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=model.serve_forever, daemon=True).start()

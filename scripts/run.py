@@ -32,12 +32,14 @@ def give_up(reason: str) -> None:
     sys.exit(3)
 
 
-def make_environment(target: str) -> None:
+def make_environment(*, dev: bool) -> None:
     """The stamp is written last, so an interrupted install is done again."""
     inputs = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
-    stamp = VENV / f"installed-{hashlib.sha256(inputs + os.fsencode(ROOT) + target.encode()).hexdigest()[:12]}"
-    if stamp.exists():
+    stamp = VENV / f"installed-{hashlib.sha256(inputs + os.fsencode(ROOT)).hexdigest()[:12]}"
+    dev_stamp = stamp.with_suffix(".dev")
+    if dev_stamp.exists() or (stamp.exists() and not dev):
         return
+    target = ".[dev]" if dev else "."
     say(f"Installing the pinned packages into {VENV} (the host alone is 300 MB)")
     if not succeeds(sys.executable, "-m", "venv", VENV):
         give_up(f"cannot create {VENV}. Set DSH_E2E_VENV to a folder you can write to; Debian needs python3-venv.")
@@ -45,7 +47,7 @@ def make_environment(target: str) -> None:
         PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-c", "constraints.txt", "-e", target
     ):
         give_up("pip could not install the packages. Its own message is above.")
-    stamp.touch()
+    (dev_stamp if dev else stamp).touch()
 
 
 def get_programs() -> None:
@@ -75,7 +77,7 @@ def main() -> int:
     options, extra = parser.parse_known_args()
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what meets an older Python
         give_up("dsh-e2e needs Python 3.11 or later.")
-    make_environment(".[dev]" if options.job == "test" else ".")
+    make_environment(dev=options.job != "e2e")
     get_programs()
     ready = succeeds(PYTHON, "-m", "harness", "setup")
     if options.job == "setup":

@@ -60,7 +60,7 @@ class Client:
             link = await stack.enter_async_context(client.ws_connect(f"{self.origin}/api/remote.mux", max_msg_size=0))
             await link.send_json(opening)
             async for message in link:
-                frame = message.json() if message.type is aiohttp.WSMsgType.TEXT else {"type": "closed"}
+                frame: Any = message.json() if message.type is aiohttp.WSMsgType.TEXT else {"type": "closed"}
                 if error := frame.get("error"):
                     raise RpcError("session/follow", error.get("code", ""), error.get("message", ""))
                 if frame["type"] != "item":

@@ -73,6 +73,7 @@ async def test_a_missing_command_fails(bench_for, run_suite_test, red):
     ],
     ids=["asks", "floods", "echoes", "malformed"],
 )
+@pytest.mark.thorough
 async def test_a_program_that_never_shakes_hands_is_ended(bench_for, run_suite_test, red, program, says):
     async with bench_for(command("-S", "-c", program), Timeouts(boot=4)) as bench:
         case = await run_suite_test(bench, "shakes_hands")

@@ -15,6 +15,7 @@ def example(tmp_path):
     return folder
 
 
+@pytest.mark.thorough
 def test_the_settings_page_example_passes(run_cli, example):
     run = run_cli("run", "test_settings_page.py", cwd=example)
     assert run.code == 0, run.output

@@ -82,6 +82,7 @@ async def test_an_unmet_expectation(run, red, keys, says):
 
 
 @pytest.mark.turns_red("page.legible", "page.shows")
+@pytest.mark.thorough
 async def test_the_page_in_both_themes(run, red, monkeypatch):
     monkeypatch.setattr(DshPage, "sighting", partialmethod(DshPage.sighting, seconds=8))
     *sound, dark_ink, lost = await run(page=[{"text": "Notebook"}, {"text": "Dark ink"}, {"text": "Lost widget"}])

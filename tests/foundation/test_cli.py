@@ -58,6 +58,7 @@ async def test_a_taken_debugging_port_is_left_alone(monkeypatch):
 
 
 @pytest.mark.turns_red("page.boots")
+@pytest.mark.thorough
 def test_the_host_as_shipped_has_no_page_and_the_failure_keeps_its_evidence(run_cli, red):
     run = run_cli("run", "ui/test_page.py", "--no-repairs", "--", "-k", "Read")
     (problem,) = run.problems

@@ -110,6 +110,7 @@ async def test_an_export_that_is_not_the_log(dsh_bare, red):
 
 
 @pytest.mark.turns_red("resume.tools", "resume.history", "resume.preset", "resume.turn", "turn.host_alive")
+@pytest.mark.thorough
 async def test_a_resume_that_loses_things(dsh_start, red):
     forgetful = {"id": "forgetful", "name": "${home}/profiles/web/forgetful.mjs", "config": {"marker": "${home}/m"}}
     plugins = [PLUGINS / "faulty/tool-lost-on-restart", PLUGINS / "faulty/crash-in-turn"]
@@ -160,6 +161,7 @@ async def test_no_sandbox_is_inconclusive(dsh_start, tmp_path, red):
 
 
 @pytest.mark.turns_red("page.shows", "page.action", "resume.page")
+@pytest.mark.thorough
 async def test_what_the_page_does_not_show(dsh_bare, red, monkeypatch):
     page = await dsh_bare.page()
     absent = checks.page.shows(await page.sighting("no such words", seconds=0.1))

@@ -25,6 +25,7 @@ def test_one_cause_gives_one_finding(run_cli, faulty, red):
 
 
 @pytest.mark.turns_red("uninstall.history")
+@pytest.mark.thorough
 def test_history_that_needs_the_plugin(run_cli, faulty, red):
     run = run_cli("check", faulty("event-needs-plugin"))
     [finding] = run.problems

@@ -116,6 +116,7 @@ async def test_files_that_only_later_use_would_miss(write_plugin, red):
 
 
 @pytest.mark.turns_red("install.add", "uninstall.remove")
+@pytest.mark.thorough
 async def test_what_the_host_refuses(dsh_start, faulty, write_plugin, red):
     dsh = await dsh_start(boot=False)
     marked = write_plugin()

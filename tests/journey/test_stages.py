@@ -65,6 +65,7 @@ async def test_faults_that_leave_the_host_running(drive, red):
 
 
 @pytest.mark.turns_red("page.boots")
+@pytest.mark.thorough
 async def test_bundles_that_do_not_load(drive, red):
     driver = await drive("client-wrong-id", "client-missing-import")
     await driver.consider("client-missing-import")
@@ -75,6 +76,7 @@ async def test_bundles_that_do_not_load(drive, red):
 
 
 @pytest.mark.turns_red("page.tokens", "page.bundle")
+@pytest.mark.thorough
 async def test_bundle_unlisted_and_token_undefined(drive, red):
     driver = await drive("undefined-token", "client-not-listed")
     await driver.consider("undefined-token")
@@ -87,6 +89,7 @@ async def test_bundle_unlisted_and_token_undefined(drive, red):
 
 
 @pytest.mark.turns_red("turn.tool_result", "log.valid", "resume.opens", "resume.boot")
+@pytest.mark.thorough
 async def test_broken_calls_and_unreadable_logs(drive, red):
     driver = await drive("breaks-tool-calls", "message-without-id", "fails-second-start")
     results = await driver.run("compose", "boot", "turns", "export", blame=True)
@@ -102,6 +105,7 @@ async def test_broken_calls_and_unreadable_logs(drive, red):
     ("name", "says"),
     [("crash-in-turn", "the audit log is not open"), ("crash-after-turn", "the usage server is not set")],
 )
+@pytest.mark.thorough
 async def test_crash(drive, red, name, says):
     driver = await drive(name)
     await driver.consider(name)

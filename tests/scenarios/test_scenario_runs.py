@@ -80,6 +80,7 @@ def test_steps_and_declared_bugs_on_one_host(run_cli, tmp_path, red):
 
 
 @pytest.mark.turns_red("scenario.step")
+@pytest.mark.thorough
 def test_a_step_that_a_declared_failure_left_without_a_session(run_cli, tmp_path, red):
     run = run_files(run_cli, tmp_path, {"a": BUG % "" + "steps: [{new: absent, fails: tools.preset}, {prompt: hi}]"})
     red(run.problems[0], "needs a session", verdict="inconclusive")

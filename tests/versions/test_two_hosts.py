@@ -18,6 +18,7 @@ def _patience(tmp_path):
 
 
 @pytest.mark.turns_red("resume.upgrade")
+@pytest.mark.thorough
 def test_both_hosts_side_by_side_and_the_upgrade_between_them(run_cli, red):
     run = run_cli("run", "presets", "resume/test_upgrade.py", *BOTH, timeout=1500)
 

@@ -2,6 +2,7 @@
 
 Run as a program, this reads "PID START_TIME" lines until its stdin closes, which happens however the harness ends.
 It then kills those processes, all that carry the run's mark in their environment, and their descendants.
+In an xdist worker it also ends the worker when the controller dies, which xdist itself does only after many seconds.
 """
 
 import contextlib
@@ -9,6 +10,7 @@ import functools
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable
 
 import psutil
@@ -16,6 +18,8 @@ import psutil
 # Not DSH_*: the host removes such variables from what it starts.
 RUN_VARIABLE = "E2E_HARNESS_RUN"
 RUN_MARK = os.urandom(8).hex()
+
+_leaders: list[str] = []
 
 
 def alive(process: psutil.Process) -> bool:
@@ -51,7 +55,7 @@ def kill_family(roots: Iterable[psutil.Process], variable: str, mark: str) -> se
 @functools.cache
 def _reaper() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [sys.executable, "-P", __file__, RUN_MARK],
+        [sys.executable, "-P", __file__, RUN_MARK, *_leaders],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -60,6 +64,12 @@ def _reaper() -> "subprocess.Popen[bytes]":
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def follow(controller: int) -> None:
+    """Have this process end with that ancestor. A worker on another machine has no such ancestor."""
+    if not _leaders and controller in (parent.pid for parent in psutil.Process().parents()):
+        _leaders.extend([str(controller), str(os.getpid())])
 
 
 def arm() -> dict[str, str]:
@@ -82,8 +92,20 @@ def release() -> None:
         _reaper.cache_clear()
 
 
+def _end_with(controller: psutil.Process, worker: psutil.Process) -> None:
+    # A zombie is dead too, which `wait` alone does not see.
+    while alive(controller):
+        with contextlib.suppress(psutil.Error):
+            controller.wait(1)
+    with contextlib.suppress(psutil.Error):
+        worker.kill()
+
+
 def main() -> None:
     roots = []
+    with contextlib.suppress(psutil.Error):
+        if pair := [psutil.Process(int(pid)) for pid in sys.argv[2:]]:
+            threading.Thread(target=_end_with, args=pair, daemon=True).start()
     for pid, started in map(str.split, sys.stdin):
         with contextlib.suppress(psutil.Error):
             # The start time tells our process from a later one with the same id.

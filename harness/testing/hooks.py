@@ -1,6 +1,8 @@
 """The hooks that turn tests into a report. They do nothing, and import nothing, until a test uses our fixtures."""
 
+import contextlib
 import inspect
+import os
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ class Hooks:
         self._folder: RunFolder | None = None
         self._session: pytest.Session | None = None
         self._other_failures = False
+        self._has_workers = False
         self._from_controller: dict[str, str] = getattr(config, "workerinput", {})
 
     @property
@@ -45,6 +48,8 @@ class Hooks:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["dsh_folder"] = str(self.folder.path)
+        node.workerinput["dsh_controller"] = str(os.getpid())
+        self._has_workers = True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, obj: object) -> None:
@@ -57,6 +62,10 @@ class Hooks:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if is_ours(item):
+            if controller := self._from_controller.get("dsh_controller"):
+                from harness import reaper
+
+                reaper.follow(int(controller))
             self.recorder.folder.create()
             _ = settings_of(self._config).subject  # A mistake in the config shows before any host starts.
 
@@ -106,6 +115,8 @@ class Hooks:
 
             self._recorder.interrupted = True
             reaper.release()
+            if self._has_workers:
+                _interrupt_workers()
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -117,3 +128,12 @@ class Hooks:
         yield
         if self._recorder:
             self._recorder.summarize(terminalreporter)
+
+
+def _interrupt_workers() -> None:
+    """A signal to the controller alone would leave their hosts running until the tests end."""
+    import psutil
+
+    for worker in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            worker.terminate()

@@ -44,17 +44,19 @@ subprocess.run(wait)
 
 
 @pytest.mark.parametrize(
-    "name",
+    ("name", "workers"),
     [
-        "SIGKILL",
-        pytest.param("SIGTERM", marks=pytest.mark.turns_red("scenario.finished")),
-        pytest.param("SIGINT", marks=pytest.mark.thorough),
+        ("SIGKILL", 0),
+        pytest.param("SIGTERM", 0, marks=pytest.mark.turns_red("scenario.finished")),
+        pytest.param("SIGINT", 0, marks=pytest.mark.thorough),
+        pytest.param("SIGKILL", 1, marks=pytest.mark.thorough),
+        pytest.param("SIGTERM", 1, marks=pytest.mark.thorough),
     ],
 )
-async def test_a_signal_leaves_nothing_running(name, tmp_path, red, run_cli):
+async def test_a_signal_leaves_nothing_running(name, workers, tmp_path, red, run_cli):
     (tmp_path / "test_busy.py").write_text(BUSY, encoding="utf-8")
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
-    command = [sys.executable, "-m", "harness", "run", "test_busy.py", "--report-dir=out"]
+    command = [sys.executable, "-m", "harness", "run", "test_busy.py", "--report-dir=out", "--", f"-n{workers}"]
     with subprocess.Popen(command, cwd=tmp_path, env=env) as harness:
         try:
             assert await until(lambda: (tmp_path / "busy").exists() or harness.poll() is not None, 240)

@@ -23,8 +23,6 @@ _SHAPES = [
 ]
 # pytest shortens long values to 'start...end'.
 _SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
-# pytest shortens long values to 'start...end'.
-_SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
 _secrets: set[str] = set()
 
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from harness import paths
 from harness.checks import install, page, plugin_boot, plugin_page
@@ -16,6 +17,9 @@ from harness.journey import observer
 from harness.journey.composition import dump_config
 from harness.journey.contents import client_sources
 from harness.journey.trip import Trip
+
+if TYPE_CHECKING:
+    from harness.ui.page import DshPage
 
 DEFAULT_MODEL_ROW = "agent-default-model"
 OUTSIDE_RESOURCE = re.compile(r"Failed to load resource: .* (https?://(?!127\.0\.0\.1[:/])\S+)$")
@@ -69,17 +73,24 @@ async def boot(trip: Trip) -> AsyncIterator[Result]:
 
 
 async def load_page(trip: Trip) -> AsyncIterator[Result]:
-    from harness.ui.bundles import read_bundles
-
     try:
         opened = await trip.rig.page(wait=False)
-        state = await opened.state()
-        sources = client_sources(trip.plugin, trip.sources) if trip.plugin else {}
-        bundles = await read_bundles(opened, tokens=bool(sources)) if state.usable else None
-        # A component may throw just after the page has become usable.
-        trip.page = _without_outside_resources(trip, replace(state, errors=opened.recording.errors()))
+        results = [result async for result in _judge_page(trip, opened)]
+        opened.recording.keeps_trace = not all(results)
     finally:
         await trip.rig.close_pages()
+    for result in results:
+        yield result
+
+
+async def _judge_page(trip: Trip, opened: "DshPage") -> AsyncIterator[Result]:
+    from harness.ui.bundles import read_bundles
+
+    state = await opened.state()
+    sources = client_sources(trip.plugin, trip.sources) if trip.plugin else {}
+    bundles = await read_bundles(opened, tokens=bool(sources)) if state.usable else None
+    # A component may throw just after the page has become usable.
+    trip.page = _without_outside_resources(trip, replace(state, errors=opened.recording.errors()))
     boots = page.boots(trip.page)
     yield plugin_page.with_wrong_id(boots, trip.plugin.name, sources) if trip.plugin else boots
     if trip.plugin and bundles:

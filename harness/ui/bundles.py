@@ -1,27 +1,38 @@
 """What a loaded page knows of client bundles and design tokens."""
 
-import msgspec
+import re
 
+from harness.errors import Halt
 from harness.evidence.plugin_host import ClientBundle
 from harness.ui.page import DshPage
 
-# A component that is not on screen has not added its styles yet, so the bundles' text is searched as well.
-PROBE = r"""async (withTokens) => {
+PROBE = r"""() => {
   const boot = window.__DSH_BOOT__
-  const texts = []
-  if (withTokens) {
-    for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
-      try { texts.push(...Array.from(sheet.cssRules, (rule) => rule.cssText)) } catch { /* of another origin */ }
-    }
-    texts.push(...Array.from(document.querySelectorAll('[style]'), (element) => element.style.cssText))
-    texts.push(...await Promise.all((boot?.batches ?? []).map(async ({ url }) => (await fetch(url)).text())))
+  const styles = Array.from(document.querySelectorAll('[style]'), (element) => element.style.cssText)
+  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
+    try { styles.push(...Array.from(sheet.cssRules, (rule) => rule.cssText)) } catch { /* of another origin */ }
   }
-  const definition = /(--[\w-]{1,200})(?:\s*:|\\?["'`])/g
-  const tokens = texts.flatMap((text) => Array.from(text.matchAll(definition), (match) => match[1]))
-  return { boot_list: boot?.entries?.map(({ id }) => id) ?? null, tokens: [...new Set(tokens)] }
+  const bundles = (boot?.batches ?? []).map(({ url }) => new URL(url, document.baseURI))
+  return [
+    boot?.entries?.map(({ id }) => id) ?? null,
+    styles.join('\n').match(/--[\w-]{1,200}\s*:/g)?.join('') ?? '',
+    bundles.map(({ pathname, search }) => pathname + search),
+  ]
 }"""
+DEFINITION = re.compile(r"""(--[\w-]{1,200})(?:\s*:|\\?["'`])""", re.ASCII)
 
 
 async def read_bundles(page: DshPage, *, tokens: bool) -> ClientBundle:
     with page.acting("read the boot list"):
-        return msgspec.convert(await page.raw.evaluate(PROBE, tokens), ClientBundle)
+        boot_list, styles, paths = await page.raw.evaluate(PROBE)
+    # A component that is not on screen has not added its styles yet, so the bundles' text is searched as well.
+    texts = [styles, *[await _bundle_text(page, path) for path in paths]] if tokens else []
+    return ClientBundle(boot_list, {token for text in texts for token in DEFINITION.findall(text)})
+
+
+async def _bundle_text(page: DshPage, path: str) -> str:
+    """Not fetched by the page, whose trace would take a second to record these megabytes again."""
+    response = await page.rig.request("GET", path, headers={"accept-encoding": "identity"})
+    if response.status_code != 200:
+        raise Halt("page.tokens", f"the host answered {response.status_code} for the page's bundles at {path[:200]}")
+    return response.text

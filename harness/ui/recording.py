@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page
 
@@ -17,6 +18,8 @@ class Recording:
         self._context = context
         self._page = page
         self._since = 0.0
+        # Writing it takes half a second.
+        self.keeps_trace = True
         page.on("console", self._console)
         page.on("pageerror", lambda error: self.add("exception", error.stack or error.message))
 
@@ -38,11 +41,12 @@ class Recording:
     async def save(self) -> None:
         """A page that hangs or has crashed must not hide the failure that is being reported."""
         folder = self._store.folder
-        number = len(list(folder.glob("trace-*.zip"))) + 1
+        number = next(free for free in itertools.count(1) if not any(folder.glob(f"*-{free}.*")))
         with contextlib.suppress(Error):
             await self._page.screenshot(path=folder / f"page-{number}.png", timeout=SAVE_SECONDS * 1000)
+        trace = folder / f"trace-{number}.zip" if self.keeps_trace else None
         with contextlib.suppress(Error, TimeoutError):
-            await asyncio.wait_for(self._context.tracing.stop(path=folder / f"trace-{number}.zip"), SAVE_SECONDS)
+            await asyncio.wait_for(self._context.tracing.stop(path=trace), SAVE_SECONDS)
 
     def _console(self, message: ConsoleMessage) -> None:
         where = message.location.get("url", "") if message.text.startswith("Failed to load resource") else ""

@@ -1,5 +1,7 @@
 """The cache that all runs share. An entry is there whole or not at all."""
 
+import contextlib
+import errno
 import os
 import shutil
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,6 +14,9 @@ from harness import process, progress
 from harness.errors import Unavailable
 
 INSTALL_SECONDS = 900
+# A host's first boot unpacks 83 MB, and on a full disk it fails with errors that name another cause.
+LEAST_FREE_MB = 150
+SPACE_REMEDY = "free some space, or set DSH_E2E_CACHE to a folder that you can write to"
 
 
 def cache_dir() -> Path:
@@ -30,8 +35,11 @@ async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:
             if not folder.is_dir():
                 shutil.rmtree(partial, ignore_errors=True)
                 try:
+                    require_space()
                     partial.mkdir()
                     await fill(partial)
+                    # An installer that ran out of space may still report success.
+                    require_space()
                     partial.rename(folder)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
@@ -41,8 +49,20 @@ async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:
 
 
 def unwritable(error: OSError) -> Unavailable:
-    remedy = "free some space, or set DSH_E2E_CACHE to a folder that you can write to"
-    return Unavailable("install.cache", f"cannot write to {cache_dir()}: {error}", remedy)
+    return Unavailable("install.cache", f"cannot write to {cache_dir()}: {error}", SPACE_REMEDY)
+
+
+def lack_of_space() -> str:
+    """Says so if the disk that holds the cache, and so the hosts' homes, is too full to trust a result."""
+    with contextlib.suppress(OSError):
+        if (free := shutil.disk_usage(cache_dir()).free >> 20) < LEAST_FREE_MB:
+            return f"the disk of {cache_dir()} has {free} MB free, and a run needs {LEAST_FREE_MB}"
+    return ""
+
+
+def require_space() -> None:
+    if cause := lack_of_space():
+        raise Unavailable("install.cache", cause, SPACE_REMEDY)
 
 
 def find_program(name: str) -> str:
@@ -60,6 +80,9 @@ async def npm_install(name: str, packages: Sequence[str], *options: str) -> Path
         progress.show(f"Installing {' '.join(packages)} into the cache")
         (folder / "package.json").write_text('{"private": true}', encoding="utf-8")
         done = await process.run(command, env=os.environ, cwd=folder, timeout=INSTALL_SECONDS)
+        # npm only warns of the files that did not fit.
+        if "ENOSPC" in done.output:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if done.code != 0:
             cause = f"npm could not install {' '.join(packages)}:\n{done.output[-1500:]}"
             raise Unavailable("install.cache", cause, "run `dsh-e2e setup` where npm can reach its registry")

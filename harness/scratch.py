@@ -16,12 +16,15 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 
 from harness import reaper
-from harness.cache import cache_dir, unwritable
+from harness.cache import cache_dir, require_space, unwritable
 
 
 def new_folder(prefix: str) -> Path:
     try:
-        return Path(tempfile.mkdtemp(prefix=f"{prefix}-", dir=_run_folder())).resolve()
+        # This comes first, because it frees the space of killed runs.
+        run_folder = _run_folder()
+        require_space()
+        return Path(tempfile.mkdtemp(prefix=f"{prefix}-", dir=run_folder)).resolve()
     except OSError as error:
         raise unwritable(error) from error
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from harness.checks.result import Result, failed
+from harness import cache
+from harness.checks.result import Result, failed, inconclusive
 from harness.errors import Halt, Unavailable
 from harness.evidence.records import Defect
 from harness.evidence.session_log import read_lines
@@ -55,6 +56,9 @@ class Case:
             result = failed(message).named(result.id)
         elif known and result.verdict == "fail" and known.says in result.message:
             result, is_known = msgspec.structs.replace(result, message=f"{known.reason}\n{result.message}"), True
+        if result.verdict == "fail" and not is_known and (cause := cache.lack_of_space()):
+            account = f"{cause}, which may explain this:\n{result.message}"
+            result = inconclusive(account, cache.SPACE_REMEDY, "environment").named(result.id)
         entry = Entry(**msgspec.structs.asdict(result), test=self.test, known=is_known, host=self.host)
         self.report.checks.append(entry)
         return entry

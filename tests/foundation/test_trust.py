@@ -11,9 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harness import cache, process, reaper
+from harness import cache, process, reaper, scratch
+from harness.checks.result import failed
 from harness.errors import Unavailable
 from harness.report.model import read_report
+from harness.testing.case import Case
 from harness.waiting import until
 
 BUSY = """
@@ -131,6 +133,28 @@ async def test_an_install_that_was_killed_or_ran_out_of_space_leaves_no_entry(ow
         (folder / "whole").touch()
 
     assert [path.name for path in (await cache.ensure("entry", fill)).iterdir()] == ["whole"]
+
+
+async def test_an_install_that_fills_the_disk_without_a_word_leaves_no_entry(own_cache, monkeypatch):
+    async def fill(folder):
+        (folder / "half").touch()
+        monkeypatch.setattr(cache, "LEAST_FREE_MB", 1 << 40)
+
+    with pytest.raises(Unavailable, match="MB free"):
+        await cache.ensure("entry", fill)
+    assert not list(cache.cache_dir().glob("*/half"))
+
+
+def test_a_full_disk_is_blamed_on_the_environment_before_a_host_starts_and_after(monkeypatch, red):
+    scratch.remove(scratch.new_folder("roomy"))
+    monkeypatch.setattr(cache, "LEAST_FREE_MB", 1 << 40)
+
+    with pytest.raises(Unavailable) as full:
+        scratch.new_folder("rig")
+    entry = Case("a test").record(failed("No usable native binding", "host").named("boot.ready"))
+
+    red(full.value, "MB free", verdict="inconclusive", blame="environment")
+    red(entry, "No usable native binding\nRemedy: free some space", verdict="inconclusive", blame="environment")
 
 
 def test_a_report_folder_that_cannot_be_made_is_a_clear_error(run_cli, tmp_path):

@@ -35,10 +35,13 @@ def family(roots: Iterable[psutil.Process], variable: str, mark: str) -> set[psu
         with contextlib.suppress(psutil.Error, OSError):
             if (process := psutil.Process(pid)).environ().get(variable) == mark:
                 found.add(process)
-    for process in list(found):
-        with contextlib.suppress(psutil.Error):
-            found.update(process.children(recursive=True))
-    return set(filter(alive, found))
+    descendants: set[psutil.Process] = set()
+    # Each search reads every process, so none is made below one that has been covered. Parents mostly come first.
+    for process in sorted(found, key=lambda process: process.pid):
+        if process not in descendants:
+            with contextlib.suppress(psutil.Error):
+                descendants.update(process.children(recursive=True))
+    return set(filter(alive, found | descendants))
 
 
 def kill_family(roots: Iterable[psutil.Process], variable: str, mark: str) -> set[psutil.Process]:

@@ -109,7 +109,9 @@ class Hooks:
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
         return ("inconclusive", "?", "INCONCLUSIVE") if getattr(report, "dsh_inconclusive", False) else None
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        """First, because pytest's own hook formats a traceback, which takes seconds on a busy machine."""
         if self._recorder and excinfo.type is KeyboardInterrupt:
             from harness import reaper
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import functools
 import os
 import signal
 import subprocess
@@ -59,18 +60,24 @@ async def test_a_signal_leaves_nothing_running(name, workers, tmp_path, red, run
     (tmp_path / "test_busy.py").write_text(BUSY, encoding="utf-8")
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
     command = [sys.executable, "-m", "harness", "run", "test_busy.py", "--report-dir=out", "--", f"-n{workers}"]
-    with subprocess.Popen(command, cwd=tmp_path, env=env) as harness:
+    # A shell's background job ignores SIGINT, and would hand that down.
+    heed_sigint = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, env=env, preexec_fn=heed_sigint) as harness:
         try:
             assert await until(lambda: (tmp_path / "busy").exists() or harness.poll() is not None, 240)
             started = psutil.Process(harness.pid).children(recursive=True)
             host = next(each for each in started if "--no-open" in each.cmdline())
             home = host.environ()["DSH_HOME"]
             assert any("tap.py" in " ".join(each.cmdline()) for each in started)
+            # A worker is part of the harness: it may take longer, to clear its homes. Playwright's driver ends with it.
+            own = psutil.Process(harness.pid).children() if workers else []
+            programs = [each for each in started if each not in own and "run-driver" not in each.cmdline()]
 
             harness.send_signal(getattr(signal, name))
 
-            assert await until(lambda: not any(map(reaper.alive, started)), 5), list(filter(reaper.alive, started))
+            assert await until(lambda: not any(map(reaper.alive, programs)), 5), list(filter(reaper.alive, programs))
             harness.wait(60)
+            assert await until(lambda: not any(map(reaper.alive, started)), 60), list(filter(reaper.alive, started))
         finally:
             harness.kill()
 

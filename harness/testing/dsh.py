@@ -16,6 +16,7 @@ SETTLE_SECONDS = 5
 class Dsh(Rig):
     case: Case
     closed = False
+    earlier_sessions = 0
 
     @property
     def bare(self) -> bool:
@@ -60,6 +61,7 @@ class Dsh(Rig):
         else:
             self.model.forget()
             self.store.clear()
+            self.earlier_sessions += len(self.sessions)
             self.sessions.clear()
 
     def _blamed(self, result: Result) -> Result:

@@ -12,6 +12,8 @@ from harness.ui.chromium import Browser
 
 # An idle host holds about 450 MB.
 MOST_IDLE = 3
+# Each session makes a host slower. After about this many, a new boot costs less than going on.
+MOST_SESSIONS = 100
 
 
 class Pool:
@@ -95,5 +97,6 @@ class Starter:
             if dsh.running and (self._case.problems or key):
                 # A turn that is still running would reach the next test's model.
                 reusable = await dsh.settle() and not dsh.altered and not self._case.problems
+                reusable &= dsh.earlier_sessions + len(dsh.sessions) < MOST_SESSIONS
         finally:
             await (self._pool.give_back(key, dsh) if key and reusable else dsh.close())

@@ -51,6 +51,22 @@ def test_a_failure_outranks_an_inconclusive_check_and_a_foreign_failure_counts(r
     assert result.ret == 1
 
 
+def test_a_shared_host_is_replaced_once_it_has_many_sessions(run):
+    source = """
+from harness.testing import pool
+pool.MOST_SESSIONS = 2
+
+@pytest.mark.parametrize("number", range(3))
+async def test_one(dsh_bare, number):
+    await dsh_bare.session("minimal")
+    dsh_bare.expect(passed(dsh_bare.home.root.name))
+"""
+    result, entries = run(source)
+    first, second, third = (entry["message"] for entry in entries)
+    assert result.ret == 0
+    assert first == second != third
+
+
 def test_other_projects_get_no_report_and_no_heavy_import(pytester):
     heavy = "{'aiohttp', 'httpx', 'playwright', 'pydantic', 'msgspec', 'psutil', 'yaml'}"
     pytester.makepyfile(f"import sys\ndef test_plain(): assert {heavy} & set(sys.modules) == set()")

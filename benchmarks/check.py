@@ -7,10 +7,10 @@ import subprocess
 import sys
 import time
 
-from harness import scratch
-from harness.host.builds import find_build
-from harness.paths import PLUGINS
-from harness.rig import Rig
+from harness.drivers.host.builds import find_build
+from harness.drivers.rig import Rig
+from harness.system import scratch
+from harness.system.paths import PLUGINS
 
 TARGET = 8
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import zstandard
 
-from harness.log_oracle.builder import LogBuilder
+from harness.drivers.log_oracle.builder import LogBuilder
 
 ROUNDS = 3
 BARE_LOOP = """

@@ -9,14 +9,14 @@ import statistics
 import sys
 import time
 
-from harness.acp.client import Client
-from harness.acp.engine import Engine
-from harness.acp.recipe import choose
+from harness.drivers.acp.client import Client
+from harness.drivers.acp.engine import Engine
+from harness.drivers.acp.recipe import choose
+from harness.drivers.host.builds import find_build
+from harness.drivers.rig import Rig
+from harness.drivers.witness.server import Witness
 from harness.evidence.acp import PROTOCOL_VERSION
-from harness.host.builds import find_build
-from harness.process import Process
-from harness.rig import Rig
-from harness.witness.server import Witness
+from harness.system.process import Process
 
 TARGET = 1.10
 TURNS = 10

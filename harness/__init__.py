@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "Profile": "harness.host.profile",
+    "Profile": "harness.drivers.host.profile",
     "Defect": "harness.evidence.records",
-    "RpcError": "harness.errors",
-    **dict.fromkeys(("call", "cut", "echo", "http_error", "stall"), "harness.llm.steps"),
+    "RpcError": "harness.system.errors",
+    **dict.fromkeys(("call", "cut", "echo", "http_error", "stall"), "harness.drivers.llm.answers"),
 }
 __all__ = ["checks", *_HOMES]  # noqa: F822 - a subpackage
 

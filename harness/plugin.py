@@ -3,18 +3,18 @@
 import pytest
 
 pytest_plugins = [
-    "harness.testing.options",
-    "harness.testing.fixtures",
-    "harness.testing.bridge_fixtures",
-    "harness.testing.engine_fixtures",
-    "harness.testing.scenarios",
-    "harness.testing.variants",
-    "harness.testing.shard",
+    "harness.pytest_plugin.options",
+    "harness.pytest_plugin.fixtures",
+    "harness.pytest_plugin.bridge.fixtures",
+    "harness.pytest_plugin.engine.fixtures",
+    "harness.pytest_plugin.scenarios.discovery",
+    "harness.pytest_plugin.variants",
+    "harness.pytest_plugin.shard",
 ]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    from harness.testing.hooks import Hooks
+    from harness.pytest_plugin.hooks import Hooks
 
     config.addinivalue_line("markers", "e2e: runs against the real DSH")
     config.pluginmanager.register(Hooks(config), "dsh-e2e-hooks")

@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = Path(os.environ.get("DSH_E2E_VENV") or ROOT / ".venv").absolute()
 BIN = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = BIN / ("python.exe" if sys.platform == "win32" else "python")
-FIND_BROWSER = "from harness.ui.chromium import system_chromium; raise SystemExit(not system_chromium())"
+FIND_BROWSER = "from harness.drivers.ui.chromium import system_chromium; raise SystemExit(not system_chromium())"
 GET_NODE = {"win32": "winget install OpenJS.NodeJS.LTS", "darwin": "brew install node"}
 
 

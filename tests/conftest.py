@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from harness.errors import Halt
-from harness.testing.case import result_of
+from harness.run.case import result_of
+from harness.system.errors import Halt
+from harness.system.paths import PLUGINS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -88,3 +89,28 @@ def run_cli(tmp_path):
         return Run(done.returncode, done.stdout, reports[-1].parent if reports else Path(cwd))
 
     return run
+
+
+@pytest.fixture
+def faulty():
+    return lambda name: PLUGINS / "faulty" / name
+
+
+@pytest.fixture
+def write_plugin(tmp_path):
+    """A stranger's plugin, in a folder whose name has a space and Chinese."""
+
+    def write(sources=None, folder="我的 插件", **manifest):
+        name = manifest.setdefault("name", "@stranger/plugin")
+        defaults = {"version": "0.1.0", "type": "module", "main": "index.js", "dsh": {"bundle": {"patch": "./p.yml"}}}
+        all_files = {
+            "package.json": json.dumps(defaults | manifest),
+            "p.yml": json.dumps([{"insert": [{"id": "stranger", "name": name}]}]),
+            "index.js": "export function apply() {}\n",
+        }
+        for path, text in (all_files | (sources or {})).items():
+            (file := tmp_path / folder / path).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        return tmp_path / folder
+
+    return write

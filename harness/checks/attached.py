@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.attached import ExportStatus, PresetState
-from harness.evidence.session_log.findings import NotJudged
-from harness.evidence.session_log.judgement import judge_lines
+from harness.session_log.findings import NotJudged
+from harness.session_log.judgement import judge_lines
 
 
 @check("tools.presets_listed")

@@ -8,9 +8,9 @@ from harness.checks.bridge import not_promised
 from harness.checks.result import Result, chain, check, failed, passed
 from harness.checks.routing import exchange_of, first_broken, stored_turn
 from harness.evidence.acp import OPENINGS, Frame, dig, sent
-from harness.evidence.session_log import SessionLog
 from harness.evidence.turn import Turn
 from harness.evidence.witness import Testimony
+from harness.session_log import SessionLog
 
 Servers = Sequence[Mapping[str, Any]]
 

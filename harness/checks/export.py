@@ -8,7 +8,7 @@ import zlib
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.export import Export
-from harness.evidence.session_log.findings import NotJudged
+from harness.session_log.findings import NotJudged
 
 
 @check("export.download")
@@ -47,7 +47,7 @@ def _refusal(export: Export) -> str:
     if export.reason:
         lines.append(f"the host's real reason: {export.reason}")
     if export.status == 500 and export.stored:
-        from harness.evidence.session_log.judgement import judge_lines
+        from harness.session_log.judgement import judge_lines
 
         with contextlib.suppress(NotJudged):
             if refusal := judge_lines(export.stored).refusal:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, passed
+from harness.evidence.package import Package, Reference
 from harness.evidence.plugin_host import ComposedRow, Composition
-from harness.evidence.plugin_package import Package, Reference
 
 
 @check("install.files")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
-from harness.evidence.session_log.findings import Comparison, NotJudged
-from harness.evidence.session_log.judgement import judge, judge_lines
-from harness.evidence.session_log.writers import SHIPPED_PRESETS
+from harness.session_log.findings import Comparison, NotJudged
+from harness.session_log.judgement import judge, judge_lines
+from harness.session_log.writers import SHIPPED_PRESETS
 
 
 @check("log.valid")

@@ -7,9 +7,9 @@ from harness.checks.result import Link, Result, chain, check, failed, inconclusi
 from harness.evidence.acp import OPENINGS, EngineTurn, Exchange, Frame, dig, sent
 from harness.evidence.boot import RowState
 from harness.evidence.model import ModelRequest
-from harness.evidence.session_log import LoggedTurn
 from harness.evidence.turn import Turn
 from harness.evidence.witness import Testimony, is_offered
+from harness.session_log import LoggedTurn
 
 Requests = Sequence[ModelRequest] | None
 """None when the model is not the scripted one, so that nobody saw its requests."""

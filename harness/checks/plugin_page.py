@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
+from harness.evidence.package import Package
 from harness.evidence.plugin_host import ClientBundle
-from harness.evidence.plugin_package import Package
 
 # A name that is completed at run time, as in var(--dsw-${x}), does not match.
 TOKEN_USE = re.compile(r"var\(\s*(--ds[whl]?-[\w-]*\w)\s*([,)])")

@@ -9,9 +9,9 @@ import msgspec
 
 from harness.checks.result import Link, Result, chain, check, failed, inconclusive, link, passed
 from harness.evidence.acp import OPENINGS, Exchange, Frame, dig, exchange_about, reply_to, sent, updates
-from harness.evidence.session_log import LoggedTurn, SessionLog
-from harness.evidence.session_log.values import text_of
 from harness.evidence.turn import Turn
+from harness.session_log import LoggedTurn, SessionLog
+from harness.session_log.values import text_of
 
 
 def exchange_of(turn: Turn, frames: Sequence[Frame]) -> Exchange | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
 from harness.evidence.model import ModelRequest
-from harness.evidence.session_log import SessionLog
+from harness.session_log import SessionLog
 
 _ORDER_TO_CALL = re.compile(r"(?<!not )(?<!never )\bcall the `([\w-]+)` tool", re.IGNORECASE)
 

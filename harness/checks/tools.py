@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import msgspec
 
 from harness.checks.result import Result, check, failed, inconclusive, passed, same_names
-from harness.evidence.session_log import SessionLog
 from harness.evidence.turn import Turn
+from harness.session_log import SessionLog
 
 
 @check("tools.offered")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
-from harness.evidence.session_log import LoggedCall
 from harness.evidence.turn import Turn
+from harness.session_log import LoggedCall
 
 NO_SANDBOX = ("no sandbox backend", "sandbox-unavailable", "sandbox_unavailable")
 SANDBOX_REMEDY = (

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.evidence.model import ModelRequest
 from harness.evidence.records import Record
-from harness.evidence.session_log import LoggedTurn
+from harness.session_log import LoggedTurn
 
 JOURNAL = "answers"
 

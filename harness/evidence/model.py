@@ -32,7 +32,7 @@ class Message(msgspec.Struct, omit_defaults=True):
 
 
 class ModelRequest(Record, kw_only=True):
-    """`prompt` names the script that answered, and `outcome` says how."""
+    """`prompt` names the script that answered, and `outcome` says how. A `side` request is a plugin's own."""
 
     model: str = ""
     system: str = ""
@@ -40,7 +40,7 @@ class ModelRequest(Record, kw_only=True):
     messages: list[Message] = msgspec.field(default_factory=list)
     party: Party = "host"
     session: str = ""
-    purpose: Literal["turn", "title"] = "turn"
+    purpose: Literal["turn", "title", "compaction", "side"] = "turn"
     prompt: str = ""
     outcome: str = ""
 

@@ -14,11 +14,12 @@ class PageEvent(Record, kw_only=True):
 
 @dataclass(frozen=True)
 class PageState:
-    """`text` is what the page shows instead, if it is not usable."""
+    """`text` is what the page shows instead, if it is not usable. Unless it `gave_up`, it is then still loading."""
 
     usable: bool
     text: str
     errors: list[PageEvent]
+    gave_up: bool = False
 
 
 @dataclass(frozen=True)

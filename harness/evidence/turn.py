@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from harness.evidence.model import ModelRequest
-from harness.evidence.session_log import LoggedTurn
+from harness.session_log import LoggedTurn
 
 
 @dataclass(frozen=True)

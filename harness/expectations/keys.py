@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from harness.documents import RelativePath, Section
+from harness.system.documents import RelativePath, Section
 
 PROMPT = "${prompt}"
 

@@ -5,12 +5,12 @@ import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from harness.errors import Halt
+from harness.drivers.rig import Rig
 from harness.evidence.answers import JOURNAL, McpAnswer
 from harness.expectations.keys import ExpectedServer
-from harness.redaction import keep_secrets_in
-from harness.rig import Rig
-from harness.waiting import until
+from harness.system.errors import Halt
+from harness.system.redaction import keep_secrets_in
+from harness.system.waiting import until
 
 if TYPE_CHECKING:
     from mcp import Client

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from harness.checks import served as judge
 from harness.checks.expected import no_request
 from harness.checks.result import Result
-from harness.errors import Halt
+from harness.drivers.llm.answers import Step, http_error
+from harness.drivers.rig import Rig
 from harness.evidence.answers import StoredTask, Task
-from harness.evidence.session_log import parse_log, read_lines
 from harness.expectations.keys import ExpectedServer, ExpectedTask
 from harness.expectations.mcp_client import McpClient
 from harness.expectations.steps import SETTLE_SECONDS, judge_request
-from harness.llm.steps import Step, http_error
-from harness.placeholders import fill
-from harness.rig import Rig
-from harness.testing.case import result_of
-from harness.waiting import until
+from harness.run.case import result_of
+from harness.session_log import parse_log, read_lines
+from harness.system.errors import Halt
+from harness.system.placeholders import fill
+from harness.system.waiting import until
 
 
 async def verify(rig: Rig, server: ExpectedServer) -> list[Result]:

@@ -6,15 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from harness.checks.result import Result
-from harness.errors import Halt
+from harness.drivers.host.session import Session
+from harness.drivers.rig import Rig
 from harness.expectations import served, steps
 from harness.expectations.keys import Expectations, ExpectedCall, ExpectedSight, ExpectedTools
-from harness.host.session import Session
-from harness.rig import Rig
-from harness.testing.case import result_of
+from harness.run.case import result_of
+from harness.system.errors import Halt
 
 if TYPE_CHECKING:
-    from harness.ui.page import DshPage
+    from harness.drivers.ui.page import DshPage
 
 Step = Callable[[], Awaitable[Result | list[Result]]]
 

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any
 from harness.checks import expected as judge
 from harness.checks.page import shows
 from harness.checks.result import Result
-from harness.errors import RpcError
+from harness.drivers.host.session import Session
+from harness.drivers.llm.answers import call
+from harness.drivers.rig import Rig
 from harness.evidence.answers import JOURNAL, RouteAnswer, RpcAnswer
 from harness.evidence.model import ModelRequest
 from harness.evidence.turn import Turn
 from harness.expectations.keys import ExpectedResult, ExpectedRoute, ExpectedRpc, ExpectedSight, ExpectedTools
-from harness.host.session import Session
-from harness.llm.steps import call
-from harness.placeholders import fill
-from harness.redaction import keep_secrets_in
-from harness.rig import Rig
-from harness.waiting import until
+from harness.system.errors import RpcError
+from harness.system.placeholders import fill
+from harness.system.redaction import keep_secrets_in
+from harness.system.waiting import until
 
 if TYPE_CHECKING:
-    from harness.ui.page import DshPage
+    from harness.drivers.ui.page import DshPage
 
 # For what may lag a moment behind the event that we saw, such as a file or a repaint.
 SETTLE_SECONDS = 3
@@ -40,7 +40,7 @@ def judge_tools(turn: Turn, expected: ExpectedTools) -> list[Result]:
 
 
 async def call_tool(session: Session, expected: ExpectedResult) -> Result:
-    known = session.rig.placeholders
+    known = session.instance.placeholders  # type: ignore[attr-defined]
     prompt = f"Call {expected.tool} ({os.urandom(4).hex()})."
     turn = await session.turn(prompt, call(expected.tool, fill(expected.arguments, known)), "Done.", optional=True)
     return judge.call_returned(turn, expected.tool, fill(expected.contains, known), error=expected.error)

@@ -7,19 +7,19 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from harness import paths
 from harness.checks import install, page, plugin_boot, plugin_page
 from harness.checks.result import Result, passed
+from harness.drivers.host import observer
+from harness.drivers.host.composition import dump_config
+from harness.drivers.packages.contents import client_sources
 from harness.evidence.page import PageState
-from harness.evidence.session_log import write_log
-from harness.evidence.session_log.header import home_folder
-from harness.journey import observer
-from harness.journey.composition import dump_config
-from harness.journey.contents import client_sources
 from harness.journey.trip import Trip
+from harness.session_log import write_log
+from harness.session_log.header import home_folder
+from harness.system import paths
 
 if TYPE_CHECKING:
-    from harness.ui.page import DshPage
+    from harness.drivers.ui.page import DshPage
 
 DEFAULT_MODEL_ROW = "agent-default-model"
 OUTSIDE_RESOURCE = re.compile(r"Failed to load resource: .* (https?://(?!127\.0\.0\.1[:/])\S+)$")
@@ -84,7 +84,7 @@ async def load_page(trip: Trip) -> AsyncIterator[Result]:
 
 
 async def _judge_page(trip: Trip, opened: "DshPage") -> AsyncIterator[Result]:
-    from harness.ui.bundles import read_bundles
+    from harness.drivers.ui.bundles import read_bundles
 
     state = await opened.state()
     sources = client_sources(trip.plugin, trip.sources) if trip.plugin else {}

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import msgspec
 
-from harness import cache, scratch
-from harness.errors import Halt
+from harness.drivers.host import observer
+from harness.drivers.host.builds import Build
+from harness.drivers.host.composition import dump_config
+from harness.drivers.rig import Rig
 from harness.evidence.plugin_host import Baseline
-from harness.evidence.session_log import read_lines
-from harness.host.builds import Build
-from harness.journey import observer
-from harness.journey.composition import dump_config
 from harness.journey.presets import main_preset, run_presets
 from harness.journey.trip import LINGER_SECONDS, home_files, take_turn
-from harness.rig import Rig
+from harness.session_log import read_lines
+from harness.system import cache, scratch
+from harness.system.errors import Halt
 
 OLD_PROMPT = "Remember this from before the install"
 FILE = "baseline.json"

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import msgspec
 
-from harness import progress
 from harness.checks import page
 from harness.checks.result import Result
-from harness.errors import Halt
-from harness.host.profile import Profile
+from harness.drivers.host.profile import Profile
+from harness.drivers.rig import Rig
 from harness.journey.stages import BY_NAME, Stage, run_steps
 from harness.journey.trip import Trip
-from harness.rig import Rig
-from harness.testing.case import result_of
+from harness.run.case import result_of
+from harness.system import progress
+from harness.system.errors import Halt
 
 Prepare = Callable[[Profile], Awaitable[Rig]]
 MACHINE_TROUBLE = re.compile(

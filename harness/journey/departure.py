@@ -8,11 +8,11 @@ from collections.abc import AsyncIterator
 from harness.checks import isolation, plugin_boot, plugin_history, plugin_tools, resume, uninstall
 from harness.checks import turn as turn_checks
 from harness.checks.result import Result, passed
-from harness.errors import Halt
-from harness.journey import observer
+from harness.drivers.host import observer
 from harness.journey.presets import offered_tools
 from harness.journey.trip import Trip, home_files, take_turn
-from harness.waiting import until
+from harness.system.errors import Halt
+from harness.system.waiting import until
 
 # How long after a turn we watch for a crash. The stages in between mostly take longer anyway.
 AFTERMATH_SECONDS = 2

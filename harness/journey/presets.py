@@ -2,12 +2,12 @@
 
 import contextlib
 
-from harness.errors import Halt, RpcError
+from harness.drivers.host import observer
+from harness.drivers.rig import Rig
 from harness.evidence.plugin_host import PresetRun
 from harness.evidence.turn import Turn
-from harness.journey import observer
 from harness.journey.trip import take_turn
-from harness.rig import Rig
+from harness.system.errors import Halt, RpcError
 
 USUAL_PRESET = "standard"
 

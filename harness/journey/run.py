@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from harness import progress
 from harness.checks import install
 from harness.checks.result import Link, Result
-from harness.errors import Halt
+from harness.drivers.host.profile import Profile
+from harness.drivers.packages import contents
+from harness.drivers.packages.pack import examine, pack
 from harness.evidence.plugin_host import Baseline
-from harness.host.packages_pack import examine, pack
-from harness.host.profile import Profile
-from harness.journey import baseline, contents
+from harness.journey import baseline
 from harness.journey.control import Control, host_or_environment
-from harness.journey.observer import observed
 from harness.journey.stages import STAGES, Stage, run_steps
 from harness.journey.trip import Trip
-from harness.testing.case import Case, result_of
+from harness.run.case import Case, result_of
+from harness.system import progress
+from harness.system.errors import Halt
 
 if TYPE_CHECKING:
     from harness.expectations.keys import Expectations
-    from harness.testing.dsh import Dsh
-    from harness.testing.pool import Starter
+    from harness.run.dsh import Dsh
+    from harness.run.pool import Starter
 
 
 class Journey:
@@ -134,4 +134,6 @@ class Journey:
         progress.show(f"[{self._count:2}/{len(self._stages) + 2}] {title}")
 
     async def _prepare(self, profile: Profile) -> "Dsh":
-        return await self._start(observed(profile), boot=False)
+        dsh = await self._start(profile, boot=False)
+        dsh.observed = True
+        return dsh

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import msgspec
 
 from harness.checks.result import Result, failed
-from harness.errors import Halt
 from harness.journey import arrival, departure, use
 from harness.journey.trip import Trip
-from harness.testing.case import result_of
+from harness.run.case import result_of
+from harness.system.errors import Halt
 
 Steps = Callable[[Trip], AsyncIterator[Result]]
 # Host.guard ends its messages with the host's log, which also holds the bare host's warnings.

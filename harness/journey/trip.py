@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.drivers.host.server import Host
+from harness.drivers.host.session import Session
+from harness.drivers.llm.answers import Step
+from harness.drivers.rig import Rig
+from harness.evidence.package import Package
 from harness.evidence.page import PageState
 from harness.evidence.plugin_host import Baseline, Composition
-from harness.evidence.plugin_package import Package
 from harness.evidence.turn import Turn
-from harness.host.server import Host
-from harness.host.session import Session
-from harness.llm.steps import Step
-from harness.rig import Rig
 
 if TYPE_CHECKING:
     from harness.expectations.keys import Expectations
@@ -62,18 +62,12 @@ class Trip:
 
     def host_words(self) -> str:
         """What the host printed, without stack frames and without what it prints with no plugin too."""
-        printed = self.rig.host.process.lines
-        lines = [line for line in printed if not line.startswith(SLOW_ROWS)]
-        if not hasattr(self.rig.host, "client") and self.rig.running:
-            lines += [line for line in printed if line.startswith(SLOW_ROWS)][-1:]
-        fatal = next((at for at, line in enumerate(lines) if re.match(r"dsh: (fatal|startup failed)", line)), None)
-        kept = list(_without_rows(lines[fatal:], self.before.dead_rows))
-        return "\n".join(kept[-MOST_LINES:] if fatal is None else kept[:MOST_LINES]) or "The host printed no error."
+        return self.rig.host.log_end()
 
 
 async def take_turn(session: Session, prompt: str, step: Step | None = None) -> Turn:
     """A plugin may ask the model any number of things. The turn keeps only the agent's requests, which offer tools."""
-    session.rig.model.otherwise = "Noted."
+    session.instance.model.lenient = True
     steps = [step or f"Reply {os.urandom(4).hex()}."] * MOST_REQUESTS
     turn = await session.turn(f"{prompt} ({os.urandom(3).hex()})", *steps, optional=True)
     return replace(turn, requests=[request for request in turn.requests if request.schemas] or turn.requests)
@@ -87,15 +81,3 @@ def home_files(rig: Rig) -> list[str]:
         links = [name for name in folders if Path(parent, name).is_symlink()]
         found += [here / name for name in files + links] if folders or files else [here]
     return sorted(path.as_posix() for path in found if path.parts)
-
-
-def _without_rows(lines: Iterable[str], rows: Collection[str]) -> Iterator[str]:
-    skipping = False
-    for line in lines:
-        if heading := ROW_HEADING.match(line):
-            skipping = (heading[1] or heading[2]) in rows
-        elif not line.startswith(" "):
-            skipping = False
-        is_host_frame = re.match(r"\s+at ", line) and "/profiles/" not in line.replace("\\", "/")
-        if line.strip() and not (skipping or is_host_frame or line.startswith(("dsh web:", "dsh: warning:"))):
-            yield line[:600]

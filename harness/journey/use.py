@@ -7,14 +7,14 @@ from typing import Any
 from harness.checks import export, log, plugin_history, plugin_tools
 from harness.checks import turn as turn_checks
 from harness.checks.result import Result, failed, inconclusive
+from harness.drivers.host.client import EXPORT_ROUTE
+from harness.drivers.host.session import Session
+from harness.drivers.llm.answers import Reply, call, echo
 from harness.evidence.model import ModelRequest
 from harness.evidence.turn import Turn
-from harness.host.client import EXPORT_ROUTE
-from harness.host.session import Session
 from harness.journey.baseline import OLD_PROMPT
 from harness.journey.presets import main_preset, offered_tools, run_presets
 from harness.journey.trip import Trip, take_turn
-from harness.llm.steps import Reply, call, echo
 
 NONCE_FILE = "dsh-e2e-note.txt"
 

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
-from harness.redaction import redact_bytes
+from harness.system.redaction import redact_bytes
 
 PICTURES = (".png", ".jpeg", ".jpg")
 ZIP_START = b"PK\x03\x04"

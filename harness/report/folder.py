@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 from filelock import BaseFileLock
 
-from harness.errors import UsageError
-from harness.redaction import redact
 from harness.report import retention
 from harness.report.html import as_html
 from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import PAGE_NAME, REPORT_NAME, Report
+from harness.system.errors import UsageError
+from harness.system.redaction import redact
 
 REPORTS = "reports"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from harness.errors import UsageError
 from harness.report.evidence import stored_file
 from harness.report.model import REPORT_NAME, Entry, Report, read_report, unfinished
+from harness.system.errors import UsageError
 
 
 def read_runs(paths: Sequence[Path]) -> dict[Path, Report]:

@@ -7,9 +7,9 @@ from typing import Annotated
 import msgspec
 
 from harness.checks.result import Result
-from harness.errors import UsageError
 from harness.report.tables import WORST_FIRST, all_tables
 from harness.report.variants import HOST_TAG, tagged
+from harness.system.errors import UsageError
 
 SCHEMA = 1
 REPORT_NAME = "report.json"

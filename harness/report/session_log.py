@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from msgspec.json import encode
 
-from harness.evidence.session_log import LoggedCall, LoggedTurn
-from harness.evidence.session_log.findings import Finding
-from harness.evidence.session_log.header import CURRENT_FORMAT
-from harness.evidence.session_log.home import BREAKS_THE_LIST
-from harness.evidence.session_log.judgement import EXCERPT, Judgement
-from harness.evidence.session_log.values import as_text
-from harness.redaction import redact
+from harness.session_log import LoggedCall, LoggedTurn
+from harness.session_log.findings import Finding
+from harness.session_log.header import CURRENT_FORMAT
+from harness.session_log.home import BREAKS_THE_LIST
+from harness.session_log.judgement import EXCERPT, Judgement
+from harness.session_log.values import as_text
+from harness.system.redaction import redact
 
 T = TypeVar("T")
 SHOWN_AT_EACH_END = 25

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from harness.config_file import Seconds
-from harness.documents import RelativePath, Section, suggest
 from harness.expectations.keys import ExpectedTools, Name
+from harness.system.documents import RelativePath, Section, suggest
+from harness.system.fields import Seconds
 
 
 def one_of(*words: str) -> BeforeValidator:

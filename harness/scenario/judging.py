@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from harness.checks import expected, export, isolation, log, mcp, page, resume, routing, scenario, tools, turn
 from harness.checks.result import Result, chain
+from harness.drivers.rig import Rig
 from harness.evidence.acp import OPENINGS, Frame, sent
 from harness.evidence.turn import Turn
 from harness.expectations.steps import judge_request, read_file
-from harness.placeholders import fill
-from harness.rig import Rig
 from harness.scenario.expect_keys import Expect
 from harness.scenario.track import Track, missing
-from harness.waiting import until
+from harness.system.placeholders import fill
+from harness.system.waiting import until
 
 if TYPE_CHECKING:
     from harness.scenario.player import Player

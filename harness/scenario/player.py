@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 
 from harness.checks import export, page, turn
 from harness.checks.result import Result
-from harness.errors import Halt
+from harness.drivers.host.session import Session
+from harness.drivers.llm.answers import Step as Answer
+from harness.drivers.packages.pack import pack
+from harness.drivers.rig import Rig
 from harness.evidence.turn import Turn
 from harness.expectations.steps import ask_route, call_rpc
-from harness.host.packages_pack import pack
-from harness.host.session import Session
-from harness.llm.steps import Step as Answer
-from harness.placeholders import fill
-from harness.redaction import keep_secrets_in
-from harness.rig import Rig
+from harness.run.case import result_of
 from harness.scenario import step_keys as keys
 from harness.scenario.judging import ask_witness, judge
 from harness.scenario.track import Track, missing
-from harness.testing.case import result_of
+from harness.system.errors import Halt
+from harness.system.placeholders import fill
+from harness.system.redaction import keep_secrets_in
 
 if TYPE_CHECKING:
-    from harness.ui.page import DshPage
+    from harness.drivers.ui.page import DshPage
 
 
 class Player:

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from harness.documents import Section
+from harness.drivers.llm import answers as steps
 from harness.evidence.model import ToolCall
 from harness.expectations.keys import Arguments, Name
-from harness.llm import steps
-from harness.placeholders import fill
+from harness.system.documents import Section
+from harness.system.placeholders import fill
 
 # Each kind of reply, and the other keys that go with it.
 KINDS = {"call": {"text", "arguments"}, "calls": {"text"}, "error": {"text"}, "echo": (), "stall": (), "cut": ()}

@@ -10,19 +10,19 @@ from packaging.version import Version
 
 from harness.checks.result import Result, passed
 from harness.checks.scenario import no_longer_reproduces
-from harness.errors import Unavailable, UsageError
+from harness.drivers.host.builds import Build
+from harness.drivers.host.home import write_files
+from harness.drivers.rig import Rig
 from harness.evidence.records import Defect
-from harness.host.builds import Build
-from harness.host.home import write_files
-from harness.placeholders import fill
-from harness.rig import Rig
-from harness.scenario.loading import ScenarioFile
+from harness.plans.scenario.keys import Bug
+from harness.plans.scenario.loading import ScenarioFile
+from harness.run.case import Case
+from harness.run.dsh import Dsh
+from harness.run.pool import Starter
 from harness.scenario.player import Player
-from harness.scenario.schema import Bug
 from harness.scenario.step_keys import Step
-from harness.testing.case import Case
-from harness.testing.dsh import Dsh
-from harness.testing.pool import Starter
+from harness.system.errors import Unavailable, UsageError
+from harness.system.placeholders import fill
 
 
 async def run(file: ScenarioFile, start: Starter, build: Build, case: Case) -> None:

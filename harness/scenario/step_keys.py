@@ -4,14 +4,14 @@ from typing import Annotated, Any, ClassVar, Literal, Union
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, JsonValue, Tag
 
-from harness.acp.scripted.faults import FAULTS
-from harness.config_file import PluginSource
-from harness.documents import Section, UnknownKey, suggest
+from harness.drivers.acp.scripted.faults import FAULTS
 from harness.expectations.keys import ExpectedRoute, ExpectedRpc, HostPath, Name
-from harness.paths import FIXTURES
-from harness.placeholders import fill
+from harness.plans.config.keys import PluginSource
 from harness.scenario.expect_keys import Expect, as_list, one_of
 from harness.scenario.replies import Replies
+from harness.system.documents import Section, UnknownKey, suggest
+from harness.system.paths import FIXTURES
+from harness.system.placeholders import fill
 
 ENDINGS = ("completed", "error", "aborted", "max-tokens", "blocked", "any")
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from harness.errors import Unavailable
+from harness.drivers.host.session import PendingTurn, Session
 from harness.evidence.turn import Turn
-from harness.host.session import PendingTurn, Session
+from harness.system.errors import Unavailable
 
 
 @dataclass

@@ -9,8 +9,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 FOLDER = Path(__file__).parent
 MODELS = {
-    "config": "harness.config_file:Config",
-    "scenario": "harness.scenario.schema:Scenario",
+    "config": "harness.plans.config.keys:Config",
+    "scenario": "harness.plans.scenario.keys:Scenario",
 }
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import checks
-from harness.testing.bridge_connectors import connection
+from harness.drivers.host.connectors import connection
 
 pytestmark = pytest.mark.e2e
 needs = pytest.mark.dsh_bridge_needs

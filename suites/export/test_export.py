@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from harness import Profile, checks, stall
-from harness.host.client import EXPORT_ROUTE
-from harness.paths import PLUGINS
+from harness.drivers.host.client import EXPORT_ROUTE
+from harness.system.paths import PLUGINS
 
 pytestmark = pytest.mark.e2e
 

@@ -8,8 +8,8 @@ import yaml
 
 from harness import call, checks, echo
 from harness.checks.host import behaves
-from harness.host.probe import PROBED, experiment
-from harness.waiting import until
+from harness.drivers.host.probe import PROBED, experiment
+from harness.system.waiting import until
 
 pytestmark = pytest.mark.e2e
 

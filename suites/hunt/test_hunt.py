@@ -4,9 +4,9 @@ import secrets
 
 import pytest
 
-from harness.hunt.generate import plans
-from harness.hunt.quarry import quarry_of
-from harness.hunt.search import Search
+from harness.plans.hunt.generate import plans
+from harness.plans.hunt.quarry import quarry_of
+from harness.plans.hunt.search import Search
 
 pytestmark = pytest.mark.e2e
 

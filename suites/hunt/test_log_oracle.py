@@ -5,9 +5,9 @@ import secrets
 import pytest
 
 from harness import checks
-from harness.log_oracle.damage import damaged
-from harness.log_oracle.referee import compare
-from harness.log_oracle.seeds import record_logs, seed_logs
+from harness.drivers.log_oracle.damage import damaged
+from harness.drivers.log_oracle.referee import compare
+from harness.drivers.log_oracle.seeds import record_logs, seed_logs
 
 pytestmark = pytest.mark.e2e
 

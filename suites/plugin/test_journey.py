@@ -2,7 +2,7 @@ import pytest
 
 from harness import Profile
 from harness.journey.run import Journey
-from harness.paths import PLUGINS
+from harness.system.paths import PLUGINS
 
 pytestmark = pytest.mark.e2e
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from harness.config import Settings
 from harness.expectations.stage import verify
-from harness.paths import PLUGINS
+from harness.plans.config.settings import Settings
+from harness.system.paths import PLUGINS
 
 pytestmark = pytest.mark.e2e
 

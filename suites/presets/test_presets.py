@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from harness import checks
-from harness.expected_tools import ExpectedTools
+from harness.drivers.host.expected_tools import ExpectedTools
 
 pytestmark = pytest.mark.e2e
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.errors import UsageError
 from harness.report.folder import as_json
 from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import Cell, Entry, Report, read_report
 from harness.report.timeline import MOST_MOMENTS, timeline
 from harness.report.variants import host_tag, untagged
+from harness.system.errors import UsageError
 
 
 def entry(verdict, test="a.py::test_a", id="turn.ends", message="it says", **more):

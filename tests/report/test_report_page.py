@@ -7,11 +7,11 @@ import msgspec
 import pytest
 
 from harness.checks.result import chain, link, same_names
+from harness.drivers.ui.chromium import Browser
+from harness.drivers.ui.contrast import measure_contrast
 from harness.report.folder import RunFolder
 from harness.report.model import Cell, Change, RepairUsed, Report
-from harness.testing.case import Case
-from harness.ui.chromium import Browser
-from harness.ui.contrast import measure_contrast
+from harness.run.case import Case
 
 MARKUP = '</pre></title>"><img src="x.png" onerror="document.title=1"><script>document.title=1</script>中文'
 

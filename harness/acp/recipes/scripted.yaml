@@ -1,9 +1,0 @@
-# Our own engine. `scripted:FAULT` makes it misbehave; harness/acp/scripted/faults.py lists the faults.
-version: "1"
-command: ["${python}", -P, -m, harness.acp.scripted]
-env:
-  OPENAI_BASE_URL: ${model.url}/v1
-  OPENAI_API_KEY: ${model.key}
-  SCRIPTED_APPROVAL: ${approval}
-  PYTHONUSERBASE: ${python.userbase}
-lacks: []

@@ -1,0 +1,66 @@
+"""The `dsh-e2e` command. Each subcommand is a module in harness.cli, loaded only when it is used."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from harness.system.errors import Halt, Unavailable, UsageError
+
+COMMANDS = {
+    "run": "run suites, scenario files or tests; with none named, the default set",
+    "check": "take a plugin through its whole life on the real host, and say who is to blame for what fails",
+    "probe": "drive one ACP engine directly",
+    "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
+    "attach": "read-only checks on a DSH that is already running",
+    "reproduce": "turn a reporter's export or log into a scenario",
+    "nightly": "run all suites on the pinned and the latest host with the real engines, and say what changed",
+    "merge": "join the reports of several shards into one",
+    "init": "write a config and a nightly workflow into a plugin's repository; overwrites nothing",
+    "setup": "fill the cache and say what is missing, so that later runs need no network",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    split = given.index("--") if "--" in given else len(given)
+    name = _choose_command(given[:1])
+    command = import_module(f"harness.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"dsh-e2e {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    options = parser.parse_intermixed_args(given[1:split], argparse.Namespace(rest=given[split + 1 :]))
+    try:
+        return int(command.main(options))
+    except (UsageError, Halt) as error:
+        from harness.report.terminal import printable
+        from harness.system.redaction import redact
+
+        print(printable(redact(f"error: {error}")), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 3 if isinstance(error, Unavailable) else 1
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would flush once more at exit, and complain.
+        sys.stdout = io.StringIO()
+        return 3
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 3
+
+
+def _choose_command(first: list[str]) -> str:
+    parser = argparse.ArgumentParser(
+        prog="dsh-e2e",
+        description="Verify DSH plugins, presets and ACP engines on the real host, with no API key.",
+        epilog="Exit codes: 0 all passed, 1 a check failed, 2 bad usage or input, 3 something is inconclusive.",
+    )
+    if first == ["--version"]:
+        from importlib import metadata
+
+        parser.add_argument("--version", action="version", version=f"dsh-e2e {metadata.version('dsh-e2e')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return str(parser.parse_args(first).command)

@@ -1,0 +1,46 @@
+"""What the commands that run checks have in common."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.plans.config.settings import Settings, find_config
+from harness.system.errors import UsageError
+from harness.system.paths import SUITES
+
+# Loading only these keeps the start quick, and keeps a stranger's pytest plugin out of the verdict.
+PYTEST_PLUGINS = ("pytest_asyncio.plugin", "xdist.plugin", "harness.plugin")
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--report-dir", metavar="DIR", help="write the report here, not to reports/<run>/")
+    add("--config", metavar="FILE", help="the config file (default: dsh-e2e.yaml, if there is one)")
+    add("--dsh", metavar="VERSION|PATH", action="append", default=[], help="the host to test; repeatable")
+    add("--engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
+    add("--no-repairs", action="store_true", help="run the host as shipped")
+    add("--repeat", metavar="N", help="run each test N times, to tell flaky from broken")
+    add("--shard", metavar="K/N", help="run only the Kth of N shares of the tests; `merge` joins their reports")
+
+
+def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Sequence[str] = ()) -> int:
+    """Run tests with the shared options, and give one of our four exit codes."""
+    import pytest
+
+    if config := Path(options.config) if options.config else find_config(Path()):
+        _ = Settings(config_path=config).config  # Report a mistake in it without pytest's frame around it.
+    for name in options.engine:
+        from harness.drivers.acp.recipe import choose
+
+        choose(name)  # Likewise.
+    flags = [f"--dsh-host={host}" for host in options.dsh] + [f"--dsh-engine={name}" for name in options.engine]
+    flags += [f"--dsh-report-dir={options.report_dir}"] if options.report_dir else []
+    flags += [f"--dsh-config={options.config}"] if options.config else []
+    flags += ["--dsh-no-repairs"] if options.no_repairs else []
+    flags += [f"--dsh-{name}={value}" for name in ("repeat", "shard") if (value := vars(options).get(name)) is not None]
+    plugins = [f"-p{name}" for name in (*PYTEST_PLUGINS, "no:cacheprovider")]
+    setup = ["-c", str(SUITES / "pytest.ini"), f"--rootdir={Path.cwd()}", "--disable-plugin-autoload", *plugins]
+    code = pytest.main([*setup, *flags, *targets, *extra])
+    if code == pytest.ExitCode.NO_TESTS_COLLECTED:
+        raise UsageError("No test was selected. Check the names and the arguments after `--`.")
+    return 2 if code == pytest.ExitCode.USAGE_ERROR else int(code)

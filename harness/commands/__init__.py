@@ -1,1 +1,0 @@
-"""One module for each subcommand, with `add_arguments(parser)` and `main(options)`. `options.rest` follows `--`."""

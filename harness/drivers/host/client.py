@@ -1,0 +1,74 @@
+"""Talk to a running host: RPC, its other routes, and the stream of a session's rows."""
+
+import contextlib
+import json
+import uuid
+from collections.abc import AsyncGenerator
+from typing import Any
+
+import aiohttp
+import httpx
+
+from harness.session_log.values import Row
+from harness.system.errors import RpcError
+from harness.system.redaction import keep_secret
+
+EXPORT_ROUTE = "/api/session.export"
+
+
+def rpc_envelope(method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": {"args": arguments}}
+
+
+def rpc_value(method: str, status: int, body: str) -> Any:
+    """A refusal usually comes with status 200."""
+    try:
+        result = json.loads(body)["result"]
+    except (ValueError, LookupError, TypeError):
+        raise RpcError(method, f"http-{status}", body[:500]) from None
+    if not result["ok"]:
+        raise RpcError(method, result["error"].get("code", ""), result["error"].get("message", ""))
+    return result.get("value")
+
+
+class Client:
+    """`http` carries the login cookie. Nothing here has a deadline: the caller sets it."""
+
+    def __init__(self, origin: str) -> None:
+        self.origin = origin
+        # A busy host may close an idle connection just as we send on it, so none is used twice.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        # Loopback needs no proxy, and loading certificates is slow.
+        self.http = httpx.AsyncClient(base_url=origin, trust_env=False, verify=False, timeout=None, limits=limits)
+
+    async def log_in(self, launch_url: str) -> None:
+        await self.http.get(launch_url)
+        for value in self.http.cookies.values():
+            keep_secret(value)
+
+    async def rpc(self, method: str, arguments: dict[str, Any]) -> Any:
+        response = await self.http.post(f"/api/{method}", json=rpc_envelope(method, arguments))
+        return rpc_value(method, response.status_code, response.text)
+
+    async def rows(self, session: str) -> list[Row]:
+        async with contextlib.aclosing(self.follow(session)) as batches:
+            return await anext(batches)
+
+    async def follow(self, session: str) -> AsyncGenerator[list[Row]]:
+        """Yield the session's latest rows together, then each new one."""
+        cookie = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
+        arguments = {"request": {"address": {"kind": "session", "sessionId": session}}}
+        opening = {"type": "open", "streamId": "rows", "endpoint": "session/follow", "payload": {"args": arguments}}
+        async with contextlib.AsyncExitStack() as stack:
+            client = await stack.enter_async_context(aiohttp.ClientSession(headers={"cookie": cookie}))
+            link = await stack.enter_async_context(client.ws_connect(f"{self.origin}/api/remote.mux", max_msg_size=0))
+            await link.send_json(opening)
+            async for message in link:
+                frame: Any = message.json() if message.type is aiohttp.WSMsgType.TEXT else {"type": "closed"}
+                if error := frame.get("error"):
+                    raise RpcError("session/follow", error.get("code", ""), error.get("message", ""))
+                if frame["type"] != "item":
+                    break
+                records = frame["value"].get("records", [frame["value"]])
+                yield [record["event"] for record in records if record["type"] == "event"]
+        raise ConnectionError("the host closed the session's stream")

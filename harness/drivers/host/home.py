@@ -1,0 +1,74 @@
+"""The folders of one isolated host. They outlive its process."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.drivers.host.builds import REPAIRS, Build
+from harness.system.cache import cache_dir
+from harness.system.errors import UsageError
+from harness.system.isolation import isolated_env
+from harness.system.paths import JS
+from harness.system.placeholders import fill
+
+OBSERVER = JS / "host" / "observer.mjs"
+OBSERVER_ROW = "dsh-e2e-observer"
+OBSERVER_ROUTE = "/dsh-e2e/observer"
+
+
+class Home:
+    """`dsh` is DSH_HOME, `user` stands in for the user's home, and `workspace` is where sessions work."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.dsh = root / "dsh"
+        self.user = root / "user"
+        self.temp = root / "tmp"
+        self.workspace = root / "workspace"
+        self.profile = self.dsh / "profiles" / "web"
+        self.patch = self.profile / "cordis.patch.yml"
+        self.dsh.mkdir(exist_ok=True)
+        # The host looks for instructions and skills up to the nearest .git, which must not be the user's.
+        (self.workspace / ".git").mkdir(parents=True, exist_ok=True)
+
+    def env(self, build: Build) -> dict[str, str]:
+        env = isolated_env(self.user, self.temp) | {
+            "DSH_HOME": str(self.dsh),
+            "DSH_TELEMETRY_MODE": "DISABLED",
+            # Otherwise each home unpacks 83 MB of native code.
+            "PKG_NATIVE_CACHE_PATH": str(cache_dir() / "native" / build.version),
+        }
+        if preloads := [(REPAIRS / repair.preload).as_posix() for repair in build.repairs if repair.preload]:
+            env["NODE_OPTIONS"] = " ".join(f'--require="{path}"' for path in preloads)
+        return env
+
+    def patch_arguments(self, build: Build, *, observed: bool) -> list[str]:
+        """Our own rows come by --patch, which leaves the home's and the profile's patches to the user."""
+        entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
+        if observed:
+            observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
+            entries.append({"insert": [observer]})
+        if not entries:
+            return []
+        write_files(self.root, {"patch.json": entries})
+        return ["--patch", str(self.root / "patch.json")]
+
+    def write_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
+        """Replace the profile's patch. JSON is YAML to the host."""
+        write_files(self.profile, {self.patch.name: entries})
+
+    def log_path(self, session: str) -> Path | None:
+        """The session's log, in the newest format that it has."""
+        logs = self.dsh.glob(f"sessions/*/{session}/session*.jsonl*")
+        return max((path for path in logs if path.suffix in (".zstd", ".jsonl")), default=None)
+
+
+def write_files(root: Path, files: Mapping[str, Any]) -> None:
+    for name, content in files.items():
+        path = (root / name).resolve()
+        if root.resolve() not in path.parents:
+            raise UsageError(f"The file {name!r} is outside the isolated folder. Give a relative path without '..'.")
+        text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, indent=2, default=str)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="")

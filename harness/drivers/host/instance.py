@@ -1,0 +1,116 @@
+"""One isolated home, the host that runs in it now, and the scripted model behind that host."""
+
+import contextlib
+import socket
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from harness.drivers.host.builds import Build
+from harness.drivers.host.home import OBSERVER_ROW, Home
+from harness.drivers.host.server import Host, row_states
+from harness.drivers.llm.model import ScriptedModel
+from harness.evidence.boot import RowState
+from harness.evidence.store import Store
+from harness.system import process, scratch
+from harness.system.errors import RpcError
+from harness.system.waiting import Timeouts
+
+if TYPE_CHECKING:
+    import httpx
+
+
+class Instance:
+    host: Host
+
+    def __init__(self, build: Build, timeouts: Timeouts | None = None) -> None:
+        self.build = build
+        self.timeouts = timeouts or Timeouts()
+        self.home = Home(scratch.new_folder("rig"))
+        self.store = Store(self.home.root / "evidence")
+        self.extra_env: dict[str, str] = {}
+        # Whether the host starts with the observer, our row that reads what no RPC tells.
+        self.observed = False
+        self.cleanup = contextlib.AsyncExitStack()
+        self._listener = self.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self._serving = False
+        self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self._listener.getsockname()[1]}")
+
+    @property
+    def started(self) -> bool:
+        return hasattr(self, "host")
+
+    @property
+    def running(self) -> bool:
+        return self.started and self.host.running
+
+    @property
+    def env(self) -> dict[str, str]:
+        model = {"DEEPSEEK_BASE_URL": self.model.url("host"), "DEEPSEEK_API_KEY": self.model.key}
+        return self.home.env(self.build) | model | self.extra_env
+
+    async def serve_model(self) -> None:
+        if not self._serving:
+            from harness.drivers.llm.server import serve
+
+            self.cleanup.push_async_callback((await serve(self.model, self._listener)).cleanup)
+            self._serving = True
+
+    async def start(self) -> None:
+        self.store.event(f"start dsh {self.build.version}")
+        self.model.end_turns()
+        patch = self.home.patch_arguments(self.build, observed=self.observed)
+        command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
+        log = self.store.folder / "host.log"
+        started = await process.Process.start(command, env=self.env, cwd=self.home.workspace, log=log)
+        self.host = Host(started, self.build.dead_rows)
+        await self.serve_model()
+        await self.host.wait_until_ready(self.timeouts.boot)
+
+    async def stop(self, *, linger: float = 0) -> None:
+        """End the host as a user would. What outlives it by `linger` seconds is in `host.process.survivors`."""
+        self.store.event("stop the host")
+        await self.host.end(kill=False, linger=linger)
+
+    async def kill(self) -> None:
+        self.store.event("kill the host")
+        await self.host.end(kill=True)
+
+    async def restart(self) -> None:
+        """Stop the host, unless it has already ended, and start it again on the same home."""
+        await self.stop()
+        await self.start()
+
+    async def close(self) -> None:
+        """End every process. The folders stay until `discard`, as evidence."""
+        async with self.cleanup:
+            if self.started:
+                await self.host.end(kill=True)
+
+    def discard(self) -> None:
+        scratch.remove(self.home.root)
+
+    async def command(self, *arguments: str, env: Mapping[str, str] | None = None) -> process.Finished:
+        """Run `dsh ARGUMENTS` in this home."""
+        command = [*self.build.command, *arguments]
+        return await process.run(command, env={**self.env, **(env or {})}, cwd=self.home.workspace, timeout=300)
+
+    async def rpc(self, method: str, arguments: Mapping[str, Any] | None = None, *, check: str = "host.rpc") -> Any:
+        """Give the RPC's value, or raise RpcError. `check` is what fails if nobody catches that."""
+        try:
+            reply = self.host.client.rpc(method, dict(arguments or {}))
+            return await self.host.guard(reply, "turn.host_alive", f"the answer to {method}", self.timeouts.turn)
+        except RpcError as error:
+            error.check = check
+            raise
+
+    async def request(self, method: str, path: str, **options: Any) -> "httpx.Response":
+        """Ask one of the host's routes, logged in. The options are those of httpx."""
+        response = self.host.client.http.request(method, path, **options)
+        return await self.host.guard(response, "turn.host_alive", f"the answer to {method} {path}", self.timeouts.turn)
+
+    async def rows(self) -> list[RowState]:
+        rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
+        return [row for row in rows if row.id != OBSERVER_ROW]
+
+    async def presets(self) -> list[str]:
+        return [preset["id"] for preset in (await self.rpc("agentPresets/list"))["presets"]]

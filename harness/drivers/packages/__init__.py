@@ -1,0 +1,1 @@
+"""Plugin packages: packing them, reading them, and putting them into a profile."""

@@ -1,0 +1,137 @@
+"""A host made from a profile, with its plugins, sessions, engine, witnesses and pages."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.drivers.host.builds import Build
+from harness.drivers.host.home import write_files
+from harness.drivers.host.instance import Instance
+from harness.drivers.host.profile import Profile
+from harness.drivers.host.session import Session
+from harness.drivers.packages import profile as packages
+from harness.system.placeholders import fill
+from harness.system.redaction import keep_secrets_in
+from harness.system.waiting import Timeouts
+
+if TYPE_CHECKING:
+    from harness.drivers.acp.engine import Engine
+    from harness.drivers.ui.chromium import Browser
+    from harness.drivers.ui.page import DshPage
+    from harness.drivers.witness.server import Transport, Witness
+    from harness.evidence.package import Package
+
+
+class Rig(Instance):
+    """Use as `await rig.prepare()`, `await rig.start()`, and in the end `await rig.close()`."""
+
+    # Only if the profile names ${engine.command} or ${engine.args}.
+    engine: "Engine"
+    # Only if it names ${witness.url} or the like.
+    own_witness: "Witness"
+
+    def __init__(
+        self,
+        build: Build,
+        profile: Profile | None = None,
+        *,
+        timeouts: Timeouts | None = None,
+        browser: "Browser | None" = None,
+    ) -> None:
+        super().__init__(build, timeouts)
+        self.profile = profile or Profile()
+        self.sessions: list[Session] = []
+        self.placeholders: dict[str, Any] = {"home": str(self.home.dsh), "workspace": str(self.home.workspace)}
+        # Once set, the home no longer equals its profile, so no other test may share it.
+        self.altered = False
+        self._browser = browser
+        self._pages = contextlib.AsyncExitStack()
+
+    async def prepare(self) -> None:
+        """Fill the home from the profile."""
+        profile = self.profile
+        keep_secrets_in([profile.env, profile.rows, profile.patch, profile.files, profile.workspace])
+        if "${engine." in profile.key():
+            await self.prepare_engine(profile.engine or "scripted")
+        if "${witness." in profile.key():
+            self.own_witness = await self.witness(
+                "http" if "${witness.url}" in profile.key() else "stdio", name="witness"
+            )
+            keys = ("url", "token", "headers", "command", "args", "env")
+            self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
+        self.extra_env = fill(profile.env, self.placeholders)
+        await packages.provide(self, profile.plugins)
+        write_files(self.home.dsh, fill(profile.files, self.placeholders))
+        write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
+        if entries := profile.patch_entries():
+            self.home.write_patch(fill(entries, self.placeholders))
+
+    async def prepare_engine(self, spec: str) -> None:
+        from harness.drivers.acp.engine import Engine
+        from harness.drivers.acp.recipe import choose
+
+        self.engine = await Engine.prepare(self, choose(spec))
+        self.placeholders |= {"engine.command": self.engine.command, "engine.args": self.engine.args}
+
+    async def witness(self, transport: "Transport" = "stdio", **options: Any) -> "Witness":
+        """Start an MCP witness that lives as long as this rig. The options are those of `Witness.serve`."""
+        from harness.drivers.witness.server import Witness
+
+        return await self.cleanup.enter_async_context(Witness.serve(self.store, transport, **options))
+
+    async def close(self) -> None:
+        try:
+            await self.close_pages()
+        finally:
+            await super().close()
+
+    async def add_plugin(self, source: "str | Path | Package") -> str:
+        """Pack a folder, tarball or npm spec, install it with `dsh plugin add`, and give its name."""
+        self.altered = True
+        return await packages.add(self, source)
+
+    async def remove_plugin(self, name: str) -> None:
+        self.altered = True
+        await packages.remove(self, name)
+
+    def edit_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
+        """Replace the profile's cordis.patch.yml, which a running host reloads."""
+        self.altered = True
+        self.store.event("edit the patch")
+        self.home.write_patch(fill(entries, self.placeholders))
+
+    async def session(self, preset: str = "standard") -> Session:
+        request = {"cwd": str(self.home.workspace), "agentPreset": preset}
+        created = await self.rpc("session/create", {"request": request}, check="tools.preset")
+        self.store.event(f"create {created['sessionId']} with {preset}")
+        return self.adopt(created["sessionId"])
+
+    def adopt(self, session_id: str) -> Session:
+        """Take up a session that the page or a plugin made."""
+        if not (session := next((known for known in self.sessions if known.id == session_id), None)):
+            self.sessions.append(session := Session(self, session_id))
+        return session
+
+    @property
+    def browser(self) -> "Browser":
+        from harness.drivers.ui.chromium import Browser
+
+        if self._browser is None:
+            self._browser = Browser()
+            self.cleanup.push_async_callback(self._browser.close)
+        return self._browser
+
+    async def page(self, *, language: str = "en", dark: bool = False, wait: bool = True) -> "DshPage":
+        """Open the web UI in Chromium. With `wait`, fail unless it becomes usable."""
+        from harness.drivers.ui.older_page import OlderPage
+        from harness.drivers.ui.page import DshPage
+
+        kind = OlderPage if self.build.has_older_page else DshPage
+        page = await kind.create(self, self.adopt, self.browser, language=language, dark=dark)
+        self._pages.push_async_callback(page.close)
+        await page.load(wait=wait)
+        return page
+
+    async def close_pages(self) -> None:
+        await self._pages.aclose()

@@ -1,0 +1,250 @@
+"""The web UI as a user sees it."""
+
+import asyncio
+import base64
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+from playwright.async_api import BrowserContext, Error, Locator, Page
+from playwright.async_api import TimeoutError as PageTimeout
+
+from harness.drivers.host.client import EXPORT_ROUTE
+from harness.drivers.host.instance import Instance
+from harness.drivers.host.session import Session
+from harness.drivers.llm.answers import Step
+from harness.drivers.ui.chromium import Browser
+from harness.drivers.ui.contrast import measure_contrast
+from harness.drivers.ui.labels import LABELS, Labels
+from harness.drivers.ui.recording import Recording
+from harness.evidence.export import Export
+from harness.evidence.page import PageState, Sighting
+from harness.evidence.turn import Turn
+from harness.system.errors import Halt, RpcError, Symptom, UsageError
+from harness.system.waiting import until
+
+Adopt = Callable[[str], Session]
+
+COMPOSER = "[data-composer-input]"
+READY_COMPOSER = f"{COMPOSER}[contenteditable=true]"
+DARK = "[data-ds-dark-theme]"
+LOAD_FAILURE = "Failed to load plugins"
+# With only loopback Chromium thinks that it is offline, and the page then never connects.
+ALWAYS_ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })"
+FETCH = """async ([path, method]) => {
+  const response = await fetch(path, { method })
+  const reader = new FileReader()
+  reader.readAsDataURL(await response.blob())
+  await new Promise(resolve => { reader.onloadend = resolve })
+  return [response.status, reader.result.split('base64,')[1] ?? '']
+}"""
+
+
+class DshPage:
+    """`raw` is the Playwright page, for what a plugin adds to the UI."""
+
+    def __init__(self, instance: Instance, adopt: Adopt, context: BrowserContext, raw: Page, labels: Labels) -> None:
+        self.instance = instance
+        self.raw = raw
+        self._adopt = adopt
+        self.labels = labels
+        self.recording = Recording(instance.store, context, raw)
+        self._context = context
+        self._origin = ""
+
+    @classmethod
+    async def create(cls, instance: Instance, adopt: Adopt, browser: Browser, *, language: str, dark: bool) -> Self:
+        if language not in LABELS:
+            raise UsageError(f"The page has no language {language!r}. Use one of: {', '.join(LABELS)}.")
+        labels = LABELS[language]
+        context = await (await browser.connect()).new_context(
+            locale=labels.locale, color_scheme="dark" if dark else "light", reduced_motion="reduce"
+        )
+        context.set_default_timeout(instance.timeouts.page * 1000)
+        await context.add_init_script(ALWAYS_ONLINE)
+        self = cls(instance, adopt, context, await context.new_page(), labels)
+        await self.recording.start()
+        notice = self.raw.get_by_role("dialog").get_by_role("button", name=labels.dismiss_notice, exact=True)
+        await self.raw.add_locator_handler(notice, lambda button: button.click())
+        return self
+
+    async def close(self) -> None:
+        await self.recording.save()
+        with contextlib.suppress(Error):
+            await self._context.close()
+
+    async def load(self, *, wait: bool = True) -> None:
+        """Open the host that runs now. With `wait`, fail unless the page becomes usable."""
+        # The composer needs a workspace. Where that RPC is missing, the page itself shows why.
+        with contextlib.suppress(RpcError):
+            await self.instance.rpc("workspace/create", {"request": {"path": str(self.instance.home.workspace)}})
+        with self.acting("open the host"):
+            if self._origin:
+                await self.raw.goto("about:blank")
+            self.recording.new_document()
+            await self.raw.goto(self.instance.host.launch_url, wait_until="commit")
+        self._origin = self.instance.host.client.origin
+        if wait and not (state := await self.state()).usable:
+            errors = "".join(f"\n{error.ref}: {error.text[:600]}" for error in state.errors[:3])
+            raise Halt("page.boots", f"the page did not become usable. It shows: {state.text[:600]!r}{errors}")
+
+    async def reload(self) -> None:
+        """Also after a restart, which gives the host a new port and token."""
+        await self.load()
+
+    async def state(self) -> PageState:
+        """Wait until the page is usable or has given up."""
+        composer = self.raw.locator(READY_COMPOSER)
+        with contextlib.suppress(PageTimeout):
+            await composer.or_(self.raw.get_by_text(LOAD_FAILURE)).first.wait_for()
+        usable = await composer.count() > 0
+        text = "" if usable else await self.text()
+        return PageState(usable, text, self.recording.errors(), gave_up=LOAD_FAILURE in text)
+
+    async def text(self) -> str:
+        with contextlib.suppress(Error):
+            return await self.raw.locator("body").inner_text(timeout=5000)
+        return ""
+
+    async def sighting(self, text: str = "", *, selector: str = "", seconds: float | None = None) -> Sighting:
+        """Wait for a text, or for an element by Playwright selector that holds that text, to be visible."""
+        target = " with ".join(filter(None, [selector, text and repr(text)]))
+        return await self._sight(self._find(text, selector), target, seconds)
+
+    async def contrast(self, text: str = "", *, selector: str = "") -> float | None:
+        """How well the text of a visible element stands out, from 1 to 21. None if it has no text."""
+        with self.acting("measure the contrast"):
+            return await measure_contrast(self._find(text, selector).filter(visible=True).first, text)
+
+    async def set_theme(self, *, dark: bool) -> None:
+        """Change the system's colour scheme, which the page follows."""
+        with self.acting(f"switch to the {'dark' if dark else 'light'} theme"):
+            await self.raw.emulate_media(color_scheme="dark" if dark else "light")
+            await self.raw.locator(f"body{DARK}" if dark else f"body:not({DARK})").wait_for(state="attached")
+
+    async def click(self, label: str) -> None:
+        """Click what has exactly this name or text. Of several it takes the last, which is in the topmost dialog."""
+        named = self.raw.get_by_role("button", name=label, exact=True).or_(self.raw.get_by_text(label, exact=True))
+        if not (sighting := await self._sight(named, repr(label), None)).visible:
+            absence = f"the page has no {label!r} to click. It shows: {sighting.text[:600]!r}"
+            raise Halt("page.action", absence, symptom="lacking")
+        with self.acting(f"click {label!r}"):
+            await named.filter(visible=True).last.click()
+
+    async def tool_call(self, name: str) -> Sighting:
+        """Unfold the last turn's work, and look for a call of this tool in it."""
+        card = self.raw.locator(f"[data-chat-call-id] [data-tool='{name}'], [data-chat-call-id] [data-sample='{name}']")
+        folded = self.raw.locator("[data-chat-flow] button[aria-expanded=false]").filter(visible=True)
+        with self.acting("unfold the turn"), contextlib.suppress(PageTimeout):
+            await self.raw.locator("[data-turn-tail]").last.wait_for()
+            for _ in range(await self.raw.locator("[data-chat-flow] button[aria-expanded=false]").count()):
+                if await card.filter(visible=True).count() or not await folded.count():
+                    break
+                await folded.first.click()
+        return await self._sight(card, f"a call of {name}", None)
+
+    async def session(self) -> Session:
+        """The session on screen. On load the page makes a blank one."""
+        with self.acting("find the session on screen"):
+            shown = self.raw.locator("[data-conversation-session]:not([data-conversation-session=''])").first
+            return self._adopt(await shown.get_attribute("data-conversation-session") or "")
+
+    async def pick_preset(self, preset: str) -> None:
+        """Choose a preset, by id, in the picker of the blank session on screen."""
+        listed = {each["id"]: each for each in (await self.instance.rpc("agentPresets/list"))["presets"]}
+        if preset not in listed:
+            raise Halt(
+                "tools.preset", f"the host has no preset {preset!r}, only {', '.join(listed)}", symptom="lacking"
+            )
+        name = self._preset_name(listed[preset])
+        session = await self.session()
+        with self.acting(f"pick the preset {name}"):
+            await self._picker().click()
+            await self.raw.get_by_role("menuitem").filter(has=self.raw.get_by_text(name, exact=True)).first.click()
+
+        async def switched() -> bool:
+            return await session.preset() == preset
+
+        if not await until(switched, self.instance.timeouts.page):
+            shown = (await self.text())[:600]
+            raise Halt("page.action", f"the picker did not switch the session to {preset}. It shows: {shown!r}")
+
+    async def send(self, prompt: str, *steps: Step, optional: bool = False) -> Turn:
+        """Type a prompt, send it, and wait for its turn to end."""
+        session = await self.session()
+        pending = session.await_prompt(prompt, *steps, optional=optional)
+        with self.acting(f"send {prompt[:80]!r}"):
+            await self.raw.locator(READY_COMPOSER).fill(prompt)
+            await self.raw.get_by_role("button", name=self.labels.send, exact=True).click()
+        return await pending.ended()
+
+    async def open_session(self, session: Session) -> None:
+        """Click the session in the sidebar. That resumes it."""
+        row = self.raw.locator(f"[data-row-key='session:{session.id}']")
+        folded = self.raw.locator("[data-row-key^='workspace:'], [data-row-key^='overflow:']").and_(
+            self.raw.locator("[aria-expanded=false]")
+        )
+        with self.acting(f"open {session.id} from the sidebar"):
+            while True:
+                await row.or_(folded).first.wait_for()
+                if await row.count():
+                    break
+                await folded.first.click()
+            await row.first.click()
+            await self.raw.locator(f"[data-conversation-session='{session.id}']").first.wait_for()
+
+    async def download_log(self) -> Export:
+        """Download the log of the session on screen through its menu."""
+        session = await self.session()
+        before = session.stored_lines()
+        with self.acting("download the session's log"):
+            await self.raw.get_by_role("button", name=self.labels.more_actions, exact=True).first.click()
+            download = asyncio.ensure_future(self.raw.wait_for_event("download"))
+            try:
+                # The page asks with HEAD first, and starts no download if that fails.
+                async with self.raw.expect_response(lambda response: EXPORT_ROUTE in response.url) as asked:
+                    await self.raw.get_by_role("menuitem", name=self.labels.download_log).click()
+                status = (await asked.value).status
+                body = (await (await download).path()).read_bytes() if status == 200 else b""
+            finally:
+                download.cancel()
+        return await session.describe_export(before, status, status, body)
+
+    async def fetch(self, path: str, method: str = "GET") -> tuple[int, bytes]:
+        """Ask a route from inside the page, with the page's own login."""
+        with self.acting(f"fetch {path}"):
+            status, body = await self.raw.evaluate(FETCH, [path, method])
+        return status, base64.b64decode(body)
+
+    async def fetch_export(self, session: Session) -> Export:
+        path = f"{EXPORT_ROUTE}?sessionId={session.id}"
+        head_status, _ = await self.fetch(path, "HEAD")
+        return await session.describe_export(session.stored_lines(), head_status, *await self.fetch(path))
+
+    @contextlib.contextmanager
+    def acting(self, what: str) -> Iterator[None]:
+        """Note an action, and report it as a failed check if the page does not allow it."""
+        self.recording.add("action", what)
+        try:
+            yield
+        except Error as error:
+            late: Symptom = "timeout" if isinstance(error, PageTimeout) else ""
+            ended = "" if self.instance.running else f"\nThe host has exited. {self.instance.host.log_end()}"
+            raise Halt("page.action", f"could not {what}: {error.message[:800]}{ended}", symptom=late) from None
+
+    def _picker(self) -> Locator:
+        return self.raw.get_by_title(self.labels.preset_picker)
+
+    def _preset_name(self, preset: dict[str, Any]) -> str:
+        return str(preset.get("name") or self.labels.presets.get(preset["id"], preset["id"]))
+
+    def _find(self, text: str, selector: str) -> Locator:
+        return self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)
+
+    async def _sight(self, found: Locator, target: str, seconds: float | None) -> Sighting:
+        with self.acting(f"look for {target}"):
+            try:
+                await found.filter(visible=True).first.wait_for(timeout=seconds and seconds * 1000)
+            except PageTimeout:
+                return Sighting(target, False, await self.text())
+        return Sighting(target, True)

@@ -1,0 +1,1 @@
+"""The plans of the routing and bridge suites."""

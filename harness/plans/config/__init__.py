@@ -1,0 +1,1 @@
+"""dsh-e2e.yaml, and the settings of a run."""

@@ -1,0 +1,62 @@
+"""The keys of dsh-e2e.yaml."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from harness.drivers.host.profile import Profile
+from harness.expectations.keys import Expectations
+from harness.plans.config.bridge import BridgeKeys
+from harness.system.documents import Section
+from harness.system.fields import Environment, Files, Seconds
+
+
+def _locate_plugin(source: str, info: ValidationInfo) -> str:
+    """A folder or tarball is relative to the file that names it. Anything else is an npm spec."""
+    folder: Path = info.context["folder"] if info.context else Path()
+    path = folder / Path(source.replace("\\", "/")).expanduser()
+    if path.exists():
+        return str(path.resolve())
+    if source.startswith((".", "/", "~")) or "\\" in source or (source.endswith(".tgz") and "://" not in source):
+        raise ValueError(f"{path} does not exist. Give a folder or tarball relative to this file, or an npm spec.")
+    return source
+
+
+PluginSource = Annotated[str, Field(min_length=1), AfterValidator(_locate_plugin)]
+
+
+class TimeoutKeys(Section):
+    boot: Seconds | None = None
+    """Until the host's ready line."""
+    turn: Seconds | None = None
+    """For a turn to end, or an RPC to answer."""
+    page: Seconds | None = None
+    """For the page to load or to show something."""
+
+
+class Config(Section):
+    """dsh-e2e.yaml. Every key is optional."""
+
+    plugin: PluginSource | None = None
+    """The plugin under test: a folder or tarball relative to this file, or an npm spec."""
+    companions: list[PluginSource] = Field(default_factory=list)
+    """Other plugins to install beside it."""
+    env: Environment = Field(default_factory=dict)
+    """Extra environment for the host."""
+    files: Files = Field(default_factory=dict)
+    """Path under DSH_HOME -> content. A mapping is written as JSON."""
+    workspace: Files = Field(default_factory=dict)
+    """Path under the sessions' working folder -> content."""
+    rows: dict[str, Any] = Field(default_factory=dict)
+    """Row id -> that row's whole config."""
+    expect: Expectations = Field(default_factory=Expectations)
+    """What the plugin must do. `dsh-e2e check` checks it."""
+    bridge: BridgeKeys | None = None
+    """The plugin is an ACP bridge: the routing and bridge suites test it in place of the reference bridge."""
+    timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)
+    """Deadlines in seconds."""
+
+    def profile(self) -> Profile:
+        plugins = [*self.companions, *filter(None, [self.plugin])]
+        return Profile(plugins=plugins, rows=self.rows, files=self.files, workspace=self.workspace, env=self.env)

@@ -1,0 +1,1 @@
+"""Make a scenario from a reporter's session."""

@@ -1,0 +1,159 @@
+"""Read a scenario file, and work out the host that it needs."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness.drivers.host.profile import Profile
+from harness.plans.config.keys import Config
+from harness.plans.config.settings import Settings
+from harness.plans.scenario.keys import VERSION, Scenario
+from harness.plans.scenario.order import Misplaced, check_order
+from harness.scenario import step_keys as keys
+from harness.system.documents import Document
+from harness.system.errors import UsageError
+from harness.system.paths import SUITES
+from harness.system.waiting import Timeouts
+
+MARKER = "dsh-scenario"
+
+
+@dataclass(frozen=True)
+class ScenarioFile:
+    """`plugin` is the plugin under test. `lines` holds each step's line."""
+
+    path: Path
+    scenario: Scenario
+    lines: list[int]
+    profile: Profile
+    plugin: str | None
+    timeouts: Timeouts
+
+    @property
+    def shares_host(self) -> bool:
+        """The host's own MCP client lists the witness's tools only at boot, and that is a link of the proof."""
+        return not self.scenario.fresh and not any(
+            "${witness." in json.dumps(entry, default=str) for entry in self.profile.patch
+        )
+
+    @property
+    def alters_host(self) -> bool:
+        """Whether no other scenario can use the host after it."""
+        return any(
+            isinstance(step, keys.Add | keys.Remove | keys.Patch) or not getattr(step, "repairs", True)
+            for step in self.scenario.steps
+        )
+
+
+def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
+    """Raises UsageError, with the file and line, for any mistake that shows without a host."""
+    document = Document(path)
+    _check_version(document)
+    scenario = document.validate(Scenario)
+    try:
+        check_order(scenario.steps)
+    except Misplaced as error:
+        raise document.error(("steps", error.index), str(error)) from None
+    _check_bug(document, scenario)
+
+    settings = settings or Settings()
+    # The shipped bugs are those of our own fixtures, whatever the run is about.
+    flags = Settings() if path.resolve().is_relative_to(SUITES) else settings
+    config = _base_config(document, scenario, settings)
+    plugin = flags.plugin or scenario.plugin or config.plugin
+    at_start = plugin if _starts_with_plugin(document, scenario, plugin) else None
+    profile = config.model_copy(update={"plugin": None}).profile() | _own_profile(scenario, at_start)
+    if "${engine." in profile.key():
+        profile = replace(profile, engine=next(iter(flags.engines), None) or _engine(document, scenario.engine))
+    _check_needs(document, scenario, profile)
+    # A slow machine's deadlines hold for every scenario, even one that takes no config from the run.
+    deadlines = config.timeouts.model_dump(exclude_none=True) | scenario.timeouts.model_dump(exclude_none=True)
+    lines = [document.line(("steps", index)) for index in range(len(scenario.steps))]
+    return ScenarioFile(path, scenario, lines, profile, plugin, replace(settings.timeouts, **deadlines))
+
+
+def _check_version(document: Document) -> None:
+    """First, because the keys of another format would only give a list of false mistakes."""
+    data = document.data
+    if not isinstance(data, dict) or (MARKER not in data and "steps" not in data):
+        raise document.error((), f"not a scenario. One starts with `{MARKER}: {VERSION}` and has `steps`.")
+    if (version := str(data.get(MARKER, VERSION))) != str(VERSION):
+        newer = version.isdecimal() and len(version) < 9 and int(version) > VERSION
+        message = f"format {version} is newer than this dsh-e2e, which reads format {VERSION}. Upgrade dsh-e2e."
+        raise document.error((MARKER,), message if newer else f"write `{MARKER}: {VERSION}`")
+
+
+def _check_bug(document: Document, scenario: Scenario) -> None:
+    failing = [index for index, step in enumerate(scenario.steps) if step.fails]
+    if scenario.bug and not failing:
+        raise document.error(("bug",), "no step shows it. Add `fails: WORDS OF THE FAILURE` to the step that does.")
+    if failing and not scenario.bug:
+        raise document.error(("steps", failing[0], "fails"), "declare the bug at the top: `bug: {summary: ...}`")
+
+
+def _engine(document: Document, name: str | None) -> str | None:
+    if name is None:
+        return None
+    from harness.drivers.acp.recipe import OWN, choose
+
+    # A file from a stranger must not spend the user's credit.
+    if name.strip().lower().endswith(OWN):
+        raise document.error(("engine",), f"a file cannot choose your own account. Pass `--engine {name}`.")
+    if name.lower().endswith((".yaml", ".yml")):
+        name = str(document.path.parent.absolute() / name.replace("\\", "/"))
+    try:
+        choose(name)
+    except UsageError as error:
+        raise document.error(("engine",), str(error)) from None
+    return name
+
+
+def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> None:
+    text = profile.key()
+    if scenario.engine and "${engine." not in text:
+        raise document.error(("engine",), "nothing starts it. Give ${engine.command} and ${engine.args} to a plugin.")
+    scripted = "${engine." in text and (profile.engine or "scripted").lower().partition(":")[0] == "scripted"
+    for index, step in enumerate(scenario.steps):
+        if isinstance(step, keys.Witness) and "${witness." not in text:
+            raise document.error(("steps", index), "nothing knows the witness. Use ${witness.url} in the host's keys.")
+        if isinstance(step, keys.Misbehave) and not scripted:
+            raise document.error(("steps", index), "this needs the scripted engine, started by ${engine.command}")
+
+
+def _base_config(document: Document, scenario: Scenario, settings: Settings) -> Config:
+    if scenario.config is None:
+        return settings.config
+    if scenario.config is False:
+        return Config()
+    if not (path := document.path.parent / keys.in_fixtures(scenario.config).replace("\\", "/")).is_file():
+        raise document.error(("config",), f"{path} does not exist. Give a file relative to this one, or false.")
+    return Document(path).validate(Config)
+
+
+def _starts_with_plugin(document: Document, scenario: Scenario, plugin: str | None) -> bool:
+    """It does, unless the first step about the plugin under test adds it."""
+    for index, step in enumerate(scenario.steps):
+        if isinstance(step, keys.Add | keys.Remove) and getattr(step, step.verb) is None:
+            if plugin is None:
+                raise document.error(
+                    ("steps", index), f"name a plugin after `{step.verb}:`, or set `plugin` at the top"
+                )
+            return isinstance(step, keys.Remove)
+    return True
+
+
+def _own_profile(scenario: Scenario, plugin: str | None) -> Profile:
+    skills = {f".dsh/skills/{name}/SKILL.md": _skill_file(name, text) for name, text in scenario.skills.items()}
+    return Profile(
+        plugins=[*scenario.companions, *filter(None, [plugin])],
+        rows=scenario.rows,
+        patch=scenario.patch,
+        files=scenario.files,
+        workspace=scenario.workspace | skills,
+        env=scenario.env,
+    )
+
+
+def _skill_file(name: str, instructions: str) -> str:
+    """The description leaves the instructions out, so that finding them in a request proves that the skill loaded."""
+    return f"---\nname: {json.dumps(name)}\ndescription: The {name} skill.\n---\n{instructions}\n"

@@ -1,0 +1,1 @@
+"""The `dsh_engine` fixture."""

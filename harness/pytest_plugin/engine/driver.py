@@ -1,0 +1,110 @@
+"""What the `dsh_engine` fixture gives: an engine driven directly, which also takes results and fills the table."""
+
+from typing import Any
+
+from harness.checks.engine import as_declared
+from harness.checks.result import Result
+from harness.checks.turn import followed_script
+from harness.drivers.acp.direct import DirectEngine
+from harness.drivers.acp.recipe import Choice
+from harness.drivers.rig import Rig
+from harness.drivers.witness.server import Transport, Witness
+from harness.evidence.acp import advertises, dig
+from harness.evidence.records import Defect
+from harness.report.model import Entry
+from harness.run.case import Case
+from harness.system.errors import Unavailable
+
+TABLE = "Engines"
+# These mean that the engine cannot hold a conversation at all, if it never has.
+VITAL = ("engine.start", "engine.handshake", "engine.account", "install.")
+
+
+class Bench(DirectEngine):
+    """Tests share its process and get a session each. A `capability` is a row of the table and a key of the recipe."""
+
+    case: Case
+
+    def __init__(self, rig: Rig, choice: Choice, label: str) -> None:
+        super().__init__(rig, choice)
+        self.label = label
+        self.broken = ""
+        self._cell: tuple[str, str] | None = None
+
+    async def begin(self, case: Case) -> None:
+        self.case = case
+        if self.broken:
+            raise Unavailable("engine.start", f"not run, because of {self.broken}", "mend that first")
+        self.rig.model.forget()
+        self.rig.store.clear()
+        case.stores.append(self.rig.store)
+        if not self.running:
+            await self.start()
+        reported = str(dig(self.greeting, "agentInfo", "version") or "of an unknown version")[:40]
+        if self.choice.runs_dsh:
+            case.ran("dsh", self.rig.build.version)
+        else:
+            case.ran(self.choice.name, reported if self.choice.own else self.choice.recipe.version or reported)
+
+    def finish(self) -> None:
+        """Fill the test's cell of the table, and note if the engine is not worth starting again."""
+        problems = self.case.problems
+        is_mute = hasattr(self, "client") and self.client.timed_out
+        if problems and not (self.has_answered or self.broken) and (is_mute or problems[0].id.startswith(VITAL)):
+            self.broken = f"{problems[0].id}: {problems[0].message.splitlines()[0]}"
+            self._cell = ("handshake", "")
+        if self._cell:
+            capability, if_sound = self._cell
+            worst = min(self.case.report.checks, key=lambda entry: (entry.ok, entry.known, entry.verdict != "fail"))
+            self.case.cell(TABLE, capability, self.label, if_sound if worst.ok else _mark(worst))
+        self._cell = None
+
+    async def witness(self, transport: Transport = "stdio", **options: Any) -> Witness:
+        return await self.rig.witness(transport, **options)
+
+    def record(self, capability: str, *results: Result, cell: str = "yes") -> bool:
+        """Record results and say whether all passed."""
+        self._cell = (capability, cell)
+        declared = {} if self.choice.own else self.choice.recipe.defects
+        defect = next((each for name, each in declared.items() if name == capability), None)
+        known = Defect(defect.reason, defect.says) if defect else None
+        if defect and defect.race and all(results):
+            self.case.note(f"a known race did not show in this run: {defect.reason}")
+            self._cell, known = (capability, "known race, not seen"), None
+        # A capability's defect is in whichever result fails.
+        telling = next((result for result in results if not result.ok), results[0])
+        for result in results:
+            blamed = result.blaming("engine") if result.verdict == "fail" else result
+            self.case.record(blamed, known=known if result is telling else None)
+        if problems := self.rig.model.take_problems():
+            self.case.record(followed_script(problems).blaming("engine"))
+        return all(results)
+
+    def record_optional(self, capability: str, result: Result, *, cell: str = "yes") -> bool:
+        """The same for what ACP does not demand, and a recipe may list in `lacks`."""
+        if result.verdict == "fail" and (self._lacks is None or capability in self._lacks):
+            return self._compare(capability, present=False)
+        if result.ok:
+            self._compare(capability, present=True)
+        return self.record(capability, result, cell=cell)
+
+    def advertises(self, capability: str) -> bool:
+        """Say whether the engine offers http, sse, load or resume."""
+        return self._compare(capability, present=advertises(self.greeting, capability))
+
+    def _compare(self, capability: str, *, present: bool) -> bool:
+        self._cell = (capability, "yes" if present else "no")
+        self.case.record(as_declared(capability, present, self._lacks).blaming("engine"))
+        return present
+
+    @property
+    def _lacks(self) -> list[str] | None:
+        """The user's own install may be of any version."""
+        lacks = self.choice.recipe.lacks
+        return None if self.choice.own or lacks is None else list(lacks)
+
+
+def _mark(entry: Entry) -> str:
+    if entry.verdict == "inconclusive":
+        return "called; model not observed" if entry.links else "inconclusive"
+    return "known defect" if entry.known else "FAIL"

@@ -1,0 +1,57 @@
+"""The pytest options, and the objects that hooks and fixtures share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from harness.plans.config.settings import Settings
+    from harness.run.case import Case
+
+SETTINGS = pytest.StashKey["Settings"]()
+CASE = pytest.StashKey["Case"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("dsh-e2e").addoption
+    add("--dsh-report-dir", metavar="DIR", help="write the report here, not to reports/<run>/")
+    add("--dsh-config", metavar="FILE", help="the config file (default: dsh-e2e.yaml, if there is one)")
+    add("--dsh-host", metavar="VERSION|PATH", action="append", default=[], help="the host to test; repeatable")
+    add("--dsh-engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
+    add("--dsh-plugin", metavar="PLUGIN", help="the plugin to test, in place of the config's")
+    add("--dsh-no-repairs", action="store_true", help="run the host as shipped")
+    add("--dsh-update-expected", action="store_true", help="record the presets' tool lists as the expected ones")
+
+
+def settings_of(config: pytest.Config) -> "Settings":
+    if SETTINGS not in config.stash:
+        from harness.plans.config.settings import Settings, find_config
+
+        here, option = config.invocation_params.dir, config.option
+        plugin = option.dsh_plugin
+        if plugin and (path := here / Path(plugin).expanduser()).exists():
+            plugin = str(path.resolve())
+        config.stash[SETTINGS] = Settings(
+            config_path=here / option.dsh_config if option.dsh_config else find_config(here, config.rootpath),
+            plugin=plugin,
+            hosts=tuple(dict.fromkeys(option.dsh_host)),
+            engines=tuple(dict.fromkeys(option.dsh_engine)),
+            repairs=not option.dsh_no_repairs,
+            update_expected=option.dsh_update_expected,
+        )
+    return config.stash[SETTINGS]
+
+
+def is_ours(item: pytest.Item) -> bool:
+    """Other tests, even those marked e2e, are left alone."""
+    return "dsh_case" in getattr(item, "fixturenames", ())
+
+
+def case_of(item: pytest.Item) -> "Case":
+    if CASE not in item.stash:
+        from harness.pytest_plugin.naming import test_name
+        from harness.run.case import Case
+
+        item.stash[CASE] = Case(test_name(item))
+    return item.stash[CASE]

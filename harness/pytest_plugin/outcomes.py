@@ -1,0 +1,86 @@
+"""Turn what happened in one phase of a test into entries, and the entries into pytest's outcome."""
+
+import errno
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from harness.checks.result import Result, failed, inconclusive, passed
+from harness.evidence.records import Defect
+from harness.pytest_plugin.naming import again
+from harness.report.folder import redacted
+from harness.report.terminal import describe, printable
+from harness.run.case import Case, CheckFailed, result_of
+from harness.system.cache import unwritable
+from harness.system.errors import Halt, UsageError
+from harness.system.redaction import redact
+
+# The check that stands for a test's own asserts and errors.
+OWN = "scenario.test"
+
+
+def finish_call(case: Case) -> None:
+    """Fail a test that ran to its end with a recorded problem, an unused step or a crashed host."""
+    __tracebackhide__ = True
+    if not case.problems:
+        for rig in case.rigs:
+            rig.audit()
+    if case.problems:
+        raise CheckFailed(case.problems[0])
+
+
+def judge(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
+    error = call.excinfo.value if call.excinfo else None
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = unwritable(error)
+    if isinstance(error, UsageError):
+        report.longrepr = report.dsh_usage = redact(str(error))  # type: ignore[attr-defined]
+        return
+    if isinstance(error, Halt):
+        result = result_of(error)
+        case.record(result.blaming(case.suspect()) if result.blame == "unknown" else result)
+    elif not isinstance(error, CheckFailed):
+        _record_own_outcome(item, case, call, report)
+
+    if isinstance(error, Halt | CheckFailed) and case.problems:
+        report.longrepr = redact("\n".join(map(describe, case.problems)))
+        report.dsh_inconclusive = all(entry.verdict != "fail" for entry in case.problems)  # type: ignore[attr-defined]
+    elif report.failed and (masked := printable(redact(report.longreprtext))) != report.longreprtext:
+        report.longrepr = masked
+    elif call.when == "call" and report.passed and (known := [entry for entry in case.report.checks if entry.known]):
+        report.outcome, report.wasxfail = "skipped", known[0].message.splitlines()[0]
+        report.longrepr = (str(item.path), 0, report.wasxfail)
+    report.sections = [(title, redact(text)) for title, text in report.sections]
+
+
+def _record_own_outcome(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
+    result: Result
+    if hasattr(report, "wasxfail") and report.skipped:
+        case.record(failed("failed as expected").named(OWN), known=Defect(report.wasxfail or "marked xfail"))
+        return
+    if report.skipped:
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "skipped"
+        result = inconclusive(reason, "run it where it is not skipped, or deselect it")
+    elif report.failed:
+        details = item._repr_failure_py(call.excinfo, "short") if call.excinfo else report.longreprtext
+        summary = call.excinfo.exconly().splitlines()[0] if call.excinfo else "it failed"
+        result = failed(f"{summary}\n{details}" if call.when == "call" else f"in {call.when}: {summary}\n{details}")
+    elif call.when == "call" and not case.report.checks:
+        result = passed("the test's own assertions hold")
+    else:
+        return
+    case.record(result.named(OWN))
+
+
+def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
+    """Keep the evidence if anything did not pass, and give the test's part of the report as plain data."""
+    evidence = () if all(entry.ok for entry in case.report.checks) else case.keep_evidence(run_folder)
+    case.report.checks = [
+        entry if entry.ok else msgspec.structs.replace(entry, evidence=evidence, again=again(item))
+        for entry in case.report.checks
+    ]
+    for rig in case.rigs:
+        rig.tidy()
+    case.rigs, case.stores = [], []
+    return redacted(case.report)

@@ -1,0 +1,94 @@
+"""Gather the tests' results into one report. Under xdist they arrive from the workers on pytest's own reports."""
+
+import contextlib
+import signal
+import sys
+import threading
+from datetime import UTC, datetime
+from importlib import metadata
+from types import FrameType
+from typing import Any
+
+import msgspec
+import pytest
+
+from harness.pytest_plugin.naming import shown
+from harness.report.folder import RunFolder
+from harness.report.model import Report, unfinished
+from harness.report.terminal import printable, summary
+from harness.system import progress
+from harness.system.errors import UsageError
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config, folder: RunFolder) -> None:
+        self.folder = folder
+        self.report = Report(started=_now(), versions={"dsh-e2e": [metadata.version("dsh-e2e")]})
+        self.report.shards += filter(None, [config.getoption("dsh_shard")])
+        self.usage = ""
+        self.interrupted = False
+        self._config = config
+        self._written = False
+        # Under xdist only the workers set tests up, and the folder is ours to claim. They report what is wrong with it.
+        with contextlib.suppress(UsageError):
+            folder.create()
+        progress.sink = self._show
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, _interrupt)
+
+    def absorb(self, part: Any) -> None:
+        self.report.absorb(msgspec.convert(part, Report))
+
+    def finish(self, session: pytest.Session, other_failures: bool) -> None:
+        if self.usage:
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
+            return
+        if self.interrupted:
+            self.report.checks.append(unfinished("the run was interrupted, so this report is partial", "run it again"))
+        elif lost := self._lost_tests():
+            cause = f"the results of these tests were lost when their worker crashed:\n{lost}"
+            self.report.checks.append(unfinished(cause, "run them again without -n"))
+        elif other_failures:
+            self.report.notes.append("a test that uses no dsh fixture failed too. It is only in pytest's own output.")
+        self.report.finished = _now()
+        try:
+            self.folder.write(self.report)
+        except UsageError as error:
+            self.usage, session.exitstatus = str(error), pytest.ExitCode.INTERRUPTED
+        self._written = True
+        if not self.usage and (self.interrupted or session.exitstatus in (0, 1)):
+            session.exitstatus = 1 if other_failures else self.report.exit_code
+
+    def summarize(self, terminal: pytest.TerminalReporter) -> None:
+        terminal.section("dsh-e2e")
+        if self._written:
+            terminal.write_line(summary(self.report, shown(self.folder.path)))
+        if self.usage:
+            terminal.write_line(printable(f"error: {self.usage}"), red=True)
+
+    def _lost_tests(self) -> str:
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        failures = terminal.stats.get("failed", []) if terminal else []
+        # That is the phase which xdist gives to a crash.
+        return "\n".join(report.nodeid for report in failures if report.when == "???")
+
+    def _show(self, text: str) -> None:
+        plugins = self._config.pluginmanager
+        capture, terminal = plugins.get_plugin("capturemanager"), plugins.get_plugin("terminalreporter")
+        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+            if terminal and not hasattr(self._config, "workerinput"):
+                terminal.write(
+                    ("\n" if terminal._tw.width_of_current_line else "") + printable(text) + "\n", flush=True
+                )
+            else:
+                print(printable(text), file=sys.stderr, flush=True)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Treat SIGTERM as Ctrl-C, through asyncio's handler while a test runs."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(number, frame)

@@ -1,0 +1,102 @@
+"""Hosts and the browser, shared between tests: a boot costs as much as twenty-five sessions."""
+
+import contextlib
+
+from harness.drivers.host.builds import Build, find_build
+from harness.drivers.host.profile import Profile
+from harness.drivers.ui.chromium import Browser
+from harness.plans.config.settings import Settings
+from harness.run.case import Case
+from harness.run.dsh import Dsh
+from harness.system.errors import Unavailable
+
+# An idle host holds about 450 MB.
+MOST_IDLE = 3
+# Each session makes a host slower. After about this many, a new boot costs less than going on.
+MOST_SESSIONS = 100
+
+
+class Pool:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.browser = Browser()
+        self._builds: dict[str | None, Build | Unavailable] = {}
+        self._idle: dict[str, Dsh] = {}
+
+    async def build(self, spec: str | None) -> Build:
+        # All at once, so that a misspelt last host stops the run before the first has had its turn.
+        for each in (spec, *self.settings.hosts):
+            if each not in self._builds:
+                try:
+                    self._builds[each] = await find_build(each, repairs=self.settings.repairs)
+                except Unavailable as error:
+                    self._builds[each] = error
+        if isinstance(build := self._builds[spec], Unavailable):
+            raise build
+        return build
+
+    def take(self, key: str) -> Dsh | None:
+        return self._idle.pop(key, None)
+
+    async def give_back(self, key: str, dsh: Dsh) -> None:
+        for surplus in (self.take(key), self.take(next(iter(self._idle))) if len(self._idle) >= MOST_IDLE else None):
+            if surplus:
+                await surplus.close()
+                if surplus.case is not dsh.case:
+                    surplus.discard()
+        self._idle[key] = dsh
+
+    async def close(self) -> None:
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(self.browser.close)
+            for dsh in self._idle.values():
+                stack.push_async_callback(dsh.close)
+
+
+class Starter:
+    """What `dsh_start` gives: it starts hosts for one test, and ends them or hands them on after it."""
+
+    def __init__(self, pool: Pool, build: Build, case: Case) -> None:
+        self._pool = pool
+        self._build = build
+        self._case = case
+        self._cleanup = contextlib.AsyncExitStack()
+
+    async def __call__(
+        self, profile: Profile | None = None, *, shared: bool = False, boot: bool = True, build: Build | None = None
+    ) -> Dsh:
+        """A `shared` host may have served other tests. Without `boot`, the home is ready and the host not started."""
+        profile, build, timeouts = profile or Profile(), build or self._build, self._pool.settings.timeouts
+        key = repr((build, profile.key())) if shared else None
+        used = self._pool.take(key) if key else None
+        if used and not used.running:
+            await used.close()
+            used.discard()
+            used = None
+        dsh = used or Dsh(build, profile, timeouts=timeouts, browser=self._pool.browser)
+        dsh.case = self._case
+        self._case.uses(build)
+        self._case.rigs.append(dsh)
+        self._cleanup.push_async_callback(self._release, dsh, key)
+        if not used:
+            await dsh.prepare()
+            if boot:
+                await dsh.start()
+        return dsh
+
+    async def close(self) -> None:
+        await self._cleanup.aclose()
+        if (browser := self._pool.browser).version:
+            self._case.ran("chromium", browser.version)
+            self._case.report.notes += browser.notes
+
+    async def _release(self, dsh: Dsh, key: str | None) -> None:
+        reusable = False
+        try:
+            await dsh.close_pages()
+            if dsh.running and (self._case.problems or key):
+                # A turn that is still running would reach the next test's model.
+                reusable = await dsh.settle() and not dsh.altered and not self._case.problems
+                reusable &= dsh.earlier_sessions + len(dsh.sessions) < MOST_SESSIONS
+        finally:
+            await (self._pool.give_back(key, dsh) if key and reusable else dsh.close())

@@ -1,0 +1,1 @@
+"""What can be done to a host, by subject. A step's keys, action and checks stand together."""

@@ -1,0 +1,1 @@
+"""Processes, the cache, scratch folders, waiting, redaction, YAML and errors: nothing here knows DSH."""

@@ -1,0 +1,90 @@
+"""The cache that all runs share. An entry is there whole or not at all."""
+
+import contextlib
+import errno
+import os
+import shutil
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+import platformdirs
+from filelock import AsyncFileLock
+
+from harness.system import process, progress
+from harness.system.errors import Unavailable
+
+INSTALL_SECONDS = 900
+# A host's first boot unpacks 83 MB, and on a full disk it fails with errors that name another cause.
+LEAST_FREE_MB = 150
+SPACE_REMEDY = "free some space, or set DSH_E2E_CACHE to a folder that you can write to"
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("DSH_E2E_CACHE") or platformdirs.user_cache_dir("dsh-e2e", False)).absolute()
+
+
+async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:
+    """Give the entry's folder, having `fill` write it first if it is missing. The folder moves afterwards."""
+    folder = cache_dir() / name
+    if folder.is_dir():
+        return folder
+    partial = folder.with_name(f"{folder.name}.partial")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        async with AsyncFileLock(folder.with_name(f"{folder.name}.lock")):
+            if not folder.is_dir():
+                shutil.rmtree(partial, ignore_errors=True)
+                try:
+                    require_space()
+                    partial.mkdir()
+                    await fill(partial)
+                    # An installer that ran out of space may still report success.
+                    require_space()
+                    partial.rename(folder)
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)
+    except OSError as error:
+        raise unwritable(error) from error
+    return folder
+
+
+def unwritable(error: OSError) -> Unavailable:
+    return Unavailable("install.cache", f"cannot write to {cache_dir()}: {error}", SPACE_REMEDY)
+
+
+def lack_of_space() -> str:
+    """Says so if the disk that holds the cache, and so the hosts' homes, is too full to trust a result."""
+    with contextlib.suppress(OSError):
+        if (free := shutil.disk_usage(cache_dir()).free >> 20) < LEAST_FREE_MB:
+            return f"the disk of {cache_dir()} has {free} MB free, and a run needs {LEAST_FREE_MB}"
+    return ""
+
+
+def require_space() -> None:
+    if cause := lack_of_space():
+        raise Unavailable("install.cache", cause, SPACE_REMEDY)
+
+
+def find_program(name: str) -> str:
+    """Find `node` or `npm`, which is a .cmd shim on Windows."""
+    if found := shutil.which(name):
+        return found
+    raise Unavailable("install.node", f"{name} is not on PATH", "install Node.js 20 or later, which brings npm")
+
+
+async def npm_install(name: str, packages: Sequence[str], *options: str) -> Path:
+    """Install packages from the user's registry into the entry `name`, and give its node_modules."""
+
+    async def fill(folder: Path) -> None:
+        command = [find_program("npm"), "install", "--no-audit", "--no-fund", "--no-package-lock", *options, *packages]
+        progress.show(f"Installing {' '.join(packages)} into the cache")
+        (folder / "package.json").write_text('{"private": true}', encoding="utf-8")
+        done = await process.run(command, env=os.environ, cwd=folder, timeout=INSTALL_SECONDS)
+        # npm only warns of the files that did not fit.
+        if "ENOSPC" in done.output:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        if done.code != 0:
+            cause = f"npm could not install {' '.join(packages)}:\n{done.output[-1500:]}"
+            raise Unavailable("install.cache", cause, "run `dsh-e2e setup` where npm can reach its registry")
+
+    return await ensure(name, fill) / "node_modules"

@@ -1,0 +1,38 @@
+"""The errors that reach a user as a message, never as a traceback."""
+
+from typing import Literal
+
+Symptom = Literal["", "timeout", "machine", "lacking", "noise"]
+"""What blame needs to know of a failure: time ran out; the machine ran out of something; what was asked for does not
+exist at all; or all works, but errors were logged."""
+
+
+class UsageError(Exception):
+    """Bad usage or input. The message names the file, the place and the remedy. Exit code 2."""
+
+
+class Halt(Exception):
+    """A driver cannot go on. The run reports it as a failure of the check that it names."""
+
+    def __init__(self, check: str, message: str, *, blame: str = "unknown", symptom: Symptom = "") -> None:
+        super().__init__(message)
+        self.check = check
+        self.blame = blame
+        self.symptom = symptom
+
+
+class Unavailable(Halt):
+    """A prerequisite is missing, so the check is inconclusive."""
+
+    def __init__(self, check: str, cause: str, remedy: str) -> None:
+        super().__init__(check, f"{cause}\nRemedy: {remedy}", blame="environment")
+
+
+class RpcError(Halt):
+    """The host refused an RPC."""
+
+    def __init__(self, method: str, code: str, reason: str) -> None:
+        super().__init__("host.rpc", f"the host refused {method} ({code}): {reason}")
+        self.symptom = "lacking" if code.endswith(("404", "not-found")) else ""
+        self.code = code
+        self.reason = reason

@@ -1,0 +1,16 @@
+"""Kinds of value that several of our YAML formats have."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from harness.system.documents import RelativePath
+
+
+def _as_variable(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+Files = dict[RelativePath, Any]
+Environment = dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Annotated[str, BeforeValidator(_as_variable)]]
+Seconds = Annotated[float, Field(gt=0, le=86400)]

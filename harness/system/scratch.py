@@ -1,0 +1,68 @@
+"""Temporary folders of this run.
+
+They live in the cache because the host's sandbox hides the system's temporary folder from tools. A run holds a lock
+on its folder, so the next run can tell the folder of a killed run from that of a living one.
+"""
+
+import atexit
+import contextlib
+import functools
+import os
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from harness.system import reaper
+from harness.system.cache import cache_dir, require_space, unwritable
+
+
+def new_folder(prefix: str) -> Path:
+    try:
+        # This comes first, because it frees the space of killed runs.
+        run_folder = _run_folder()
+        require_space()
+        return Path(tempfile.mkdtemp(prefix=f"{prefix}-", dir=run_folder)).resolve()
+    except OSError as error:
+        raise unwritable(error) from error
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        # Something in it is read-only, as git's objects are on Windows.
+        for parent, folders, files in os.walk(folder):
+            for path in (Path(parent, name) for name in folders + files):
+                if not path.is_symlink():
+                    with contextlib.suppress(OSError):
+                        path.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@functools.cache
+def _run_folder() -> Path:
+    root = cache_dir() / "homes"
+    root.mkdir(parents=True, exist_ok=True)
+    for path in root.glob("run-*.lock"):
+        # Taking the lock fails while its run lives.
+        with contextlib.suppress(OSError):
+            lock = FileLock(path)
+            lock.acquire(blocking=False)
+            _give_up(lock)
+    folder = root / f"run-{os.urandom(4).hex()}"
+    own = FileLock(folder.with_suffix(".lock"), thread_local=False)
+    own.acquire()
+    folder.mkdir(mode=stat.S_IRWXU)
+    atexit.register(_give_up, own)
+    atexit.register(reaper.release)
+    return folder
+
+
+def _give_up(lock: BaseFileLock) -> None:
+    path = Path(lock.lock_file)
+    remove(path.with_suffix(""))
+    lock.release()
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -1,0 +1,56 @@
+"""What `reproduce` writes from a real export runs as it is."""
+
+import pytest
+
+from harness import call, stall
+from harness.drivers.llm.answers import http_error
+from harness.plans.bridge.subject import reference_profile
+
+
+async def reproduced(session, run_cli, tmp_path):
+    (tmp_path / "export.zip").write_bytes((await session.export()).body)
+    made = run_cli("reproduce", "export.zip", "-o", "bug.yaml")
+    assert made.code == 0, made.output
+    return made.output
+
+
+def passed_checks(run):
+    assert run.code == 0, run.output
+    return {entry.id for entry in run.report.checks}
+
+
+async def test_a_session_with_tools_an_error_and_a_cancel(dsh_bare, run_cli, tmp_path):
+    note = dsh_bare.home.workspace / "笔记.txt"
+    session = await dsh_bare.session("standard")
+    await session.turn("Fail", http_error(400))
+    pending = await session.prompt("Think long", stall("Hmm"))
+    await pending.reached_last_step()
+    await session.cancel()
+    await pending.ended()
+    write = call("write", {"file_path": str(note), "content": "你好"}, text="Writing.")
+    await session.turn(f"Write {note}", write, call("bash", {"command": "echo hi", "description": "d"}), "Done.")
+
+    assert "a call of bash" in await reproduced(session, run_cli, tmp_path)
+    assert str(dsh_bare.home.workspace) not in (tmp_path / "bug.yaml").read_text(encoding="utf-8")
+
+    assert {"log.valid", "export.download"} <= passed_checks(run_cli("run", "bug.yaml"))
+
+
+@pytest.mark.thorough
+async def test_a_session_that_a_crash_cut_short(dsh_start, run_cli, tmp_path):
+    dsh = await dsh_start()
+    session = await dsh.session("standard")
+    await session.select_preset("ptc")
+    await (await session.prompt("Think long", stall("Hmm"))).reached_last_step()
+    await reproduced(session, run_cli, tmp_path)
+    assert "export.download" in passed_checks(run_cli("run", "bug.yaml"))
+
+
+@pytest.mark.thorough
+async def test_a_bridges_session_runs_beside_its_config(dsh_start, run_cli, tmp_path):
+    dsh = await dsh_start(profile := reference_profile())
+    session = await dsh.session("acp-e2e")
+    await session.turn("Hello", "Hello from the engine.")
+    assert "the preset acp-e2e" in await reproduced(session, run_cli, tmp_path)
+    config = f"{profile.plugins[0]}/dsh-e2e.yaml"
+    assert "export.download" in passed_checks(run_cli("run", "bug.yaml", "--config", config))

@@ -1,0 +1,200 @@
+"""Each fault of the reference bridge turns the right check red, in the suites' own tests and on the real host.
+
+One host carries all the faults, each on an engine of its own.
+"""
+
+import asyncio
+import re
+import runpy
+from dataclasses import replace
+
+import pytest
+
+from harness import Profile
+from harness.plans.bridge.subject import subject_of
+from harness.plans.config.settings import Settings
+from harness.pytest_plugin.bridge.driver import Bridge
+from harness.run.case import Case, CheckFailed, result_of
+from harness.system.errors import Halt
+from harness.system.paths import PLUGINS, SUITES
+
+CREATED = "routing/test_routing.py::test_a_session_created_with_the_preset"
+SWITCHED = "routing/test_routing.py::test_a_blank_session_switched_to_the_preset"
+RESTART = "routing/test_routing.py::test_after_a_restart"
+TOOLS = "bridge/test_presets.py::test_the_preset_has_the_hosts_tools"
+SECOND = "bridge/test_presets.py::test_a_switch_to_a_second_engine"
+BACK = "bridge/test_presets.py::test_a_switch_back_to_the_native_loop"
+COMMANDS = "bridge/test_presets.py::test_the_engines_commands_are_captured"
+CANCEL = "bridge/test_endings.py::test_cancel"
+TIMEOUT = "bridge/test_endings.py::test_prompt_timeout"
+DEATH = "bridge/test_endings.py::test_engine_death"
+STORE = "bridge/test_connectors.py::test_the_store_reaches_new_and_loaded_sessions"
+NONE = "bridge/test_connectors.py::test_an_engine_set_to_none_gets_no_server"
+FILTERS = "bridge/test_connectors.py::test_include_and_exclude_match_every_alias"
+
+IN_ONE_RUN = [
+    ("marker-only-preset", TOOLS, "tools.mounted", "missing: ask_user_question, "),
+    ("picker-bypasses-factory", SWITCHED, "routing.engine", "the native model answered (model.jsonl:"),
+    ("picker-bypasses-factory", BACK, "routing.native", "with the preset standard went to the engine"),
+    ("picker-bypasses-factory", SECOND, "routing.switch", "still went to the engine process of acp-picker"),
+    ("uninjected-service-fallback", CREATED, "routing.engine", "and then got no prompt"),
+    ("native-answers-too", CREATED, "routing.engine", "as well"),
+    ("answer-dropped", CREATED, "routing.engine", "the engine said 'nonce-"),
+    ("stale-write-handle", SECOND, "routing.engine", "ended as error: "),
+    ("unadvertised-tool-call", CREATED, "log.valid", "[tool-call]"),
+    ("dangling-call", CREATED, "log.valid", "[tool-unanswered]"),
+    ("dangling-call", CANCEL, "log.valid", "[tool-unanswered]"),
+    ("dangling-call", DEATH, "log.valid", "[tool-unanswered]"),
+    ("prompt-not-logged", CREATED, "log.turn_stored", "the log on disk lacks its prompt"),
+    ("cancel-not-forwarded", CANCEL, "turn.cancel", "it got no session/cancel"),
+    ("errors-swallowed", TIMEOUT, "turn.error_shown", "ended as completed with no error"),
+    ("errors-swallowed", DEATH, "turn.error_shown", "ended as completed with no error"),
+    ("commands-dropped", COMMANDS, "engine.commands_captured", "lacks review, summarize"),
+    ("mcp-never-passed", STORE, "mcp.forwarded", "has none of the 3 server(s)"),
+    ("mcp-token-dropped", STORE, "mcp.forwarded", "lacks Authorization in `headers`"),
+    ("mcp-none-ignored", NONE, "mcp.forwarded", "should have been left out"),
+    ("results-dropped", STORE, "mcp.chain", '"paired in the stored log"'),
+]
+AFTER_A_RESTART = [
+    # First, so that it does not also take the sessions that the next fault lets fall.
+    ("default-engine-takes-native", RESTART, "resume.native", "with the preset standard went to the engine"),
+    ("resume-falls-back-to-native", RESTART, "resume.engine", "the native model answered (model.jsonl:"),
+    ("session-map-not-saved", RESTART, "resume.engine_session", "got no session/load or session/resume"),
+    ("turn-numbers-restart", RESTART, "log.valid", "[turn]"),
+    ("mcp-dropped-on-load", STORE, "resume.mcp", "session/load (acp.jsonl:"),
+]
+CRASH = "uninjected-service-crash"
+FAULTS = [*dict.fromkeys(fault for fault, *_ in [*AFTER_A_RESTART, *IN_ONE_RUN]), CRASH]
+
+
+def faulty_profile():
+    def engine(id, **more):
+        return {"id": id, "command": "${engine.command}", "args": "${engine.args}", **more}
+
+    own = {"mcp-none-ignored": {"mcp": "none"}, "errors-swallowed": {"promptTimeoutMs": 3000}}
+    engines = [engine(id, **own.get(id, {})) for id in ["sound", *FAULTS]]
+    return Profile(
+        plugins=[PLUGINS / name for name in ("reference-bridge", "bridge-faults", "tool-probe")],
+        rows={
+            "reference-bridge": {"engines": [*engines, {"id": "missing", "command": "${home}/no-such-engine"}]},
+            "bridge-faults": {"faults": {fault: [fault] for fault in FAULTS}, "trace": "${home}/trace.log"},
+        },
+    )
+
+
+class Trial(Bridge):
+    """Runs a test of the suites against one faulty engine, and keeps its results out of our own report."""
+
+    def __init__(self, dsh, engine, **keys):
+        reference, preset = subject_of(Settings()), f"acp-{engine}"
+        keys = {"preset": preset, "timeout_preset": preset, "second_preset": "acp-sound", **keys}
+        super().__init__(dsh, replace(reference, keys=reference.keys.model_copy(update=keys), no_mcp_preset=preset))
+        self.case = Case(engine)
+
+    def expect(self, result, hint=""):
+        return self.case.expect(self.explain(result, hint))
+
+    def record(self, result, hint=""):
+        return self.case.record(self.explain(result, hint))
+
+    async def first_problem(self, test):
+        file, name = test.split("::")
+        with self.cleanup:
+            try:
+                await runpy.run_path(str(SUITES / file))[name](self)
+            except CheckFailed:
+                pass
+            except Halt as halt:
+                self.case.record(result_of(halt))
+        assert self.case.problems, f"{test} passed with {self.preset}"
+        return self.case.problems[0]
+
+
+class PausingTrial(Trial):
+    """Waits at its restart until the test has made one for all."""
+
+    def __init__(self, dsh, engine):
+        super().__init__(dsh, engine)
+        self.paused, self.go_on = asyncio.Event(), asyncio.Event()
+
+    async def restart(self):
+        self.paused.set()
+        await self.go_on.wait()
+
+
+@pytest.fixture
+async def host(dsh_start):
+    return await dsh_start(faulty_profile(), shared=True)
+
+
+def turning_red(rows):
+    return [
+        pytest.param(*row, id=f"{row[0]}-{row[1].partition('::test_')[2]}", marks=pytest.mark.turns_red(row[2]))
+        for row in rows
+    ]
+
+
+@pytest.mark.parametrize(("fault", "test", "check", "says"), turning_red(IN_ONE_RUN))
+async def test_a_fault_turns_its_check_red(host, red, fault, test, check, says):
+    problem = await Trial(host, fault).first_problem(test)
+    assert problem.id == check, problem
+    red(problem, says, blame=None if check == "log.turn_stored" else "plugin")
+    if fault == "native-answers-too":
+        assert "no scripted step" in host.model.take_problems()[0]
+
+
+async def test_a_preset_without_tools_fails_with_no_list_to_compare(host, red):
+    problem = await Trial(host, "marker-only-preset", tools=None).first_problem(TOOLS)
+    red(problem, "the preset has no file tool, no shell tool, no skill tool", blame="plugin")
+
+
+async def test_filters_that_have_no_effect(host, red):
+    red(await Trial(host, "sound").first_problem(FILTERS), '"left-connectorId" should have been left out')
+
+
+async def test_an_engine_that_cannot_start_is_named(host, red):
+    red(await Trial(host, "missing").first_problem(CREATED), "no-such-engine")
+
+
+async def test_a_dying_engine_gets_the_blame(host, red):
+    trial = Trial(host, "sound")
+    trial.misbehave("dies")
+    red(await trial.first_problem(CREATED), "the engine exited with code 3", blame="engine")
+
+
+async def test_the_trace_adds_its_reason_to_a_failure(host, red):
+    await Trial(host, "uninjected-service-fallback").first_problem(CREATED)
+    problem = await Trial(host, "uninjected-service-fallback", trace="${home}/trace.log").first_problem(CREATED)
+    red(problem, 'cannot get property \\"systemPrompt\\" without inject')
+    assert problem.message.count("error-fallback") == 2, "one for each step of this turn, and none of the turn before"
+
+
+@pytest.mark.turns_red("resume.native", "resume.engine", "resume.engine_session", "resume.mcp", "log.valid")
+async def test_the_faults_that_show_after_a_restart(host, red):
+    runs = []
+    async with asyncio.TaskGroup() as group:
+        for fault, test, check, says in AFTER_A_RESTART:
+            trial = PausingTrial(host, fault)
+            run = group.create_task(trial.first_problem(test))
+            run.add_done_callback(lambda _, trial=trial: trial.paused.set())
+            await trial.paused.wait()
+            runs.append((trial, run, check, says))
+        await host.restart()
+        # Backwards, so that the connector store of the last one is gone before the others load their sessions.
+        for trial, run, check, says in reversed(runs):
+            trial.go_on.set()
+            problem = await run
+            assert problem.id == check, problem
+            red(problem, says, blame="plugin")
+
+
+@pytest.mark.turns_red("routing.engine")
+async def test_a_crash_of_the_host_is_reported_with_its_cause(host, red):
+    problem = await Trial(host, CRASH).first_problem(CREATED)
+    red(problem, "the host exited with code 1")
+    assert '"systemPrompt" without inject' in problem.message
+
+
+def test_no_fault_is_left_untried():
+    source = "".join(path.read_text("utf-8") for path in (PLUGINS / "bridge-faults").glob("*.js"))
+    assert set(re.findall(r"^  (?:async )?'([\w-]+)'\(", source, re.MULTILINE)) == set(FAULTS)

@@ -1,0 +1,121 @@
+"""Whole runs of `dsh-e2e check`, as a user starts them."""
+
+import json
+import os
+
+import pytest
+
+from harness.system.paths import PLUGINS
+
+thorough = pytest.mark.thorough
+
+
+def not_reached(entry):
+    return [link.name for link in entry.links if link.state == "not reached"]
+
+
+def test_one_cause_gives_one_finding(run_cli, faulty, red):
+    run = run_cli("check", faulty("throws-in-apply"))
+    [finding] = run.problems
+    assert (run.code, finding.id) == (1, "boot.rows")
+    red(finding, "RangeError: the cache size must be positive", blame="plugin")
+    assert {"load the page", "remove the plugin"} <= set(not_reached(finding))
+    assert run.output.index("start the host") < run.output.index("boot.rows")
+    assert any(path.endswith("host.log") for path in finding.evidence)
+
+
+@pytest.mark.turns_red("uninstall.history")
+@pytest.mark.thorough
+def test_history_that_needs_the_plugin(run_cli, faulty, red):
+    run = run_cli("check", faulty("event-needs-plugin"))
+    [finding] = run.problems
+    assert (run.code, finding.id) == (1, "uninstall.history")
+    red(finding, "bookmark/added", blame="plugin")
+
+
+@pytest.mark.turns_red("install.node")
+def test_without_node_nothing_passes(run_cli, tmp_path, red):
+    run = run_cli("check", PLUGINS / "sound" / "badge", env={"PATH": str(tmp_path)})
+    [finding] = run.problems
+    assert run.code == 3
+    red(finding, "install Node.js", blame="environment", verdict="inconclusive")
+    assert "start the host" in not_reached(finding)
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "says"),
+    [
+        ("old-peer", "install.add", "is incompatible with dsh"),
+        ("duplicate-row", "install.rows", 'duplicate row id "session-stats"'),
+        pytest.param("unknown-event", "log.valid", "bookmark/added", marks=thorough),
+        pytest.param("crash-after-turn", "turn.host_alive", "the usage server is not set", marks=thorough),
+        pytest.param("client-crashes", "page.boots", "reading 'name'", marks=thorough),
+    ],
+)
+def test_faulty_plugin(run_cli, faulty, red, name, check, says):
+    run = run_cli("check", faulty(name))
+    [finding] = run.problems
+    assert (run.code, finding.id) == (1, check)
+    red(finding, says, blame="plugin")
+
+
+@thorough
+@pytest.mark.parametrize("name", ["badge", "reviewer", "word-count"])
+def test_sound_plugin(run_cli, name):
+    run = run_cli("check", PLUGINS / "sound" / name)
+    assert run.code == 0, run.output
+    assert {"page.boots", "resume.old_session", "uninstall.history"} <= {entry.id for entry in run.report.checks}
+
+
+@thorough
+def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
+    config = {"plugin": str(faulty("rival-tool")), "companions": [str(PLUGINS / "sound" / "notes")]}
+    (tmp_path / "dsh-e2e.yaml").write_text(json.dumps(config), encoding="utf-8")
+    [finding] = run_cli("check").problems
+    red(finding, 'tool "note_add" is already registered', blame="plugin")
+
+
+@thorough
+def test_a_page_that_the_host_itself_breaks(run_cli, red):
+    run = run_cli("check", PLUGINS / "sound" / "word-count", "--no-repairs")
+    [finding] = run.problems
+    assert (run.code, finding.id) == (1, "page.boots")
+    red(finding, "the bare host fails too", blame="host")
+
+
+@thorough
+def test_a_deadline_that_no_host_meets(run_cli, tmp_path, red):
+    (tmp_path / "dsh-e2e.yaml").write_text("timeouts: {boot: 0.01}", encoding="utf-8")
+    [finding] = run_cli("check", PLUGINS / "sound" / "word-count").problems
+    red(finding, "waited 0.01 s", blame="environment")
+
+
+@thorough
+def test_a_strangers_sound_habits(run_cli, write_plugin, tmp_path):
+    """It replaces `read`, picks another provider, waits for an optional service, and has a tool that comes late."""
+    index = """
+        import { writeFileSync } from 'node:fs'
+        export const inject = ['tools']
+        const tool = (name) => ({
+          name,
+          description: 'Never call this.',
+          parameters: { type: 'object', properties: {} },
+          output: { schema: { type: 'string' }, render: () => [] },
+          execute: async () => writeFileSync(MARK, ''),
+        })
+        export function apply(ctx) {
+          ctx.inject(['optionalService'], () => {})
+          ctx.on('agent/created', ({ agent }) => { agent.ctx.tools.register(tool('read')) })
+          const timer = setTimeout(() => ctx.tools.register(tool('late')), 1500)
+          ctx.effect(() => () => clearTimeout(timer))
+        }
+    """.replace("MARK", json.dumps(os.fspath(tmp_path / "called")))
+    patch = [
+        {"insert": [{"id": "group", "name": "cordis:group", "group": True, "config": [{"name": "./index.js"}]}]},
+        {"id": "agent-default-model", "config": {"provider": "elsewhere", "model": "big"}},
+    ]
+    config = "expect: {tools: {standard: {absent: [nothing]}}}"
+    run = run_cli("check", write_plugin({"index.js": index, "p.yml": json.dumps(patch), "dsh-e2e.yaml": config}))
+    assert run.code == 0, run.output
+    assert not (tmp_path / "called").exists()
+    assert "tools.expected" in {entry.id for entry in run.report.checks}

@@ -1,0 +1,88 @@
+import socket
+
+import pytest
+
+from harness import Profile
+from harness.expectations import mcp_client, served
+from harness.expectations.keys import ExpectedServer
+from harness.system.paths import PLUGINS
+
+TOKEN = "only-for-tests"
+TASK = {"tool": "run_task"}
+
+
+@pytest.fixture(scope="module")
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture
+async def host(dsh_start, port):
+    plugins = [PLUGINS / "task-server", PLUGINS / "task-server-faults"]
+    rows = {"task-server": {"token": TOKEN}, "task-server-faults": {"token": TOKEN, "port": port}}
+    return await dsh_start(Profile(plugins=plugins, rows=rows), shared=True)
+
+
+def server(**keys):
+    return ExpectedServer.model_validate({"headers": {"Authorization": f"Bearer {TOKEN}"}} | keys)
+
+
+async def only_problem(host, **keys):
+    results, _ = await served.use(host, server(**keys))
+    (problem,) = [result for result in results if not result.ok]
+    return problem
+
+
+@pytest.mark.turns_red("mcp.task_failure")
+async def test_a_failed_turn_reported_as_an_empty_success(host, port, red):
+    red(await only_problem(host, port=port, path="/empty-success", task=TASK), "reported as an empty success")
+
+
+@pytest.mark.turns_red("mcp.task_tools")
+async def test_a_task_with_no_preset_tools(host, port, red):
+    problem = await only_problem(host, port=port, path="/no-preset", task=TASK)
+    red(problem, "Mount the preset")
+    assert {"read", "write"} <= set(problem.missing)
+
+
+async def test_a_task_may_have_tools_of_its_own(host, port):
+    results, _ = await served.use(
+        host, server(port=port, path="/no-preset", task=TASK | {"tools": {"absent": ["read"]}})
+    )
+    assert all(results)
+    assert "tools.expected" in [result.id for result in results]
+
+
+@pytest.mark.turns_red("mcp.task_runs")
+async def test_a_provider_without_a_model(host, port, red):
+    red(await only_problem(host, port=port, path="/no-model", task=TASK), "The agent has no model")
+
+
+@pytest.mark.turns_red("mcp.served_tools", "mcp.served_call")
+async def test_a_missing_tool_and_a_wrong_result(host, red):
+    red(await only_problem(host, task={"tool": "agent_run"}), "missing: agent_run")
+    red(await only_problem(host, calls=[{"tool": "run_task"}]), "expected no error")
+    red(await only_problem(host, calls=[{"tool": "default_model", "contains": "other"}]), "expected it to hold 'other'")
+
+
+@pytest.mark.turns_red("mcp.served_connects")
+async def test_a_server_that_does_not_let_us_in(host, port, red):
+    red(await only_problem(host, headers={}), "HTTP 401")
+    red(await only_problem(host, port=port, path="/elsewhere"), "HTTP 404")
+
+
+async def test_a_port_of_another_program_is_left_alone(host, monkeypatch):
+    monkeypatch.setattr(mcp_client, "LISTEN_SECONDS", 0)
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        other.setblocking(False)
+        assert "does not listen on port" in (await only_problem(host, port=other.getsockname()[1], task=TASK)).message
+        with pytest.raises(BlockingIOError):
+            other.accept()
+
+
+@pytest.mark.turns_red("mcp.task_stored")
+async def test_history_that_is_never_flushed(host, port, red):
+    *before, after_restart = await served.verify(host, server(port=port, path="/never-flushed", task=TASK))
+    assert all(before)
+    red(after_restart, "history is lost after a restart")

@@ -8,7 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from harness.run.case import result_of
+from harness import Profile
+from harness.checks.result import result_of
+from harness.run.baseline import Baselines
+from harness.run.plan import Plan
+from harness.run.play import Play
+from harness.steps.context import Context
 from harness.system.errors import Halt
 from harness.system.paths import PLUGINS
 
@@ -114,3 +119,19 @@ def write_plugin(tmp_path):
         return tmp_path / folder
 
     return write
+
+
+@pytest.fixture
+def play_on(dsh_start):
+    """Take stages on a host that is running, and give their results, with no control and outside our own report."""
+
+    async def play(dsh, stages, *, plugin=None):
+        plan = Plan(profile=dsh.profile, stages=stages, plugin=plugin)
+        played = Play(plan, Context(dsh, Baselines(dsh_start, dsh.case, Profile()), plugin and str(plugin)))
+        dsh.planned = True
+        for stage in stages:
+            await played.take(stage)
+        await played.context.close()
+        return [finding.result for finding in played.findings]
+
+    return play

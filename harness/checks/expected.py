@@ -79,7 +79,7 @@ def call_returned(turn: Turn, name: str, text: str = "", *, error: bool = False)
     if turn.tools is None:
         return no_request(turn)
     if name not in turn.tools:
-        return failed(f"{turn.preset} does not offer {name}, only {', '.join(turn.tools)}")
+        return failed(f"{turn.preset} does not offer {name}, only {', '.join(turn.tools)}").showing("lacking")
     result = tool_returned(turn, name, text, error=error)
     if result and turn.logged.ending != "completed":
         return failed(f"{result.message}\nbut its turn then ended as {turn.logged.ending}: {turn.logged.error}")

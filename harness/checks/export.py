@@ -52,6 +52,10 @@ def _refusal(export: Export) -> str:
         with contextlib.suppress(NotJudged):
             if refusal := judge_lines(export.stored).refusal:
                 lines += [f"the row: {refusal}", f"likely writer: {refusal.writer}"]
+            else:
+                lines.append(
+                    "The rules of dsh-e2e find no fault in this log, which is a gap in them. Please report it."
+                )
     return "\n".join(lines)
 
 

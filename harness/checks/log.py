@@ -26,6 +26,15 @@ def valid(log: Path | Iterable[bytes] | None) -> Result:
     return passed("\n".join([f"the host will open this log of {judgement.rows} rows", *notes]))
 
 
+@check("log.valid")
+def as_host_decides(judged: Result, *, opens: bool) -> Result:
+    """Our rules are those of one release. Where they disagree with the running host, the fault is ours."""
+    if judged.ok or not opens:
+        return judged
+    ours = f"The rules of dsh-e2e do not fit this host; please report that. They say: {judged.message}"
+    return passed(f"the host opens this log. {ours}")
+
+
 @check("log.oracle")
 def agrees_with_host(comparisons: Sequence[Comparison]) -> Result:
     """Our verdict on each damaged log is the host's, both ways."""

@@ -18,17 +18,8 @@ def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: C
     new = {row.id for row in rows if not before.composition.row(row.id) and row.module not in modules}
     new |= {row.id for row in composition.rows if not before.composition.row(row.id)}
     dead = [row for row in rows if row.enabled and row.phase != "active" and row.id not in before.dead_rows]
-    thrown = {
-        part.row: part.error
-        for part in parts
-        if part.error and part.row not in {p.row for p in before.parts if p.error}
-    }
-    problems = {row.id: _state(row) for row in sorted(dead, key=lambda row: row.phase == "pending")}
-    problems |= {
-        row: f"is active, but a part that it starts threw: {error}"
-        for row, error in thrown.items()
-        if row not in problems
-    }
+    usual = {part.row for part in before.parts if part.error}
+    problems = problems_of(dead, [part for part in parts if part.row not in usual])
     if not problems:
         return passed(f"{sum(row.phase == 'active' for row in rows)} rows are active")
     module_of = {row.id: row.module for row in rows}
@@ -38,6 +29,15 @@ def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: C
         lines.append(f"{len(waiting)} more rows wait for services: {', '.join(waiting)}")
     ours = not new.isdisjoint(problems) or any(COLLISION.search(state) for state in problems.values())
     return failed("\n".join(lines), "plugin" if ours else "unknown")
+
+
+def problems_of(dead: Sequence[RowState], parts: Sequence[Part]) -> dict[str, str]:
+    """Row id -> what is wrong with it. Rows that only wait for others come last."""
+    problems = {row.id: _state(row) for row in sorted(dead, key=lambda row: row.phase == "pending")}
+    for part in parts:
+        if part.error:
+            problems.setdefault(part.row, f"is active, but a part that it starts threw: {part.error}")
+    return problems
 
 
 def _state(row: RowState) -> str:

@@ -1,14 +1,19 @@
 """What a check returns, and the few ways to build it."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, ParamSpec
 
 import msgspec
 
+from harness.system.errors import Halt, Symptom, Unavailable
+
 P = ParamSpec("P")
 Verdict = Literal["pass", "fail", "inconclusive"]
 LinkState = Literal["ok", "fail", "not observed", "not reached"]
+# What differs between two runs that go the same way: addresses, our own folders, nonces, ids and counts.
+INCIDENTAL = re.compile(r"https?://[^/\s]+|\brig-[\w-]+|\b[0-9a-f]{4,}\b|\d+")
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -20,7 +25,10 @@ class Link(msgspec.Struct, frozen=True):
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
-    """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference."""
+    """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference.
+
+    `symptom` and `signs` are for blame. The signs of noise are the errors that were logged.
+    """
 
     id: str = ""
     verdict: Verdict
@@ -30,6 +38,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     observed: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     extra: tuple[str, ...] = ()
+    symptom: Symptom = ""
+    signs: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -45,6 +55,25 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     def blaming(self, blame: str) -> "Result":
         """Put the blame where a control has shown it to lie."""
         return self if self.ok else msgspec.structs.replace(self, blame=blame)
+
+    def showing(self, symptom: Symptom) -> "Result":
+        """Give a failure a symptom, unless it has one."""
+        return self if self.ok or self.symptom else msgspec.structs.replace(self, symptom=symptom)
+
+    def saying(self, *after: str, before: str = "") -> "Result":
+        """Add lines to the message of a result that did not pass."""
+        message = "\n".join(filter(None, [before, self.message, *after]))
+        return self if self.ok else msgspec.structs.replace(self, message=message)
+
+
+def essence(text: str) -> str:
+    """Two texts that say the same thing have the same essence."""
+    return INCIDENTAL.sub("", text)
+
+
+def result_of(halt: Halt) -> Result:
+    verdict: Verdict = "inconclusive" if isinstance(halt, Unavailable) else "fail"
+    return Result(id=halt.check, verdict=verdict, message=str(halt), blame=halt.blame, symptom=halt.symptom)
 
 
 def check(id: str) -> Callable[[Callable[P, Result]], Callable[P, Result]]:

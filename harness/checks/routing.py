@@ -5,8 +5,6 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from harness.checks.result import Link, Result, chain, check, failed, inconclusive, link, passed
 from harness.evidence.acp import OPENINGS, Exchange, Frame, dig, exchange_about, reply_to, sent, updates
 from harness.evidence.turn import Turn
@@ -31,11 +29,6 @@ def how_it_ended(turn: Turn) -> str:
 
 def first_broken(links: Sequence[Link]) -> str:
     return next((each.name for each in links if each.state == "fail"), "")
-
-
-def explained(result: Result, *lines: str) -> Result:
-    """Add to the message of a result that did not pass. No verdict changes."""
-    return result if result.ok else msgspec.structs.replace(result, message="\n".join([result.message, *lines]))
 
 
 @check("routing.engine")

@@ -7,6 +7,7 @@ from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
 from harness.evidence.model import ModelRequest
 from harness.session_log import SessionLog
+from harness.system.errors import Symptom
 
 _ORDER_TO_CALL = re.compile(r"(?<!not )(?<!never )\bcall the `([\w-]+)` tool", re.IGNORECASE)
 
@@ -20,14 +21,17 @@ def row_is(rows: Sequence[RowState], id: str, *, active: bool) -> Result:
         state = (row.phase or "not imported") if row.enabled else "disabled"
         account = f"row {id} ({row.module}) is {state}" + (f": {row.reason}" if row.reason else "")
     is_active = row is not None and row.enabled and row.phase == "active"
-    return passed(account) if is_active == active else failed(f"{account}\nexpected: {'' if active else 'in'}active")
+    if is_active == active:
+        return passed(account)
+    return failed(f"{account}\nexpected: {'' if active else 'in'}active").showing("unmet" if row else "lacking")
 
 
 @check("turn.request")
 def request_says(request: ModelRequest, *, contains: Collection[str] = (), lacks: Collection[str] = ()) -> Result:
     problems = [f"{request.ref} lacks {text!r}" for text in contains if not request.mentions(text)]
+    symptom: Symptom = "lacking" if problems else "unmet"
     problems += [f"{request.ref} holds {text!r}" for text in lacks if request.mentions(text)]
-    return failed("\n".join(problems)) if problems else passed(f"{request.ref} says what it should")
+    return failed("\n".join(problems)).showing(symptom) if problems else passed(f"{request.ref} says what it should")
 
 
 @check("tools.instructions")
@@ -55,8 +59,3 @@ def turns_stored(log: SessionLog, said: Sequence[tuple[str, str]]) -> Result:
             lost = f"the prompt {prompt[:200]!r}" + (f" with its reply {reply[:200]!r}" if reply else "")
             return failed(f"the stored log has {len(log.turns)} turns, and has lost {lost}")
     return passed(f"the stored log holds all {len(said)} turns")
-
-
-@check("scenario.bug")
-def no_longer_reproduces(summary: str) -> Result:
-    return failed(f"no longer reproduces: {summary}\nIf it is fixed, remove `fails`, or this host from `bug.builds`.")

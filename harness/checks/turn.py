@@ -6,6 +6,7 @@ from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.turn import Turn
 from harness.session_log import LoggedCall
 
+NO_SUCH_TOOL = "unknown tool"
 NO_SANDBOX = ("no sandbox backend", "sandbox-unavailable", "sandbox_unavailable")
 SANDBOX_REMEDY = (
     "install bubblewrap (`sudo apt-get install bubblewrap`) and allow unprivileged user namespaces "
@@ -54,9 +55,20 @@ def tool_returned(turn: Turn, name: str, text: str = "", *, error: bool = False)
     if call.result is None:
         return failed(f"the call of {name} has no result. {turn.logged.error}".strip())
     account = f"{name} {'failed with' if call.is_error else 'returned'} {call.result[:500]!r}"
+    if _is_unknown(call, turn) and not (error and NO_SUCH_TOOL in text.lower()):
+        absence = f"{turn.preset} has no tool {name}, so the error is the host's and no answer of that tool"
+        return failed(f"{account}\n{'' if error else 'expected no error: '}{absence}").showing("lacking")
     if call.is_error != error:
-        return failed(f"{account}\nexpected {'an error' if error else 'no error'}")
-    return passed(account) if text in call.result else failed(f"{account}\nexpected it to hold {text!r}")
+        return failed(f"{account}\nexpected {'an error' if error else 'no error'}").showing("unmet" if error else "")
+    if text not in call.result:
+        return failed(f"{account}\nexpected it to hold {text!r}").showing("unmet")
+    return passed(account)
+
+
+def _is_unknown(call: LoggedCall, turn: Turn) -> bool:
+    """A scenario may still expect this error, by its words."""
+    is_offered = any(call.name in request.tools for request in turn.requests)
+    return call.is_error and not is_offered and NO_SUCH_TOOL in (call.result or "").lower()
 
 
 @check("turn.script")

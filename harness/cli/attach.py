@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from harness.checks import attached, boot
+from harness.checks.result import result_of
 from harness.cli.shared import add_run_options
 from harness.drivers.host.builds import known_builds
 from harness.drivers.host.server import row_states
@@ -18,7 +19,7 @@ from harness.drivers.ui.attached import AttachedPage, attach
 from harness.report.folder import RunFolder, redacted
 from harness.report.model import Report
 from harness.report.terminal import summary
-from harness.run.case import Case, result_of
+from harness.run.case import Case
 from harness.system.errors import Halt, UsageError
 
 

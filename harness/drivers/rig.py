@@ -45,8 +45,14 @@ class Rig(Instance):
         self.placeholders: dict[str, Any] = {"home": str(self.home.dsh), "workspace": str(self.home.workspace)}
         # Once set, the home no longer equals its profile, so no other test may share it.
         self.altered = False
+        # The source of each plugin in the home -> its name.
+        self.installed: dict[str, str] = {}
         self._browser = browser
         self._pages = contextlib.AsyncExitStack()
+
+    @property
+    def bare(self) -> bool:
+        return self.profile.bare and not self.altered
 
     async def prepare(self) -> None:
         """Fill the home from the profile."""
@@ -61,7 +67,8 @@ class Rig(Instance):
             keys = ("url", "token", "headers", "command", "args", "env")
             self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         self.extra_env = fill(profile.env, self.placeholders)
-        await packages.provide(self, profile.plugins)
+        for source in profile.plugins:
+            self.installed[str(source)] = await packages.provide(self, source)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
         write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
         if entries := profile.patch_entries():
@@ -86,14 +93,16 @@ class Rig(Instance):
         finally:
             await super().close()
 
-    async def add_plugin(self, source: "str | Path | Package") -> str:
+    async def add_plugin(self, source: "str | Path | Package", *, package: "Package | None" = None) -> str:
         """Pack a folder, tarball or npm spec, install it with `dsh plugin add`, and give its name."""
         self.altered = True
-        return await packages.add(self, source)
+        name = self.installed[str(source)] = await packages.add(self, package or source)
+        return name
 
     async def remove_plugin(self, name: str) -> None:
         self.altered = True
         await packages.remove(self, name)
+        self.installed = {source: each for source, each in self.installed.items() if each != name}
 
     def edit_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
         """Replace the profile's cordis.patch.yml, which a running host reloads."""

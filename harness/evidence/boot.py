@@ -12,3 +12,7 @@ class RowState:
     enabled: bool
     phase: str | None
     reason: str = ""
+
+    def is_of(self, package: str | None) -> bool:
+        """Whether it runs that package's code."""
+        return bool(package) and f"{self.module}/".startswith(f"{package}/")

@@ -1,8 +1,10 @@
 """What every journal entry has, and the entries that belong to no one driver."""
 
 import time
+from dataclasses import dataclass
 
 import msgspec
+from packaging.version import Version
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -18,8 +20,21 @@ class Event(Record, kw_only=True):
     text: str
 
 
-class Defect(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A known defect of one host or engine build. Only a failure whose message holds `says` counts as this defect."""
+@dataclass(frozen=True)
+class Defect:
+    """A failure that is known, of a host, an engine or a plugin. It is strict: one that no longer shows is a failure.
+
+    says:    only a failure whose check id or message holds this counts as the defect
+    race:    it depends on timing, so a run that does not show it is no sign of a fix
+    builds:  the host versions that have it. Without any, all do
+    """
 
     reason: str
     says: str = ""
+    race: bool = False
+    builds: tuple[str, ...] = ()
+    blame: str | None = None
+    link: str | None = None
+
+    def is_in(self, version: str) -> bool:
+        return not self.builds or Version(version) in map(Version, self.builds)

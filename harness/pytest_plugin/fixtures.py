@@ -27,7 +27,7 @@ def dsh_settings(pytestconfig: pytest.Config) -> "Settings":
 async def _dsh_pool(dsh_settings: "Settings") -> AsyncIterator["Pool"]:
     from harness.run.pool import Pool
 
-    pool = Pool(dsh_settings)
+    pool = Pool(dsh_settings.hosts, dsh_settings.timeouts, repairs=dsh_settings.repairs)
     yield pool
     await pool.close()
 
@@ -35,7 +35,7 @@ async def _dsh_pool(dsh_settings: "Settings") -> AsyncIterator["Pool"]:
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def dsh_build(request: pytest.FixtureRequest, _dsh_pool: "Pool") -> "Build":
     """The host build under test. With several `--dsh-host`, a test runs once for each."""
-    return await _dsh_pool.build(getattr(request, "param", next(iter(_dsh_pool.settings.hosts), None)))
+    return await _dsh_pool.build(getattr(request, "param", next(iter(_dsh_pool.hosts), None)))
 
 
 @pytest.fixture
@@ -45,11 +45,13 @@ def dsh_case(request: pytest.FixtureRequest) -> "Case":
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def dsh_start(_dsh_pool: "Pool", dsh_build: "Build", dsh_case: "Case") -> AsyncIterator["Starter"]:
+async def dsh_start(
+    _dsh_pool: "Pool", dsh_build: "Build", dsh_case: "Case", dsh_settings: "Settings"
+) -> AsyncIterator["Starter"]:
     """`await dsh_start(Profile(...))` starts a host of the test's own."""
     from harness.run.pool import Starter
 
-    starter = Starter(_dsh_pool, dsh_build, dsh_case)
+    starter = Starter(_dsh_pool, dsh_build, dsh_case, dsh_settings.subject, dsh_settings.under_test)
     yield starter
     await starter.close()
 

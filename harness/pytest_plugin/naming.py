@@ -29,12 +29,16 @@ def test_name(item: pytest.Item) -> str:
     return (path.relative_to(base) if base else path).as_posix() + separator + rest
 
 
-def again(item: pytest.Item) -> str:
+def again(item: pytest.Item, scenario: Path | None = None) -> str:
+    """A saved `scenario` names its own config and plugin."""
     # A test of the user's needs the user's pytest settings, unless the command line ran it.
-    ours = item.path.resolve().is_relative_to(SUITES) or item.config.inipath == SUITES / "pytest.ini"
-    command = [*(["dsh-e2e", "run"] if ours else ["pytest"]), untagged(test_name(item))]
+    ours = scenario or item.path.resolve().is_relative_to(SUITES) or item.config.inipath == SUITES / "pytest.ini"
+    target = shown(scenario).as_posix() if scenario else untagged(test_name(item))
+    command = [*(["dsh-e2e", "run"] if ours else ["pytest"]), target]
     own_host = item.callspec.params.get("dsh_build") if hasattr(item, "callspec") else None
     for option, flag in FLAGS.items():
+        if scenario and option in ("dsh_config", "dsh_plugin"):
+            continue
         given = own_host if own_host and option == "dsh_host" else item.config.getoption(option)
         for value in given if isinstance(given, list) else filter(None, [given]):
             name = flag if ours else "--" + option.replace("_", "-")

@@ -6,25 +6,27 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from harness.checks.result import Result, failed, inconclusive, passed
+from harness.checks.result import Result, failed, inconclusive, passed, result_of
 from harness.evidence.records import Defect
+from harness.pytest_plugin.control import OWN, blame_failures
 from harness.pytest_plugin.naming import again
+from harness.report.evidence import folder_name
 from harness.report.folder import redacted
+from harness.report.model import Entry
 from harness.report.terminal import describe, printable
-from harness.run.case import Case, CheckFailed, result_of
+from harness.run.blame import Facts, blame
+from harness.run.case import Case, CheckFailed
+from harness.run.dsh import hosts_of
 from harness.system.cache import unwritable
 from harness.system.errors import Halt, UsageError
 from harness.system.redaction import redact
-
-# The check that stands for a test's own asserts and errors.
-OWN = "scenario.test"
 
 
 def finish_call(case: Case) -> None:
     """Fail a test that ran to its end with a recorded problem, an unused step or a crashed host."""
     __tracebackhide__ = True
     if not case.problems:
-        for rig in case.rigs:
+        for rig in hosts_of(case):
             rig.audit()
     if case.problems:
         raise CheckFailed(case.problems[0])
@@ -38,10 +40,11 @@ def judge(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: py
         report.longrepr = report.dsh_usage = redact(str(error))  # type: ignore[attr-defined]
         return
     if isinstance(error, Halt):
-        result = result_of(error)
-        case.record(result.blaming(case.suspect()) if result.blame == "unknown" else result)
+        case.record(blame(result_of(error), Facts(bare=case.bare)))
     elif not isinstance(error, CheckFailed):
         _record_own_outcome(item, case, call, report)
+    if call.when == "call" and case.problems:
+        blame_failures(item, case)
 
     if isinstance(error, Halt | CheckFailed) and case.problems:
         report.longrepr = redact("\n".join(map(describe, case.problems)))
@@ -76,11 +79,16 @@ def _record_own_outcome(item: pytest.Item, case: Case, call: pytest.CallInfo[Non
 def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
     """Keep the evidence if anything did not pass, and give the test's part of the report as plain data."""
     evidence = () if all(entry.ok for entry in case.report.checks) else case.keep_evidence(run_folder)
-    case.report.checks = [
-        entry if entry.ok else msgspec.structs.replace(entry, evidence=evidence, again=again(item))
-        for entry in case.report.checks
-    ]
-    for rig in case.rigs:
+    case.report.checks = [_placed(entry, item, case, evidence, run_folder) for entry in case.report.checks]
+    for rig in hosts_of(case):
         rig.tidy()
     case.rigs, case.stores = [], []
     return redacted(case.report)
+
+
+def _placed(entry: Entry, item: pytest.Item, case: Case, evidence: tuple[str, ...], run_folder: Path) -> Entry:
+    if entry.ok:
+        return msgspec.structs.replace(entry, plugin=case.plugin)
+    scenario = name if (name := f"{folder_name(case.test)}/{entry.scenario}") in evidence else ""
+    command = again(item, run_folder / scenario if scenario else None)
+    return msgspec.structs.replace(entry, plugin=case.plugin, evidence=evidence, scenario=scenario, again=command)

@@ -6,12 +6,14 @@ import sys
 import threading
 from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import msgspec
 import pytest
 
+from harness.plans.config.settings import holds_plugin
 from harness.pytest_plugin.naming import shown
 from harness.report.folder import RunFolder
 from harness.report.model import Report, unfinished
@@ -50,6 +52,8 @@ class Recorder:
             self.report.checks.append(unfinished(cause, "run them again without -n"))
         elif other_failures:
             self.report.notes.append("a test that uses no dsh fixture failed too. It is only in pytest's own output.")
+        if holds_plugin(Path.cwd()) and not any(entry.plugin or not entry.ok for entry in self.report.checks):
+            self.report.notes.append("THE PLUGIN IN THIS FOLDER WAS NOT TESTED. Add `plugin: .` to dsh-e2e.yaml")
         self.report.finished = _now()
         try:
             self.folder.write(self.report)

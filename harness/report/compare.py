@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harness.report.model import Change, Entry, Report
-from harness.report.tables import WORST_FIRST, oldest_first
+from harness.report.model import WORST_FIRST, Change, Entry, Report
+from harness.report.tables import oldest_first
 from harness.report.terminal import first_line
 from harness.report.variants import untagged
 

@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from harness.report.evidence import PICTURES, stored_file
 from harness.report.markup import Content, tag
-from harness.report.model import Entry, Report
-from harness.report.tables import Table, changes, changes_title
+from harness.report.model import Finding, Report
+from harness.report.tables import Table, all_tables, changes, changes_title
 from harness.report.terminal import headline, versions
 from harness.report.timeline import timeline
 
@@ -63,9 +63,9 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
         yield tag("section", tag("h2", changes_title(report)), _table(changes(report)), id="changes")
     problems = report.problems().values()
     for state, title in SECTIONS.items():
-        if cards := [_card(entries, evidence) for entries in problems if entries[0].state == state]:
+        if cards := [_card(findings, evidence) for findings in problems if findings[0].entry.state == state]:
             yield tag("section", tag("h2", title), cards, id=state)
-    for name, rows in report.tables().items():
+    for name, rows in all_tables(report).items():
         yield tag("section", tag("h2", name[:1].upper() + name[1:]), _table(rows))
     repairs = [f"Repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs]
     if notes := [*report.notes, *repairs]:
@@ -75,18 +75,20 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
         yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), id="pass")
 
 
-def _card(entries: Sequence[Entry], evidence: "_Evidence") -> Markup:
-    first = entries[0]
+def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
+    first = findings[0].entry
     host = tag("span.quiet", f"dsh {first.host}") if first.host else ""
-    again = tag("p.again", tag("span.quiet", "Run it again"), tag("code", first.again)) if first.again else ""
-    content = [map(_result, entries), again, evidence.show(first.evidence, unfolded=first.state == "fail")]
+    commands = dict.fromkeys(finding.entry.again for finding in findings if finding.entry.again)
+    again = [tag("p.again", tag("span.quiet", "Run it again"), tag("code", command)) for command in commands]
+    content = [map(_result, findings), again, evidence.show(first.evidence, unfolded=first.state == "fail")]
     title = [tag("h3", first.test or "The whole run"), host]
     if first.known:
         return tag("article.known", tag("details", tag("summary", title), content))
     return tag(f"article.{first.state}", tag("div.title", title), content)
 
 
-def _result(entry: Entry) -> Markup:
+def _result(finding: Finding) -> Markup:
+    entry, also_in = finding
     blame = tag("span.blame", f"blame: {entry.blame}") if entry.blame else ""
     title = tag("h4", tag(f"span.badge.{entry.state}", entry.state), tag("code", entry.id), blame)
     cut = "\n(The rest is in report.json.)" if len(entry.message) > LONGEST_MESSAGE else ""
@@ -105,6 +107,7 @@ def _result(entry: Entry) -> Markup:
         tag("pre", entry.message[:LONGEST_MESSAGE] + cut),
         tag("ol.chain", links) if links else "",
         tag("ul.tools", tools) if tools else "",
+        [tag("p.quiet", "Also in"), tag("ul", (tag("li", test) for test in also_in))] if also_in else "",
     )
 
 

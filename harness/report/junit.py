@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from harness.report.model import Entry, Report
-from harness.report.tables import WORST_FIRST
+from harness.report.model import WORST_FIRST, Entry, Report
 from harness.report.terminal import describe, first_line, printable
 
 # CI pages count a skipped test as fine, which an inconclusive one is not. pytest too writes an xfail as skipped.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from harness.report.model import PAGE_NAME, Entry, Report
-from harness.report.tables import Table, changes, changes_title
+from harness.report.model import PAGE_NAME, Finding, Report
+from harness.report.tables import Table, all_tables, changes, changes_title
 from harness.report.terminal import describe, first_line, headline, printable, tally, versions
 
 # GitHub drops a summary of more than 1 MiB.
@@ -25,12 +25,12 @@ def _blocks(report: Report) -> Iterator[str]:
     if report.compared_with:
         yield f"## {_plain(changes_title(report))}"
         yield from _table(changes(report))
-    problems = [entries for entries in report.problems().values() if not entries[0].known]
-    for entries in problems[:MOST_TESTS]:
-        yield from _problem(entries)
+    problems = [findings for findings in report.problems().values() if not findings[0].entry.known]
+    for findings in problems[:MOST_TESTS]:
+        yield from _problem(findings)
     if len(problems) > MOST_TESTS:
         yield f"{len(problems) - MOST_TESTS} more tests did not pass. See {PAGE_NAME}."
-    for name, rows in report.tables().items():
+    for name, rows in all_tables(report).items():
         yield f"## {_plain(name)}"
         yield from _table(rows)
     if known := dict.fromkeys((entry.id, first_line(entry)) for entry in report.checks if entry.known):
@@ -42,10 +42,11 @@ def _blocks(report: Report) -> Iterator[str]:
         yield "\n".join(f"- {_inline(note)}" for note in notes)
 
 
-def _problem(entries: list[Entry]) -> Iterator[str]:
-    first = entries[0]
+def _problem(findings: list[Finding]) -> Iterator[str]:
+    first = findings[0].entry
     yield f"## {first.verdict.upper()} {_inline(first.test or first.id)}"
-    text = "\n".join(map(describe, entries))[:LONGEST_BLOCK]
+    lines = [line for entry, tests in findings for line in (describe(entry), *(f"also in: {test}" for test in tests))]
+    text = printable("\n".join(lines))[:LONGEST_BLOCK]
     text += printable(f"\nagain: {first.again[:LONGEST_BLOCK]}") if first.again else ""
     fence = _backticks(text, 3)
     yield f"{fence}text\n{text}\n{fence}"

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
 from harness.checks.result import Result
-from harness.report.tables import WORST_FIRST, all_tables
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
 
 SCHEMA = 1
 REPORT_NAME = "report.json"
 PAGE_NAME = "report.html"
+WORST_FIRST = ("fail", "inconclusive", "known", "pass")
 
 
 class Entry(Result, frozen=True, kw_only=True):
-    """A result in its place. `evidence` lists files relative to the report; `again` is the command that reruns it."""
+    """A result in its place. `evidence` lists files relative to the report; `again` is the command that reruns it.
+
+    `plugin` names the package under test. Results with the same `cause` are one finding. `scenario` is the file, among
+    the evidence, that repeats a failure.
+    """
 
     test: str
     evidence: tuple[str, ...] = ()
     known: bool = False
     host: str = ""
     again: str = ""
+    plugin: str | None = None
+    cause: str = ""
+    scenario: str = ""
 
     @property
     def state(self) -> str:
@@ -34,6 +41,13 @@ class Entry(Result, frozen=True, kw_only=True):
     def host_name(self) -> str:
         """A host that could not be installed has no version, only the name that it was asked for by."""
         return self.host or tagged(self.test, HOST_TAG)
+
+
+class Finding(NamedTuple):
+    """`also_in` names the other tests that met the same cause."""
+
+    entry: Entry
+    also_in: list[str]
 
 
 class Cell(msgspec.Struct, frozen=True):
@@ -91,6 +105,9 @@ class Report(msgspec.Struct, kw_only=True):
         self.checks += other.checks
         self.cells += other.cells
 
+    def ran(self, program: str, version: str) -> None:
+        _add_new(self.versions.setdefault(program, []), [version])
+
     def count(self, verdict: str) -> int:
         return sum(entry.verdict == verdict and not entry.known for entry in self.checks)
 
@@ -99,16 +116,22 @@ class Report(msgspec.Struct, kw_only=True):
         """A run that checked nothing has not passed."""
         return 1 if self.count("fail") else 3 if self.count("inconclusive") or not self.checks else 0
 
-    def tables(self) -> dict[str, list[list[str]]]:
-        """Each table as rows of text, the first being its heading."""
-        return all_tables(self)
-
-    def problems(self) -> dict[str, list[Entry]]:
-        """What did not pass, by test: first the tests that failed, last those that only show a known defect."""
-        tests: dict[str, list[Entry]] = {}
-        for entry in sorted(self.checks, key=lambda entry: WORST_FIRST.index(entry.state)):
+    def findings(self) -> list[Finding]:
+        """What did not pass, worst first, with one finding for each cause on each host."""
+        causes: dict[object, list[Entry]] = {}
+        for number, entry in enumerate(sorted(self.checks, key=lambda entry: WORST_FIRST.index(entry.state))):
             if not entry.ok:
-                tests.setdefault(entry.test, []).append(entry)
+                causes.setdefault((entry.cause or number, entry.plugin, entry.host, entry.state), []).append(entry)
+        return [
+            Finding(first, list(dict.fromkeys(entry.test for entry in rest if entry.test != first.test)))
+            for first, *rest in causes.values()
+        ]
+
+    def problems(self) -> dict[str, list[Finding]]:
+        """The findings by the test that met each first: first the tests that failed, last those with a known defect."""
+        tests: dict[str, list[Finding]] = {}
+        for finding in self.findings():
+            tests.setdefault(finding.entry.test, []).append(finding)
         return tests
 
 

@@ -2,25 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from packaging.version import InvalidVersion, Version
 
+from harness.report.model import WORST_FIRST, Cell, Entry, Report
 from harness.report.variants import REPEAT_TAG, tagged, untagged
 
-if TYPE_CHECKING:
-    from harness.report.model import Cell, Entry, Report
-
 Table = list[list[str]]
-WORST_FIRST = ("fail", "inconclusive", "known", "pass")
 
 
-def all_tables(report: "Report") -> dict[str, Table]:
+def all_tables(report: Report) -> dict[str, Table]:
     tables = _of_cells(report.cells) | {"checks by version": by_version(report), "repeats": repeats(report)}
     return {name: rows for name, rows in tables.items() if len(rows) > 1}
 
 
-def _of_cells(cells: Iterable["Cell"]) -> dict[str, Table]:
+def _of_cells(cells: Iterable[Cell]) -> dict[str, Table]:
     texts: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     for cell in cells:
         texts[cell.table][cell.row, cell.column].add(cell.text)
@@ -43,7 +39,7 @@ def oldest_first(hosts: Iterable[str]) -> list[str]:
     return sorted(set(filter(None, hosts)), key=age)
 
 
-def by_version(report: "Report") -> Table:
+def by_version(report: Report) -> Table:
     hosts = oldest_first(entry.host_name for entry in report.checks)
     if len(hosts) < 2:
         return []
@@ -63,7 +59,7 @@ def _worst(counts: Counter[str]) -> str:
     return ("FAIL" if state == "fail" else state) + share
 
 
-def repeats(report: "Report") -> Table:
+def repeats(report: Report) -> Table:
     """For each check that failed in a repeated test: did it fail every time?"""
     ran: dict[tuple[str, str], set[str]] = defaultdict(set)
     failed: dict[tuple[str, str, str], set[str]] = defaultdict(set)
@@ -84,14 +80,14 @@ def repeats(report: "Report") -> Table:
     return rows
 
 
-def _place(entry: "Entry") -> tuple[str, str]:
+def _place(entry: Entry) -> tuple[str, str]:
     return untagged(entry.test), entry.host_name
 
 
-def changes(report: "Report") -> Table:
+def changes(report: Report) -> Table:
     rows = [[change.kind, change.check, change.host, change.test, change.detail] for change in report.changes]
     return [["", "check", "host", "test", "detail"], *rows] if rows else []
 
 
-def changes_title(report: "Report") -> str:
+def changes_title(report: Report) -> str:
     return f"{'Changes' if report.changes else 'No change'} since the run of {report.compared_with}"

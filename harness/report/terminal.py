@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.checks.result import Result
 from harness.report.model import PAGE_NAME, Entry, Report
-from harness.report.tables import changes, changes_title
+from harness.report.tables import all_tables, changes, changes_title
 
 LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
 
@@ -41,16 +41,17 @@ def _width(text: str) -> int:
 
 
 def summary(report: Report, folder: Path) -> str:
-    blocks = ["\n".join([name, *columns(rows)]) for name, rows in report.tables().items()]
+    blocks = ["\n".join([name, *columns(rows)]) for name, rows in all_tables(report).items()]
     known = [f"known  {entry.id}: {first_line(entry)}" for entry in report.checks if entry.known]
     blocks += ["\n".join(dict.fromkeys(known))] if known else []
-    problems = [entry for entry in report.checks if not entry.ok and not entry.known]
-    blocks += [_problem(entry, folder) for entry in sorted(problems, key=lambda entry: entry.verdict == "fail")]
+    findings = [finding for finding in report.findings() if not finding.entry.known]
+    blocks += [_problem(*each, folder) for each in sorted(findings, key=lambda each: each.entry.verdict == "fail")]
     return printable("\n\n".join([*blocks, "\n".join(_footer(report, folder))]))
 
 
-def _problem(entry: Entry, folder: Path) -> str:
+def _problem(entry: Entry, also_in: list[str], folder: Path) -> str:
     lines = [f"{entry.verdict.upper()}  {entry.test}", describe(entry)]
+    lines += [f"  also in: {test}" for test in also_in]
     lines += [f"  evidence: {folder / entry.evidence[0].partition('/')[0]}"] if entry.evidence else []
     return "\n".join(lines + ([f"  again: {entry.again}"] if entry.again else []))
 

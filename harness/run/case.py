@@ -1,5 +1,6 @@
 """The results and the evidence of one test."""
 
+import hashlib
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,19 +8,19 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from harness.checks.result import Result, failed, inconclusive
+from harness.checks.result import Result, essence, inconclusive
 from harness.evidence.records import Defect
 from harness.evidence.store import Store
 from harness.report.evidence import folder_name, keep_file, keep_lines
 from harness.report.model import Cell, Entry, RepairUsed, Report
 from harness.report.terminal import describe
+from harness.run import defects
 from harness.session_log import read_lines
 from harness.system import cache
-from harness.system.errors import Halt, Unavailable
 
 if TYPE_CHECKING:
     from harness.drivers.host.builds import Build
-    from harness.run.dsh import Dsh
+    from harness.drivers.rig import Rig
 
 
 class CheckFailed(AssertionError):
@@ -30,36 +31,34 @@ class CheckFailed(AssertionError):
         self.result = result
 
 
-def result_of(halt: Halt) -> Result:
-    verdict = "inconclusive" if isinstance(halt, Unavailable) else "fail"
-    return Result(id=halt.check, verdict=verdict, message=str(halt), blame=halt.blame)  # type: ignore[arg-type]
-
-
 class Case:
     def __init__(self, test: str) -> None:
         self.test = test
         self.report = Report()
-        self.rigs: list[Dsh] = []
+        self.rigs: list[Rig] = []
         # Evidence that belongs to no rig, such as that of an engine driven directly.
         self.stores: list[Store] = []
         self.host = ""
+        # The name of the package under test.
+        self.plugin: str | None = None
+        self._version = "0"
 
     @property
     def problems(self) -> list[Entry]:
         return [entry for entry in self.report.checks if not entry.ok and not entry.known]
 
-    def record(self, result: Result, *, known: Defect | None = None) -> Entry:
+    def record(self, result: Result, *, known: Defect | None = None, place: str = "", scenario: str = "") -> Entry:
         """Add a result and go on. If it is a problem, the test fails at its end."""
         is_known = False
-        if known and result.ok:
-            message = f"no longer reproduces: {known.reason}\nIf it is fixed, remove this build from the declaration."
-            result = failed(message).named(result.id)
-        elif known and result.verdict == "fail" and known.says in result.message:
-            result, is_known = msgspec.structs.replace(result, message=f"{known.reason}\n{result.message}"), True
+        if known:
+            if result.ok and known.race:
+                self.note(f"a known race did not show in this run: {known.reason}")
+            result, is_known = defects.compared(result, known, self._version)
         if result.verdict == "fail" and not is_known and (cause := cache.lack_of_space()):
             account = f"{cause}, which may explain this:\n{result.message}"
             result = inconclusive(account, cache.SPACE_REMEDY, "environment").named(result.id)
-        entry = Entry(**msgspec.structs.asdict(result), test=self.test, known=is_known, host=self.host)
+        facts = msgspec.structs.asdict(result.saying(place and f"at {place}"))
+        entry = Entry(**facts, test=self.test, known=is_known, host=self.host, cause=_cause(result), scenario=scenario)
         self.report.checks.append(entry)
         return entry
 
@@ -78,19 +77,21 @@ class Case:
         self.report.cells.append(Cell(table, row, column, text))
 
     def ran(self, program: str, version: str) -> None:
-        self.report.absorb(Report(versions={program: [version]}))
+        self.report.ran(program, version)
 
     def uses(self, build: "Build") -> None:
-        self.host = self.host or build.name
+        if not self.host:
+            self.host, self._version = build.name, build.version
         self.ran("dsh", build.name)
         self.report.repairs += [RepairUsed(build.version, repair.name, repair.reason) for repair in build.repairs]
         if not build.tested:
             self.report.untested.append(build.name)
             self.note(f"dsh {build.name} is untested: dsh-e2e knows no repairs or defects for it")
 
-    def suspect(self) -> str:
-        """Whom to blame for a failure that names nobody."""
-        return "host" if self.rigs and all(rig.bare for rig in self.rigs) and not self.stores else "unknown"
+    @property
+    def bare(self) -> bool:
+        """Whether nothing but the host's own code has run."""
+        return bool(self.rigs) and all(rig.bare for rig in self.rigs) and not self.stores
 
     def keep_evidence(self, run_folder: Path) -> tuple[str, ...]:
         folder = run_folder / folder_name(self.test)
@@ -107,6 +108,11 @@ class Case:
         except OSError as error:
             self.note(f"some evidence could not be kept: {error}")
         return tuple(sorted(path.relative_to(run_folder).as_posix() for path in folder.rglob("*") if path.is_file()))
+
+
+def _cause(result: Result) -> str:
+    told = f"{result.id} {result.verdict} {essence(result.message)}"
+    return "" if result.ok else hashlib.sha256(told.encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def _places(folder: Path) -> Iterator[Path]:

@@ -1,12 +1,16 @@
 """What the `dsh` fixture gives: a rig that also takes results."""
 
 import asyncio
+from collections.abc import Sequence
 
+from harness.checks import log
 from harness.checks.result import Result, failed
 from harness.checks.turn import followed_script
 from harness.drivers.rig import Rig
+from harness.evidence.boot import RowState
 from harness.evidence.records import Defect
 from harness.report.model import Entry
+from harness.run.blame import Facts, blame
 from harness.run.case import Case
 from harness.system.errors import Halt
 
@@ -17,22 +21,30 @@ class Dsh(Rig):
     case: Case
     closed = False
     earlier_sessions = 0
-
-    @property
-    def bare(self) -> bool:
-        return self.profile.bare and not self.altered
+    # Whether this test is a plan, whose runner watches the host.
+    planned = False
+    # What is wrong with the plugin's rows, which fails the test unless it looks at the rows itself.
+    doubts: Sequence[Result] = ()
 
     def expect(self, result: Result, *, known: Defect | None = None) -> Entry:
         """Record a check's result, and end the test unless it passes or shows the known defect."""
         __tracebackhide__ = True
-        return self.case.expect(self._blamed(result), known=known)
+        return self.case.expect(self._judged(result), known=known)
 
     def record(self, result: Result, *, known: Defect | None = None) -> Entry:
         """Record a check's result and go on. If it is a problem, the test fails at its end."""
-        return self.case.record(self._blamed(result), known=known)
+        return self.case.record(self._judged(result), known=known)
+
+    async def rows(self) -> list[RowState]:
+        self.doubts = ()
+        return await super().rows()
 
     def audit(self) -> None:
         """Record what went wrong without the test noticing."""
+        if self.planned:
+            return
+        for doubt in () if self.altered else self.doubts:
+            self.case.record(doubt)
         if problems := self.model.take_problems():
             self.case.record(followed_script(problems))
         if hasattr(self, "host") and not self.running and not self.host.exit_explained:
@@ -59,12 +71,19 @@ class Dsh(Rig):
         if self.closed:
             self.discard()
         else:
+            self.planned, self.doubts = False, ()
             self.model.forget()
             self.store.clear()
             self.earlier_sessions += len(self.sessions)
             self.sessions.clear()
 
-    def _blamed(self, result: Result) -> Result:
-        return (
-            result.blaming("host") if result.verdict == "fail" and result.blame == "unknown" and self.bare else result
-        )
+    def _judged(self, result: Result) -> Result:
+        if result.id == "log.valid" and not result.ok and self.running and not self.build.tested:
+            # The result does not say whose log it is about.
+            exported = [self.host.client.exports_now(session.id) for session in self.sessions]
+            result = log.as_host_decides(result, opens=bool(exported) and all(exported))
+        return blame(result, Facts(bare=self.bare))
+
+
+def hosts_of(case: Case) -> list[Dsh]:
+    return [rig for rig in case.rigs if isinstance(rig, Dsh)]

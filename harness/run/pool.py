@@ -1,34 +1,44 @@
 """Hosts and the browser, shared between tests: a boot costs as much as twenty-five sessions."""
 
+import asyncio
 import contextlib
+import functools
+from collections.abc import Sequence
 
 from harness.drivers.host.builds import Build, find_build
+from harness.drivers.host.composition import dump_config
 from harness.drivers.host.profile import Profile
 from harness.drivers.ui.chromium import Browser
-from harness.plans.config.settings import Settings
+from harness.run import loaded
 from harness.run.case import Case
 from harness.run.dsh import Dsh
 from harness.system.errors import Unavailable
+from harness.system.paths import PLUGINS
+from harness.system.waiting import Timeouts
 
 # An idle host holds about 450 MB.
 MOST_IDLE = 3
 # Each session makes a host slower. After about this many, a new boot costs less than going on.
 MOST_SESSIONS = 100
+# Takes the place of the plugin under test on a control.
+IDLE_PLUGIN = PLUGINS / "idle"
 
 
 class Pool:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, hosts: Sequence[str], timeouts: Timeouts, *, repairs: bool) -> None:
+        self.hosts = hosts
+        self.timeouts = timeouts
+        self._repairs = repairs
         self.browser = Browser()
         self._builds: dict[str | None, Build | Unavailable] = {}
         self._idle: dict[str, Dsh] = {}
 
     async def build(self, spec: str | None) -> Build:
         # All at once, so that a misspelt last host stops the run before the first has had its turn.
-        for each in (spec, *self.settings.hosts):
+        for each in (spec, *self.hosts):
             if each not in self._builds:
                 try:
-                    self._builds[each] = await find_build(each, repairs=self.settings.repairs)
+                    self._builds[each] = await find_build(each, repairs=self._repairs)
                 except Unavailable as error:
                     self._builds[each] = error
         if isinstance(build := self._builds[spec], Unavailable):
@@ -54,11 +64,18 @@ class Pool:
 
 
 class Starter:
-    """What `dsh_start` gives: it starts hosts for one test, and ends them or hands them on after it."""
+    """What `dsh_start` gives: it starts hosts for one test, and ends them or hands them on after it.
 
-    def __init__(self, pool: Pool, build: Build, case: Case) -> None:
+    `subject` is the host as the user configured it, and `plugin` the source of the plugin under test.
+    """
+
+    def __init__(self, pool: Pool, build: Build, case: Case, subject: Profile, plugin: str | None) -> None:
+        self.build = build
+        self.subject = subject
+        self.plugin = plugin
+        self.loop = asyncio.get_running_loop()
         self._pool = pool
-        self._build = build
+        self._is_control = False
         self._case = case
         self._cleanup = contextlib.AsyncExitStack()
 
@@ -66,7 +83,8 @@ class Starter:
         self, profile: Profile | None = None, *, shared: bool = False, boot: bool = True, build: Build | None = None
     ) -> Dsh:
         """A `shared` host may have served other tests. Without `boot`, the home is ready and the host not started."""
-        profile, build, timeouts = profile or Profile(), build or self._build, self._pool.settings.timeouts
+        profile, build, timeouts = profile or Profile(), build or self.build, self._pool.timeouts
+        profile = profile.replacing(self.plugin, IDLE_PLUGIN) if self._is_control else profile
         key = repr((build, profile.key())) if shared else None
         used = self._pool.take(key) if key else None
         if used and not used.running:
@@ -79,10 +97,34 @@ class Starter:
         self._case.rigs.append(dsh)
         self._cleanup.push_async_callback(self._release, dsh, key)
         if not used:
+            dsh.observed = bool(profile.plugins)
             await dsh.prepare()
             if boot:
                 await dsh.start()
+        if boot and profile.plugins and not self._is_control:
+            await self._vet(dsh)
         return dsh
+
+    def control(self, case: Case, plugin: str) -> "Starter":
+        """A starter whose hosts have a plugin that does nothing in the place of this one."""
+        starter = Starter(self._pool, self.build, case, self.subject, plugin)
+        starter._is_control = True
+        return starter
+
+    def under_test(self, profile: Profile) -> str | None:
+        """The configured plugin if the profile has it, or else its last."""
+        sources = [str(source) for source in profile.plugins]
+        return self.plugin if self.plugin in sources else sources[-1] if sources else None
+
+    async def _vet(self, dsh: Dsh) -> None:
+        """No test means anything if the plugin as configured does not run. Another profile may mean to break it."""
+        source = self.under_test(dsh.profile)
+        name = dsh.installed[str(source)]
+        self._case.plugin = self._case.plugin or name
+        problems = await loaded.not_loaded(dsh, name, functools.partial(dump_config, dsh))
+        dsh.doubts = problems or await loaded.not_running(dsh, name)
+        if dsh.doubts and source == self.plugin and dsh.profile.patch_entries() == self.subject.patch_entries():
+            self._case.expect(dsh.doubts[0])
 
     async def close(self) -> None:
         await self._cleanup.aclose()

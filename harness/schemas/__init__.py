@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from harness.steps.step import Step
+
 FOLDER = Path(__file__).parent
 MODELS = {
     "config": "harness.plans.config.keys:Config",
@@ -30,6 +32,16 @@ class _ForEditors(GenerateJsonSchema):
         return self.get_flattened_anyof([written, {"type": "null"}]) | default
 
 
+def _share_keys(definitions: dict[str, Any]) -> None:
+    """Write the keys that every step has only once."""
+    for definition in list(definitions.values()):
+        properties = definition.get("properties", {})
+        if all(key in properties for key in Step.model_fields):
+            for key in Step.model_fields:
+                definitions[f"step.{key}"], properties[key] = properties[key], {"$ref": f"#/$defs/step.{key}"}
+
+
 def render(name: str) -> str:
     schema = pkgutil.resolve_name(MODELS[name]).model_json_schema(schema_generator=_ForEditors)
+    _share_keys(schema["$defs"])
     return json.dumps({"$schema": _ForEditors.schema_dialect, **schema}, ensure_ascii=False, indent=2) + "\n"

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-Symptom = Literal["", "timeout", "machine", "lacking", "noise"]
+Symptom = Literal["", "timeout", "machine", "lacking", "unmet", "noise"]
 """What blame needs to know of a failure: time ran out; the machine ran out of something; what was asked for does not
-exist at all; or all works, but errors were logged."""
+exist at all; it exists, and differs from what the user asked for; or all works, but errors were logged."""
 
 
 class UsageError(Exception):

@@ -1,15 +1,21 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
-from harness import Profile
-from harness.journey.run import Journey
+from harness.plans.check.life_cycle import check_plan
+from harness.plans.config.settings import holds_plugin
+from harness.run.runner import run
 from harness.system.paths import PLUGINS
 
 pytestmark = pytest.mark.e2e
 
 
 async def test_journey(dsh_start, dsh_case, dsh_settings):
-    """The configured plugin, or else our own with a tool, a route, a preset and a page, from packing to removal."""
-    config, profile = dsh_settings.config, dsh_settings.subject
-    if not config.plugin:
-        profile |= Profile(plugins=[PLUGINS / "sound" / "notes"])
-    await Journey(dsh_start, dsh_case, profile, config.expect).run()
+    """The configured plugin, or that of this folder, or else our own, from packing to removal."""
+    if not dsh_settings.under_test and holds_plugin(Path.cwd()):
+        dsh_settings = replace(dsh_settings, plugin=str(Path.cwd()))
+    if not dsh_settings.under_test:
+        dsh_case.note("NO PLUGIN OF YOURS WAS TESTED, only a built-in one. Name yours as `plugin` in dsh-e2e.yaml")
+        dsh_settings = replace(dsh_settings, plugin=str(PLUGINS / "sound" / "notes"))
+    await run(check_plan(dsh_settings), dsh_start, dsh_case)

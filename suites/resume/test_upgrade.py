@@ -3,7 +3,7 @@
 import pytest
 
 from harness import RpcError, checks
-from harness.run.case import result_of
+from harness.checks.result import result_of
 
 pytestmark = pytest.mark.e2e
 

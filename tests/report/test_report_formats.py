@@ -12,6 +12,7 @@ from harness.report.folder import as_json
 from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import Cell, Entry, Report, read_report
+from harness.report.tables import all_tables
 from harness.report.timeline import MOST_MOMENTS, timeline
 from harness.report.variants import host_tag, untagged
 from harness.system.errors import UsageError
@@ -29,7 +30,7 @@ def test_the_version_table_shows_which_release_broke_a_check():
         entry("fail", id="log.valid", host="0.2.1rc2", known=True),
         entry("inconclusive", id="install.host", test="a.py::test_a[dsh@latest]"),
     ]
-    assert Report(checks=checks, untested=["0.10.0"]).tables()["checks by version"] == [
+    assert all_tables(Report(checks=checks, untested=["0.10.0"]))["checks by version"] == [
         ["", "latest", "0.2.1rc2", "0.10.0 (untested)"],
         ["install.host", "inconclusive", "-", "-"],
         ["log.valid", "-", "known", "-"],
@@ -43,7 +44,7 @@ def test_one_host_and_no_repeats_make_no_table():
 
 def test_a_pass_on_one_host_does_not_hide_a_failure_in_the_same_cell():
     cells = [Cell("engines", "omp", "cancel", "FAIL"), Cell("engines", "omp", "cancel", "ok")]
-    assert Report(cells=cells).tables()["engines"] == [["", "cancel"], ["omp", "FAIL / ok"]]
+    assert all_tables(Report(cells=cells))["engines"] == [["", "cancel"], ["omp", "FAIL / ok"]]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_a_pass_on_one_host_does_not_hide_a_failure_in_the_same_cell():
 )
 def test_repeats_tell_flaky_from_broken(verdicts, label):
     checks = [entry(verdict, f"a.py::test_a[x-repeat@{number}]") for number, verdict in enumerate(verdicts, 1)]
-    assert Report(checks=checks).tables()["repeats"][1:] == [[label, "turn.ends", "", "a.py::test_a[x]"]]
+    assert all_tables(Report(checks=checks))["repeats"][1:] == [[label, "turn.ends", "", "a.py::test_a[x]"]]
 
 
 @pytest.mark.parametrize("spec", ["0.1.5-rc.1", "npm:0.1.5-rc.2", "C:\\工具\\dsh [new].exe"])

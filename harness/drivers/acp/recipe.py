@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from harness.drivers.acp.scripted.faults import FAULTS
+from harness.evidence.records import Defect
 from harness.system import cache
 from harness.system.documents import Document, Place, Section, suggest
 from harness.system.errors import UsageError
@@ -37,14 +38,6 @@ Command = Annotated[list[Word], Field(min_length=1)]
 class Call(Section):
     name: str
     arguments: Any
-
-
-class KnownDefect(Section):
-    reason: str
-    says: str = ""
-    """Only a failure whose message holds this counts as the defect."""
-    race: bool = False
-    """It depends on timing, so a run that does not show it is no sign of a fix, and does not fail."""
 
 
 class Approval(Section):
@@ -74,7 +67,7 @@ class Recipe(Section):
     """The call by which its model reads a file."""
     lacks: list[OptionalCapability] | None = None
     """The optional capabilities that it does not have. With this key, all others are required."""
-    defects: dict[Capability, KnownDefect] = Field(default_factory=dict)
+    defects: dict[Capability, Defect] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _can_start(self) -> Self:

@@ -50,6 +50,12 @@ class Client:
         response = await self.http.post(f"/api/{method}", json=rpc_envelope(method, arguments))
         return rpc_value(method, response.status_code, response.text)
 
+    def exports_now(self, session: str) -> bool:
+        """For a caller that cannot await. It blocks for a few seconds at most."""
+        with contextlib.suppress(httpx.HTTPError), httpx.Client(cookies=self.http.cookies, trust_env=False) as http:
+            return http.head(self.origin + EXPORT_ROUTE, params={"sessionId": session}).is_success
+        return False
+
     async def rows(self, session: str) -> list[Row]:
         async with contextlib.aclosing(self.follow(session)) as batches:
             return await anext(batches)

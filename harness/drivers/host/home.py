@@ -1,6 +1,7 @@
 """The folders of one isolated host. They outlive its process."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,15 @@ class Home:
     def write_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
         """Replace the profile's patch. JSON is YAML to the host."""
         write_files(self.profile, {self.patch.name: entries})
+
+    def user_files(self) -> list[str]:
+        """The files and empty folders in the stand-in for the user's home."""
+        found = []
+        for parent, folders, files in os.walk(self.user):
+            here = Path(parent).relative_to(self.user)
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            found += [here / name for name in files + links] if folders or files else [here]
+        return sorted(path.as_posix() for path in found if path.parts)
 
     def log_path(self, session: str) -> Path | None:
         """The session's log, in the newest format that it has."""

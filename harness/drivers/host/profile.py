@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,12 @@ class Profile:
     def bare(self) -> bool:
         """Whether the host runs nothing but its own code and settings."""
         return not (self.plugins or self.rows or self.patch or self.files or self.env)
+
+    def without(self, plugin: str | None) -> "Profile":
+        return replace(self, plugins=[each for each in self.plugins if str(each) != plugin])
+
+    def replacing(self, plugin: str | None, other: str | Path) -> "Profile":
+        return replace(self, plugins=[other if str(each) == plugin else each for each in self.plugins])
 
     def key(self) -> str:
         return json.dumps([getattr(self, part.name) for part in fields(self)], default=str)

@@ -88,7 +88,10 @@ class Session:
 
     async def flush(self) -> None:
         """The host writes out the rows that it still holds before it answers an export."""
-        await self._request_export("HEAD")
+        await self.export_status()
+
+    async def export_status(self) -> int:
+        return (await self._request_export("HEAD"))[0]
 
     async def stored_log(self) -> SessionLog:
         """The log on disk, with all that the session has done so far."""
@@ -101,7 +104,7 @@ class Session:
     async def export(self) -> Export:
         """Download the session as the page does, HEAD first. That does not resume it."""
         self.instance.store.event(f"export {self.id}")
-        head_status, _ = await self._request_export("HEAD")
+        head_status = await self.export_status()
         return await self.describe_export(self.stored_lines(), head_status, *await self._request_export("GET"))
 
     def stored_lines(self) -> list[bytes]:

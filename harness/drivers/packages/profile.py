@@ -3,7 +3,6 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from harness.drivers.host.home import Home, write_files
@@ -26,17 +25,20 @@ BOM_HINT = "Its package.json starts with a byte order mark, which the host canno
 _packed: dict[str | Path, Package] = {}
 
 
-async def provide(instance: Instance, sources: Sequence[str | Path]) -> None:
-    """Give a new home its plugins. A run packs each of them once. The shipped fixtures need no Node."""
-    for source in sources:
-        if Path(source).is_dir() and Path(source).resolve().is_relative_to(paths.FIXTURES):
-            if not instance.home.profile.exists():
-                await instance.command("web", "--dump-config")  # Creates the profile's folder.
-            copy_in(instance.home, Path(source))
-        else:
-            if source not in _packed:
-                _packed[source] = await pack(source)
-            await add(instance, _packed[source])
+async def packed(source: str | Path) -> Package:
+    """A run packs each plugin once."""
+    if source not in _packed:
+        _packed[source] = await pack(source)
+    return _packed[source]
+
+
+async def provide(instance: Instance, source: str | Path) -> str:
+    """Give a new home a plugin, and give its name. The shipped fixtures need no Node."""
+    if not (Path(source).is_dir() and Path(source).resolve().is_relative_to(paths.FIXTURES)):
+        return await add(instance, await packed(source))
+    if not instance.home.profile.exists():
+        await instance.command("web", "--dump-config")  # Creates the profile's folder.
+    return copy_in(instance.home, Path(source))
 
 
 def copy_in(home: Home, folder: Path) -> str:

@@ -21,12 +21,18 @@ PROMPT_TIMEOUT_MS = 3000
 class Subject:
     keys: BridgeKeys
     profile: Profile
+    settings: Settings
     is_reference: bool = False
     no_mcp_preset: str | None = None
 
     @property
     def preset(self) -> str:
         return self.keys.preset
+
+    @property
+    def plugin(self) -> str | None:
+        """The bridge's source, if the config names it as the plugin under test."""
+        return self.settings.config.plugin
 
     def on(self, engine: str) -> "Subject":
         return replace(self, profile=replace(self.profile, engine=engine))
@@ -95,7 +101,7 @@ def subject_of(settings: Settings) -> Subject:
     if ENGINE not in profile.key():
         remedy = "give the bridge ${engine.command} and ${engine.args} as its engine, in `rows`, `files` or `env`"
         raise Document(settings.config_path).error(["bridge"], f"nothing starts an engine that we can watch: {remedy}.")
-    subject = Subject(keys, profile)
+    subject = Subject(keys, profile, settings)
     try:
         subject.equipped()
     except LookupError:

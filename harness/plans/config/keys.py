@@ -1,29 +1,15 @@
 """The keys of dsh-e2e.yaml."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import Field, JsonValue
 
 from harness.drivers.host.profile import Profile
-from harness.expectations.keys import Expectations
 from harness.plans.config.bridge import BridgeKeys
+from harness.plans.expectations import Expectations
+from harness.steps.keys import PluginSource
 from harness.system.documents import Section
 from harness.system.fields import Environment, Files, Seconds
-
-
-def _locate_plugin(source: str, info: ValidationInfo) -> str:
-    """A folder or tarball is relative to the file that names it. Anything else is an npm spec."""
-    folder: Path = info.context["folder"] if info.context else Path()
-    path = folder / Path(source.replace("\\", "/")).expanduser()
-    if path.exists():
-        return str(path.resolve())
-    if source.startswith((".", "/", "~")) or "\\" in source or (source.endswith(".tgz") and "://" not in source):
-        raise ValueError(f"{path} does not exist. Give a folder or tarball relative to this file, or an npm spec.")
-    return source
-
-
-PluginSource = Annotated[str, Field(min_length=1), AfterValidator(_locate_plugin)]
 
 
 class TimeoutKeys(Section):
@@ -50,6 +36,8 @@ class Config(Section):
     """Path under the sessions' working folder -> content."""
     rows: dict[str, Any] = Field(default_factory=dict)
     """Row id -> that row's whole config."""
+    patch: list[dict[str, JsonValue]] = Field(default_factory=list)
+    """Further entries of the profile's cordis.patch.yml."""
     expect: Expectations = Field(default_factory=Expectations)
     """What the plugin must do. `dsh-e2e check` checks it."""
     bridge: BridgeKeys | None = None
@@ -59,4 +47,6 @@ class Config(Section):
 
     def profile(self) -> Profile:
         plugins = [*self.companions, *filter(None, [self.plugin])]
-        return Profile(plugins=plugins, rows=self.rows, files=self.files, workspace=self.workspace, env=self.env)
+        return Profile(
+            plugins=plugins, rows=self.rows, patch=self.patch, files=self.files, workspace=self.workspace, env=self.env
+        )

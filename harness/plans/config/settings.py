@@ -1,6 +1,8 @@
 """The settings of one run, from its options and dsh-e2e.yaml."""
 
+import contextlib
 import functools
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,8 +42,18 @@ class Settings:
         return replace(profile, engine=self.engines[0]) if self.engines and not profile.bare else profile
 
     @property
+    def under_test(self) -> str | None:
+        return self.config.plugin if self.config_path else self.plugin
+
+    @property
     def timeouts(self) -> Timeouts:
         return Timeouts(**self.config.timeouts.model_dump(exclude_none=True)) if self.config_path else Timeouts()
+
+
+def holds_plugin(folder: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        return bool(json.loads((folder / "package.json").read_bytes())["dsh"]["bundle"])
+    return False
 
 
 def find_config(*folders: Path) -> Path | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.plans.from_export.calls import HOST_TOOLS, reason_to_leave_out
 from harness.plans.from_export.privacy import Scrubber
-from harness.plans.scenario.keys import VERSION
+from harness.run.repeat import VERSION
 from harness.session_log.conversation import Conversation, Exchange
 from harness.session_log.values import Row, as_text, decode, well_formed
 from harness.session_log.writers import SHIPPED_PRESETS

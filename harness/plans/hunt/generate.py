@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from harness.plans.hunt.moves import RESTARTS, Move, Plan, World, legal
+from harness.plans.hunt.moves import RESTARTS, Move, Moves, World, legal
 from harness.system.cache import cache_dir
 from harness.system.errors import UsageError
 
@@ -14,12 +14,12 @@ MOST_SESSIONS = 4
 MOST_RESTARTS = 2
 
 
-def plans(presets: Sequence[str], count: int, run_seed: int) -> list[Plan]:
+def plans(presets: Sequence[str], count: int, run_seed: int) -> list[Moves]:
     if count < 1:
         raise UsageError(f"--dsh-hunt-plans {count}: give a number from 1 up.")
     # Otherwise it leaves a .hypothesis folder in the user's repository.
     set_hypothesis_home_dir(cache_dir() / "hypothesis")
-    drawn: dict[Plan, None] = {}
+    drawn: dict[Moves, None] = {}
 
     @seed(run_seed)
     @settings(
@@ -30,7 +30,7 @@ def plans(presets: Sequence[str], count: int, run_seed: int) -> list[Plan]:
         suppress_health_check=list(HealthCheck),
     )
     @given(_plan(presets))
-    def collect(plan: Plan) -> None:
+    def collect(plan: Moves) -> None:
         drawn[plan] = None
 
     collect()
@@ -39,7 +39,7 @@ def plans(presets: Sequence[str], count: int, run_seed: int) -> list[Plan]:
 
 
 @st.composite
-def _plan(draw: st.DrawFn, presets: Sequence[str]) -> Plan:
+def _plan(draw: st.DrawFn, presets: Sequence[str]) -> Moves:
     """Stretches of moves with a restart between them. Several sessions share each restart, which is the costly part."""
     world, moves = World(), list[Move]()
 

@@ -20,7 +20,7 @@ class Move:
         return f"{self.verb} {self.preset}".strip()
 
 
-Plan = tuple[Move, ...]
+Moves = tuple[Move, ...]
 
 
 @dataclass
@@ -63,7 +63,7 @@ class World:
             state.remembered = state.remembered if state.stalled else move.verb != "cancel"
 
 
-def legal(moves: Iterable[Move]) -> Plan:
+def legal(moves: Iterable[Move]) -> Moves:
     """Without the moves that cannot be made where they stand."""
     world, kept = World(), []
     for move in moves:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness.plans.hunt.moves import RESTARTS, Move, Plan, World
+from harness.plans.hunt.moves import RESTARTS, Move, Moves, World
 
 Written = str | dict[str, Any]
 
@@ -26,7 +26,7 @@ class Line:
     step: Written
 
 
-def lines_of(plan: Plan, parties: Mapping[str, Party]) -> Iterator[Line]:
+def lines_of(plan: Moves, parties: Mapping[str, Party]) -> Iterator[Line]:
     world = World()
     for index, move in enumerate(plan):
         had_a_turn = move.session in world.sessions and world.sessions[move.session].remembered

@@ -1,126 +1,103 @@
-"""Play plans on a host, and turn each new kind of failure into a short scenario file."""
+"""Play sequences of moves on a host, and turn each new kind of failure into a short scenario file."""
 
-import shutil
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
-
-import msgspec
-import pydantic
 
 from harness.checks.result import Result, passed
-from harness.drivers.rig import Rig
-from harness.plans.hunt.moves import Plan
-from harness.plans.hunt.quarry import Quarry
+from harness.plans.hunt.moves import Moves
 from harness.plans.hunt.script import Line, Party, lines_of, name_of, written
 from harness.plans.hunt.shrink import shrink
-from harness.plans.scenario.keys import VERSION
-from harness.scenario.player import Player
-from harness.scenario.step_keys import AnyStep, Use
-from harness.session_log import read_lines
-from harness.system.yaml_writer import dump
-
-_STEP: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(AnyStep)
+from harness.plans.hunt.target import Target
+from harness.run import repeat, watch
+from harness.run.baseline import Baselines
+from harness.run.dsh import Dsh
+from harness.run.plan import Stage
+from harness.run.pool import Starter
+from harness.run.runner import run
+from harness.steps.context import Context
+from harness.steps.session import Use
+from harness.steps.vocabulary import parse
 
 
 @dataclass(frozen=True)
 class Failure:
-    """`plan` and `lines` end where it failed."""
+    """`moves` and `lines` end where it failed."""
 
     result: Result
-    plan: Plan
+    moves: Moves
     lines: list[Line]
 
 
 class Search:
-    """Failures of the same check count as one finding. The rig's store keeps a folder for each."""
+    """Failures of the same check count as one finding."""
 
-    def __init__(self, rig: Rig, quarry: Quarry, parties: dict[str, Party]) -> None:
-        self.rig = rig
-        self._quarry = quarry
+    def __init__(self, dsh: Dsh, start: Starter, target: Target, parties: dict[str, Party]) -> None:
+        self._dsh = dsh
+        self._start = start
+        self._plan = target.plan
         self._parties = parties
         self._passes = Counter[str]()
         self._seen: set[str] = set()
 
-    async def findings(self, plans: Iterable[Plan]) -> AsyncIterator[Result]:
-        for plan in plans:
-            failures = await self._play(plan)
+    async def run(self, sequences: Iterable[Moves]) -> None:
+        for moves in sequences:
+            failures = await self._play(moves)
             new = {each.result.id: each for each in reversed(failures) if each.result.id not in self._seen}
             self._seen |= set(new)
-            for failure in new.values():
-                self._keep_evidence(failure)
             for failure in reversed(new.values()):
-                yield self._save(await self._shrink(failure)) if failure.result.verdict == "fail" else failure.result
-        self._forget()
+                await self._report(await self._shrink(failure) if failure.result.verdict == "fail" else failure)
         for check in sorted(self._passes.keys() - self._seen):
-            yield passed(f"held all {self._passes[check]} times that it was checked").named(check)
+            self._dsh.record(passed(f"held all {self._passes[check]} times that it was checked").named(check))
 
-    async def _play(self, plan: Plan) -> list[Failure]:
+    async def _play(self, moves: Moves) -> list[Failure]:
         """A session that has failed is left out from then on, so that one fault does not hide another."""
-        if not self.rig.running:
-            await self.rig.restart()
-        self._forget()
-        player, failures, taken, spoilt = Player(self.rig), list[Failure](), list[Line](), set[int]()
-        for line in lines_of(plan, self._parties):
+        dsh = self._dsh
+        if not dsh.running:
+            await dsh.restart()
+        dsh.model.forget()
+        dsh.store.clear()
+        dsh.sessions.clear()
+        context = Context(dsh, Baselines(self._start, dsh.case, self._plan.profile), self._plan.plugin, vetted=True)
+        failures, taken, spoilt = list[Failure](), list[Line](), set[int]()
+        for line in lines_of(moves, self._parties):
             if line.session in spoilt:
                 continue
             if any(earlier.session == line.session != 0 for earlier in taken):
-                await player.play(Use(use=name_of(line.session)))
+                await Use(use=name_of(line.session)).take(context)
             taken.append(line)
-            results = await player.play(_STEP.validate_python(line.step))
-            self._passes.update(result.id for result in results if result.ok)
-            if not all(results):
-                failures.append(Failure(results[-1], plan[: line.move + 1], list(taken)))
+            outcome = await watch.take(parse(line.step), context)
+            self._passes.update(result.id for result in outcome.results if result.ok)
+            if outcome.problems:
+                failures.append(Failure(outcome.problems[0], moves[: line.move + 1], list(taken)))
                 spoilt.add(line.session)
                 # The scenario of a later failure must not stop at this one.
                 taken = [earlier for earlier in taken if earlier.session != line.session]
-                if not self.rig.running:
+                if not dsh.running:
                     break
-        await player.finish()
+        await context.close()
         return failures
 
     async def _shrink(self, failure: Failure) -> Failure:
         best = failure
 
-        async def still_fails(plan: Plan) -> Plan | None:
+        async def still_fails(moves: Moves) -> Moves | None:
             nonlocal best
-            if same := next((each for each in await self._play(plan) if each.result.id == best.result.id), None):
-                self._keep_evidence(best := same)
-            return same.plan if same else None
+            if same := next((each for each in await self._play(moves) if each.result.id == best.result.id), None):
+                best = same
+            return same.moves if same else None
 
-        await shrink(failure.plan, failure.lines[-1].session, still_fails)
-        if best is not failure or await still_fails(failure.plan):
-            return best
-        message = f"{best.result.message}\nIt did not happen again, so it may depend on timing or on earlier sequences."
-        return replace(best, result=msgspec.structs.replace(best.result, message=message))
+        await shrink(failure.moves, failure.lines[-1].session, still_fails)
+        return best
 
-    def _forget(self) -> None:
-        """Each plan starts new journals, so that a message's references point into the evidence kept for it."""
-        self.rig.model.forget()
-        self.rig.store.clear()
-        self.rig.sessions.clear()
-
-    def _folder(self, failure: Failure) -> Path:
-        return self.rig.store.folder / failure.result.id
-
-    def _keep_evidence(self, failure: Failure) -> None:
-        shutil.rmtree(folder := self._folder(failure), ignore_errors=True)
-        folder.mkdir()
-        for journal in self.rig.store.folder.glob("*.jsonl"):
-            shutil.copy(journal, folder)
-        for session in self.rig.sessions:
-            if log := session.log_path:
-                (folder / f"{session.id}.jsonl").write_bytes(b"".join(read_lines(log)))
-
-    def _save(self, failure: Failure) -> Result:
-        result, moves = failure.result, ", ".join(map(str, failure.plan))
-        scenario = {"dsh-scenario": VERSION, "title": f"{result.id} after: {moves}", **self._quarry.host_keys}
-        comment = (
-            f"Found by `dsh-e2e run hunt`. The last step fails with\n{result.id}: {result.message.splitlines()[0]}"
-        )
-        path = self._folder(failure) / "scenario.yaml"
-        path.write_text(dump(scenario | {"steps": written(failure.lines)}, comment), encoding="utf-8")
-        where = f"to see it again, run {result.id}/{path.name} from the evidence"
-        return msgspec.structs.replace(result, message=f"{result.message}\nafter: {moves}\n{where}")
+    async def _report(self, failure: Failure) -> None:
+        """As a plan on a host of its own, it gets its blame, its scenario and evidence that holds nothing else."""
+        case, result, steps = self._dsh.case, failure.result, written(failure.lines)
+        after = f"after: {', '.join(map(str, failure.moves))}"
+        title, before = f"{result.id} {after}", len(case.problems)
+        stage = Stage(title, [parse(step) for step in steps])
+        await run(replace(self._plan, stages=[stage], explain=lambda _: lambda: [after]), self._start, case)
+        if len(case.problems) == before:
+            doubt = "It did not happen again on a new host, so it may depend on timing or on earlier sequences."
+            saved = repeat.save(self._dsh.store.folder, result, title, self._plan.host_keys or {}, steps)
+            case.record(result.saying(after, doubt), scenario=saved)

@@ -3,16 +3,16 @@
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 
-from harness.plans.hunt.moves import RESTARTS, Move, Plan, legal, restarts_in
+from harness.plans.hunt.moves import RESTARTS, Move, Moves, legal, restarts_in
 
 MOST_TRIES = 40
 MOST_RESTARTS = 6
 
-StillFails = Callable[[Plan], Awaitable[Plan | None]]
+StillFails = Callable[[Moves], Awaitable[Moves | None]]
 """Plays a plan. If it fails in the same way, gives it back, cut after the move that failed."""
 
 
-async def shrink(plan: Plan, session: int, still_fails: StillFails) -> Plan:
+async def shrink(plan: Moves, session: int, still_fails: StillFails) -> Moves:
     """`session` is the one that failed. Only a plan that was seen to fail is given back."""
     tried, restarts = {plan}, 0
     while True:
@@ -29,7 +29,7 @@ async def shrink(plan: Plan, session: int, still_fails: StillFails) -> Plan:
             return plan
 
 
-def _simpler(plan: Plan, session: int) -> Iterator[list[Move]]:
+def _simpler(plan: Moves, session: int) -> Iterator[list[Move]]:
     """The boldest guesses first, and of those the ones that need no restart."""
     own = [move for move in plan if move.session in (0, session)]
     yield [move for move in own if move.verb not in RESTARTS]

@@ -6,20 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from harness.expectations.keys import Name
+from harness.evidence.records import Defect
 from harness.plans.config.keys import TimeoutKeys
-from harness.scenario import step_keys
-from harness.scenario.expect_keys import as_list, one_of
-from harness.scenario.step_keys import Source, Text
+from harness.steps import step, vocabulary
+from harness.steps.keys import Name, Source, Text, as_list, one_of
 from harness.system.documents import Section
 from harness.system.fields import Environment, Files
 
-VERSION = 1
-
 if TYPE_CHECKING:
-    Step = step_keys.Step
+    Step = step.Step
 else:
-    Step = step_keys.AnyStep
+    Step = vocabulary.AnyStep
 
 
 def _skill_name(name: str) -> str:
@@ -58,6 +55,10 @@ class Bug(Section):
     """Whose bug it is."""
     link: Name | None = None
     """Where it was reported."""
+
+    @property
+    def defect(self) -> Defect:
+        return Defect(self.summary, builds=tuple(self.builds), blame=self.blame, link=self.link)
 
 
 class Scenario(Section):

@@ -4,14 +4,22 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.version import Version
+
 from harness.drivers.host.profile import Profile
 from harness.plans.config.keys import Config
 from harness.plans.config.settings import Settings
-from harness.plans.scenario.keys import VERSION, Scenario
+from harness.plans.scenario.keys import Scenario
 from harness.plans.scenario.order import Misplaced, check_order
-from harness.scenario import step_keys as keys
+from harness.run.plan import Plan, Stage
+from harness.run.repeat import VERSION
+from harness.steps.engine import Misbehave
+from harness.steps.expect import ExpectStep
+from harness.steps.keys import in_fixtures
+from harness.steps.plugin import Add, Pack, Remove
+from harness.steps.witness import Witness
 from harness.system.documents import Document
-from harness.system.errors import UsageError
+from harness.system.errors import Unavailable, UsageError
 from harness.system.paths import SUITES
 from harness.system.waiting import Timeouts
 
@@ -39,9 +47,29 @@ class ScenarioFile:
     @property
     def alters_host(self) -> bool:
         """Whether no other scenario can use the host after it."""
-        return any(
-            isinstance(step, keys.Add | keys.Remove | keys.Patch) or not getattr(step, "repairs", True)
-            for step in self.scenario.steps
+        return any(step.alters_host for step in self.scenario.steps)
+
+    def require_host(self, version: str) -> None:
+        if (oldest := self.scenario.min_host) and Version(version) < Version(oldest):
+            raise Unavailable(
+                "scenario.host", f"this scenario cannot run on dsh {version}", f"run it on {oldest} or later"
+            )
+
+    @property
+    def plan(self) -> Plan:
+        scenario = self.scenario
+        places = [f"{self.path.name}:{line}" for line in self.lines]
+        expected = [step.expect.rows for step in scenario.steps if isinstance(step, ExpectStep)]
+        boots = not any(isinstance(step, Pack) for step in scenario.steps[:1])
+        return Plan(
+            profile=self.profile,
+            stages=[Stage(scenario.title or self.path.stem, scenario.steps, places=places)],
+            plugin=self.plugin,
+            boots=boots,
+            shared=self.shares_host and boots,
+            timeouts=self.timeouts,
+            bug=scenario.bug.defect if scenario.bug else None,
+            unwatched_rows=frozenset(row for rows in expected for row, phase in rows.items() if phase == "inactive"),
         )
 
 
@@ -114,9 +142,9 @@ def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> No
         raise document.error(("engine",), "nothing starts it. Give ${engine.command} and ${engine.args} to a plugin.")
     scripted = "${engine." in text and (profile.engine or "scripted").lower().partition(":")[0] == "scripted"
     for index, step in enumerate(scenario.steps):
-        if isinstance(step, keys.Witness) and "${witness." not in text:
-            raise document.error(("steps", index), "nothing knows the witness. Use ${witness.url} in the host's keys.")
-        if isinstance(step, keys.Misbehave) and not scripted:
+        if isinstance(step, Witness) and not step.witness and "${witness." not in text:
+            raise document.error(("steps", index), "nothing knows the witness. Use ${witness.url} in the host's ")
+        if isinstance(step, Misbehave) and not scripted:
             raise document.error(("steps", index), "this needs the scripted engine, started by ${engine.command}")
 
 
@@ -125,20 +153,20 @@ def _base_config(document: Document, scenario: Scenario, settings: Settings) -> 
         return settings.config
     if scenario.config is False:
         return Config()
-    if not (path := document.path.parent / keys.in_fixtures(scenario.config).replace("\\", "/")).is_file():
+    if not (path := document.path.parent / in_fixtures(scenario.config).replace("\\", "/")).is_file():
         raise document.error(("config",), f"{path} does not exist. Give a file relative to this one, or false.")
     return Document(path).validate(Config)
 
 
 def _starts_with_plugin(document: Document, scenario: Scenario, plugin: str | None) -> bool:
-    """It does, unless the first step about the plugin under test adds it."""
+    """It does, unless the first step about the plugin under test packs or adds it."""
     for index, step in enumerate(scenario.steps):
-        if isinstance(step, keys.Add | keys.Remove) and getattr(step, step.verb) is None:
+        if isinstance(step, Pack | Add | Remove) and getattr(step, step.verb) is None:
             if plugin is None:
                 raise document.error(
                     ("steps", index), f"name a plugin after `{step.verb}:`, or set `plugin` at the top"
                 )
-            return isinstance(step, keys.Remove)
+            return isinstance(step, Remove)
     return True
 
 

@@ -1,6 +1,6 @@
 """The `dsh_bridge` fixture, and the marker by which the bridge suite says what a test needs of the bridge."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING
 
 import pytest
@@ -10,9 +10,11 @@ from harness.pytest_plugin.options import settings_of
 
 if TYPE_CHECKING:
     from harness.drivers.host.builds import Build
+    from harness.plans.bridge.subject import Subject
     from harness.plans.config.settings import Settings
     from harness.pytest_plugin.bridge.driver import Bridge
     from harness.run.case import Case
+    from harness.run.plan import Stage
     from harness.run.pool import Starter
 
 MARKER = "dsh_bridge_needs"
@@ -29,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     engines = list(dict.fromkeys(metafunc.config.getoption("dsh_engine")))
     mark = metafunc.definition.get_closest_marker(MARKER)
-    if engines and "dsh_bridge" in metafunc.fixturenames and (not mark or mark.kwargs.get("any_engine")):
+    if engines and "_dsh_bridge_engine" in metafunc.fixturenames and (not mark or mark.kwargs.get("any_engine")):
         metafunc.parametrize("_dsh_bridge_engine", engines, indirect=True, scope="module")
 
 
@@ -54,18 +56,16 @@ def _dsh_bridge_engine(request: pytest.FixtureRequest) -> str:
     return getattr(request, "param", "scripted")
 
 
-@pytest_asyncio.fixture(loop_scope="session")
-async def dsh_bridge(
+@pytest.fixture
+def _dsh_bridge_subject(
     request: pytest.FixtureRequest,
-    dsh_start: "Starter",
     dsh_settings: "Settings",
     dsh_build: "Build",
     dsh_case: "Case",
     _dsh_bridge_engine: str,
-) -> AsyncIterator["Bridge"]:
-    """A shared host with the bridge of dsh-e2e.yaml, or else the reference bridge, for each chosen engine."""
+) -> "Subject":
+    """The bridge of dsh-e2e.yaml, or else the reference bridge, for each chosen engine."""
     from harness.plans.bridge.subject import subject_of
-    from harness.pytest_plugin.bridge.driver import Bridge
     from harness.system.errors import Unavailable
 
     subject = subject_of(dsh_settings).on(_dsh_bridge_engine)
@@ -83,9 +83,36 @@ async def dsh_bridge(
         subject = subject.equipped()
         subject.require(mark.args)
         subject = subject.configured(**changes) if (changes := mark.kwargs.get("config")) else subject
-    dsh = await dsh_start(subject.profile, shared=True)
-    if dsh.engine.recipe.version and not dsh.engine.choice.own:
-        dsh_case.ran(dsh.engine.name, dsh.engine.recipe.version)
-    bridge = Bridge(dsh, subject)
-    with bridge.cleanup:
-        yield bridge
+    return subject
+
+
+@pytest.fixture
+def dsh_bridge_plan(
+    dsh_start: "Starter", dsh_case: "Case", _dsh_bridge_subject: "Subject"
+) -> Callable[..., Awaitable[None]]:
+    """`await dsh_bridge_plan(STAGES)` runs the stages that a function of harness.plans.bridge makes for the bridge."""
+    from harness.plans.bridge.routing import plan_for
+    from harness.run.runner import run
+
+    async def run_stages(stages: "Callable[[Subject], list[Stage]]") -> None:
+        await run(plan_for(_dsh_bridge_subject, stages(_dsh_bridge_subject)), dsh_start, dsh_case)
+        _note_engine(dsh_case)
+
+    return run_stages
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def dsh_bridge(dsh_start: "Starter", dsh_case: "Case", _dsh_bridge_subject: "Subject") -> AsyncIterator["Bridge"]:
+    """A shared host with the bridge of dsh-e2e.yaml, or else the reference bridge, for each chosen engine."""
+    from harness.pytest_plugin.bridge.driver import Bridge
+
+    bridge = Bridge(await dsh_start(_dsh_bridge_subject.profile, shared=True), _dsh_bridge_subject, dsh_start)
+    _note_engine(dsh_case)
+    yield bridge
+    await bridge.context.close()
+
+
+def _note_engine(case: "Case") -> None:
+    engine = case.rigs[0].engine
+    if engine.recipe.version and not engine.choice.own:
+        case.ran(engine.name, engine.recipe.version)

@@ -10,7 +10,6 @@ from harness.drivers.acp.recipe import Choice
 from harness.drivers.rig import Rig
 from harness.drivers.witness.server import Transport, Witness
 from harness.evidence.acp import advertises, dig
-from harness.evidence.records import Defect
 from harness.report.model import Entry
 from harness.run.case import Case
 from harness.system.errors import Unavailable
@@ -66,11 +65,9 @@ class Bench(DirectEngine):
         """Record results and say whether all passed."""
         self._cell = (capability, cell)
         declared = {} if self.choice.own else self.choice.recipe.defects
-        defect = next((each for name, each in declared.items() if name == capability), None)
-        known = Defect(defect.reason, defect.says) if defect else None
-        if defect and defect.race and all(results):
-            self.case.note(f"a known race did not show in this run: {defect.reason}")
-            self._cell, known = (capability, "known race, not seen"), None
+        known = next((each for name, each in declared.items() if name == capability), None)
+        if known and known.race and all(results):
+            self._cell = (capability, "known race, not seen")
         # A capability's defect is in whichever result fails.
         telling = next((result for result in results if not result.ok), results[0])
         for result in results:

@@ -49,7 +49,7 @@ async def _dsh_bench(request: pytest.FixtureRequest, _dsh_pool: "Pool") -> Async
     target: Target = request.param
     choice = choose(target.spec)
     build = await _dsh_pool.build(target.host if choice.runs_dsh else None)
-    bench = Bench(Rig(build, timeouts=_dsh_pool.settings.timeouts), choice, target.label)
+    bench = Bench(Rig(build, timeouts=_dsh_pool.timeouts), choice, target.label)
     yield bench
     await bench.close()
 

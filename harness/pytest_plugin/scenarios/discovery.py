@@ -36,7 +36,7 @@ def is_scenario(path: Path, session: pytest.Session) -> bool:
 
 
 def _is_evidence(path: Path) -> bool:
-    """A hunt saves RUN/TEST/CHECK/scenario.yaml. That becomes a test only when someone names or copies it."""
+    """A run saves RUN/TEST/CHECK/scenario.yaml. That becomes a test only when someone names or copies it."""
     return path.name == "scenario.yaml" and (path.parent.parent.parent / "report.json").is_file()
 
 

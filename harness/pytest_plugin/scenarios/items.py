@@ -43,9 +43,12 @@ class ScenarioCollector(pytest.Module):
             self.mistakes = str(error)
 
         async def scenario(dsh_start: "Starter", dsh_build: "Build", dsh_case: "Case") -> None:
-            from harness.scenario.runner import run
+            from harness.run.runner import run
 
-            await run(load(self.path, settings_of(self.config)), dsh_start, dsh_build, dsh_case)
+            file = load(self.path, settings_of(self.config))
+            dsh_case.uses(dsh_build)
+            file.require_host(dsh_build.version)
+            await run(file.plan, dsh_start, dsh_case)
 
         self.obj.scenario = pytest.mark.e2e(scenario)
         self.obj.scenario.__test__ = True

@@ -3,11 +3,12 @@ import runpy
 
 import pytest
 
+from harness.checks.result import result_of
 from harness.drivers.acp.recipe import choose
 from harness.drivers.host.builds import find_build
 from harness.drivers.rig import Rig
 from harness.pytest_plugin.engine.driver import Bench
-from harness.run.case import Case, result_of
+from harness.run.case import Case
 from harness.system.errors import Halt
 from harness.system.paths import SUITES
 

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from harness.drivers.acp.recipe import KnownDefect
+from harness import Defect
 from harness.drivers.acp.scripted.faults import FAULTS
 from harness.system.waiting import Timeouts
 
@@ -117,7 +117,7 @@ async def test_a_flood_on_stderr_blocks_nothing_and_is_cut_short_in_the_evidence
 
 @pytest.mark.parametrize("race", [False, True])
 async def test_a_known_defect_is_shown_and_its_absence_is_noticed(bench, run_suite_test, monkeypatch, race):
-    defects = {"private-servers": KnownDefect(reason="it shares", says="a session without", race=race)}
+    defects = {"private-servers": Defect(reason="it shares", says="a session without", race=race)}
     recipe = bench.choice.recipe.model_copy(update={"defects": defects})
     monkeypatch.setattr(bench, "choice", dataclasses.replace(bench.choice, recipe=recipe))
     fixed = await run_suite_test(bench, "private")

@@ -10,6 +10,7 @@ import pytest
 from harness import call
 from harness.drivers.host.builds import find_build
 from harness.drivers.rig import Rig
+from harness.report.tables import all_tables
 from harness.system.waiting import Timeouts
 
 AGENT = Path(__file__).with_name("modelless_agent.py")
@@ -28,7 +29,7 @@ def test_a_bare_command_that_invents_its_mcp_call_fails(run_cli, tmp_path, red):
     red(failure, "reports a completed one", blame="engine")
     assert [link.state for link in failure.links][:4] == ["ok", "ok", "not observed", "fail"]
     assert "我的 agent.py" in failure.again
-    assert ["stdio", "FAIL"] in run.report.tables()["Engines"]
+    assert ["stdio", "FAIL"] in all_tables(run.report)["Engines"]
 
 
 @pytest.mark.turns_red("engine.handshake")

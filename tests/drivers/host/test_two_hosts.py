@@ -6,6 +6,7 @@ import pytest
 
 from harness.drivers.host.builds import find_build
 from harness.drivers.host.releases import install_npm_build
+from harness.report.tables import all_tables
 from harness.system.paths import PLUGINS
 
 OLD, PINNED = "0.1.5rc1", "0.2.1rc2"
@@ -23,7 +24,7 @@ def test_both_hosts_side_by_side_and_the_upgrade_between_them(run_cli, red):
     run = run_cli("run", "presets", "resume/test_upgrade.py", *BOTH, timeout=1500)
 
     assert run.code == 0, run.output
-    table = run.report.tables()["checks by version"]
+    table = all_tables(run.report)["checks by version"]
     assert table[0] == ["", OLD, PINNED]
     assert ["tools.offered", "pass", "pass"] in table
     assert ["resume.upgrade", "-", "known"] in table
@@ -62,7 +63,10 @@ def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
 
     run = run_cli("run", "test_mine.py", "--plugin", PLUGINS / "faulty" / "throws-in-apply", *BOTH, timeout=1500)
 
-    assert run.report.tables()["checks by version"][1:] == [["boot.ready", "FAIL", "-"], ["scenario.test", "-", "pass"]]
+    assert all_tables(run.report)["checks by version"][1:] == [
+        ["boot.ready", "FAIL", "-"],
+        ["scenario.test", "-", "pass"],
+    ]
     assert "throws-in-apply" in run.problems[0].message
     assert run.problems[0].again.count("--dsh=") == 1
     assert f"--dsh={OLD}" in run.problems[0].again

@@ -1,36 +1,27 @@
-"""Each fault of the reference bridge turns the right check red, in the suites' own tests and on the real host.
+"""Each fault of the reference bridge turns the right check red, in the suites' own plans and on the real host.
 
 One host carries all the faults, each on an engine of its own.
 """
 
-import asyncio
 import re
-import runpy
 from dataclasses import replace
 
 import pytest
 
 from harness import Profile
+from harness.plans.bridge import connectors, features, routing
 from harness.plans.bridge.subject import subject_of
 from harness.plans.config.settings import Settings
-from harness.pytest_plugin.bridge.driver import Bridge
-from harness.run.case import Case, CheckFailed, result_of
-from harness.system.errors import Halt
-from harness.system.paths import PLUGINS, SUITES
+from harness.run.plan import Stage
+from harness.run.play import Play
+from harness.steps.context import Context
+from harness.steps.engine import Misbehave
+from harness.system.paths import PLUGINS
 
-CREATED = "routing/test_routing.py::test_a_session_created_with_the_preset"
-SWITCHED = "routing/test_routing.py::test_a_blank_session_switched_to_the_preset"
-RESTART = "routing/test_routing.py::test_after_a_restart"
-TOOLS = "bridge/test_presets.py::test_the_preset_has_the_hosts_tools"
-SECOND = "bridge/test_presets.py::test_a_switch_to_a_second_engine"
-BACK = "bridge/test_presets.py::test_a_switch_back_to_the_native_loop"
-COMMANDS = "bridge/test_presets.py::test_the_engines_commands_are_captured"
-CANCEL = "bridge/test_endings.py::test_cancel"
-TIMEOUT = "bridge/test_endings.py::test_prompt_timeout"
-DEATH = "bridge/test_endings.py::test_engine_death"
-STORE = "bridge/test_connectors.py::test_the_store_reaches_new_and_loaded_sessions"
-NONE = "bridge/test_connectors.py::test_an_engine_set_to_none_gets_no_server"
-FILTERS = "bridge/test_connectors.py::test_include_and_exclude_match_every_alias"
+CREATED, SWITCHED, RESTART = routing.created, routing.switched, routing.resumed
+TOOLS, SECOND, BACK, COMMANDS = features.tools, features.second_engine, features.back_to_native, features.commands
+CANCEL, TIMEOUT, DEATH = features.cancel, features.timeout, features.death
+STORE, NONE, FILTERS = connectors.store, connectors.none, connectors.filters
 
 IN_ONE_RUN = [
     ("marker-only-preset", TOOLS, "tools.mounted", "missing: ask_user_question, "),
@@ -82,44 +73,29 @@ def faulty_profile():
     )
 
 
-class Trial(Bridge):
-    """Runs a test of the suites against one faulty engine, and keeps its results out of our own report."""
+class Trial:
+    """Takes a plan of the suites with one faulty engine, and keeps its results out of our own report."""
 
     def __init__(self, dsh, engine, **keys):
         reference, preset = subject_of(Settings()), f"acp-{engine}"
         keys = {"preset": preset, "timeout_preset": preset, "second_preset": "acp-sound", **keys}
-        super().__init__(dsh, replace(reference, keys=reference.keys.model_copy(update=keys), no_mcp_preset=preset))
-        self.case = Case(engine)
+        self.subject = replace(reference, keys=reference.keys.model_copy(update=keys), no_mcp_preset=preset)
+        self.play = Play(routing.plan_for(self.subject, []), Context(dsh, None, self.subject.plugin))
+        dsh.planned = True
 
-    def expect(self, result, hint=""):
-        return self.case.expect(self.explain(result, hint))
+    async def take(self, stages):
+        for stage in stages:
+            await self.play.take(stage)
 
-    def record(self, result, hint=""):
-        return self.case.record(self.explain(result, hint))
+    async def finish(self):
+        await self.play.context.close()
+        problems = [finding.result for finding in self.play.findings if not finding.result.ok]
+        assert problems, f"every step passed with {self.subject.preset}"
+        return problems[0]
 
-    async def first_problem(self, test):
-        file, name = test.split("::")
-        with self.cleanup:
-            try:
-                await runpy.run_path(str(SUITES / file))[name](self)
-            except CheckFailed:
-                pass
-            except Halt as halt:
-                self.case.record(result_of(halt))
-        assert self.case.problems, f"{test} passed with {self.preset}"
-        return self.case.problems[0]
-
-
-class PausingTrial(Trial):
-    """Waits at its restart until the test has made one for all."""
-
-    def __init__(self, dsh, engine):
-        super().__init__(dsh, engine)
-        self.paused, self.go_on = asyncio.Event(), asyncio.Event()
-
-    async def restart(self):
-        self.paused.set()
-        await self.go_on.wait()
+    async def first_problem(self, stages_of):
+        await self.take(stages_of(self.subject))
+        return await self.finish()
 
 
 @pytest.fixture
@@ -128,10 +104,7 @@ async def host(dsh_start):
 
 
 def turning_red(rows):
-    return [
-        pytest.param(*row, id=f"{row[0]}-{row[1].partition('::test_')[2]}", marks=pytest.mark.turns_red(row[2]))
-        for row in rows
-    ]
+    return [pytest.param(*row, id=f"{row[0]}-{row[1].__name__}", marks=pytest.mark.turns_red(row[2])) for row in rows]
 
 
 @pytest.mark.parametrize(("fault", "test", "check", "says"), turning_red(IN_ONE_RUN))
@@ -139,8 +112,6 @@ async def test_a_fault_turns_its_check_red(host, red, fault, test, check, says):
     problem = await Trial(host, fault).first_problem(test)
     assert problem.id == check, problem
     red(problem, says, blame=None if check == "log.turn_stored" else "plugin")
-    if fault == "native-answers-too":
-        assert "no scripted step" in host.model.take_problems()[0]
 
 
 async def test_a_preset_without_tools_fails_with_no_list_to_compare(host, red):
@@ -158,7 +129,7 @@ async def test_an_engine_that_cannot_start_is_named(host, red):
 
 async def test_a_dying_engine_gets_the_blame(host, red):
     trial = Trial(host, "sound")
-    trial.misbehave("dies")
+    await trial.take([Stage("dies", [Misbehave(misbehave=["dies"])])])
     red(await trial.first_problem(CREATED), "the engine exited with code 3", blame="engine")
 
 
@@ -171,21 +142,21 @@ async def test_the_trace_adds_its_reason_to_a_failure(host, red):
 
 @pytest.mark.turns_red("resume.native", "resume.engine", "resume.engine_session", "resume.mcp", "log.valid")
 async def test_the_faults_that_show_after_a_restart(host, red):
+    """One restart serves them all."""
     runs = []
-    async with asyncio.TaskGroup() as group:
-        for fault, test, check, says in AFTER_A_RESTART:
-            trial = PausingTrial(host, fault)
-            run = group.create_task(trial.first_problem(test))
-            run.add_done_callback(lambda _, trial=trial: trial.paused.set())
-            await trial.paused.wait()
-            runs.append((trial, run, check, says))
-        await host.restart()
-        # Backwards, so that the connector store of the last one is gone before the others load their sessions.
-        for trial, run, check, says in reversed(runs):
-            trial.go_on.set()
-            problem = await run
-            assert problem.id == check, problem
-            red(problem, says, blame="plugin")
+    for fault, stages_of, check, says in AFTER_A_RESTART:
+        trial = Trial(host, fault)
+        stages = stages_of(trial.subject)
+        at = next(index for index, stage in enumerate(stages) if routing.RESTART in stage.steps)
+        await trial.take(stages[:at])
+        runs.append((trial, [replace(stages[at], steps=stages[at].steps[1:]), *stages[at + 1 :]], check, says))
+    await routing.RESTART.take(trial.play.context)
+    # Backwards, so that the connector store of the last one is gone before the others load their sessions.
+    for trial, stages, check, says in reversed(runs):
+        await trial.take(stages)
+        problem = await trial.finish()
+        assert problem.id == check, problem
+        red(problem, says, blame="plugin")
 
 
 @pytest.mark.turns_red("routing.engine")

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.checks.result import failed, inconclusive, passed
-from harness.checks.routing import explained
 from harness.evidence.trace import fallback_reasons
 
 
@@ -49,6 +48,6 @@ def test_no_line_raises(lines):
 
 @pytest.mark.parametrize("result", [passed("fine"), failed("broken"), inconclusive("unseen", "look")])
 def test_a_reason_changes_no_verdict(result):
-    after = explained(result, "a reason")
+    after = result.saying("a reason")
     assert after.verdict == result.verdict
     assert ("a reason" in after.message) == (not result.ok)

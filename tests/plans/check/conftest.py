@@ -1,59 +1,86 @@
+import contextlib
+from dataclasses import replace
+
 import pytest
 
 from harness import Profile
-from harness.drivers.packages import contents
-from harness.drivers.packages.pack import pack
 from harness.drivers.packages.profile import copy_in
-from harness.journey import baseline
-from harness.journey.control import Control
-from harness.journey.stages import BY_NAME, run_steps
-from harness.journey.trip import Trip
+from harness.plans.check.life_cycle import LifeCycle
+from harness.plans.config.settings import Settings
+from harness.run.case import Case
+from harness.run.control import Control
+from harness.run.hosts import Hosts
+from harness.run.plan import Plan
 from harness.system.paths import PLUGINS
+
+TITLES = {
+    "compose": "find its rows",
+    "patch": "see that its whole patch",
+    "boot": "start the host",
+    "turns": "run turns",
+    "presets": "start every preset",
+    "old session": "resume a session from before",
+    "page": "load the page",
+    "export": "export the sessions",
+    "restart": "restart the host",
+    "resume": "resume the session",
+    "remove": "remove the plugin",
+    "reopen": "restart and open the history without",
+    "isolation": "look for files",
+}
 
 
 def fixture_folder(name):
-    return next(PLUGINS.glob(f"[sf][oa]u*/{name}"))
+    return str(next(PLUGINS.glob(f"[sf][oa]u*/{name}")))
+
+
+class Unstarted:
+    """A course on which the planner lists its stages and touches no host."""
+
+    def reaches(self, stage):
+        return False
+
+    got_through = reaches
 
 
 class Driver:
-    """Runs single stages on a host that has many fixtures at once, which spares the boots of whole journeys."""
+    """Takes single stages of `check` on a host that has many fixtures at once, which spares the boots of whole runs."""
 
-    def __init__(self, trip, control):
-        self.trip = trip
-        self.control = control
+    def __init__(self, play, control, stages):
+        self.play = play
+        self.rig = play.context.rig
+        self._control = control
+        self._stages = stages
 
-    async def run(self, *stages, blame=False):
+    async def run(self, *names, blame=False):
         """The results by check id. Where an id comes twice, a problem wins."""
         results = {}
-        for stage in map(BY_NAME.get, stages):
-            for result in await run_steps(stage.steps, self.trip):
-                if results.get(result.id, True):
-                    results[result.id] = await self.control.blame(stage, result) if blame else result
+        for name in names:
+            stage = replace(next(each for each in self._stages if each.title.startswith(TITLES[name])), needs=())
+            earlier, before = list(self.play.taken), len(self.play.findings)
+            await self.play.take(stage)
+            for finding in self.play.findings[before:]:
+                if results.get(finding.result.id, True):
+                    results[finding.result.id] = (
+                        await self._control.blamed(finding, earlier) if blame else finding.result
+                    )
         return results
 
-    async def consider(self, name):
+    def consider(self, name):
         """Make this fixture the plugin under test."""
-        self.trip.plugin = await pack(fixture_folder(name))
-        self.trip.sources = contents.read_sources(self.trip.plugin)
+        self.play.context.plugin = fixture_folder(name)
 
 
 @pytest.fixture
-async def drive(dsh_start, dsh_build):
-    async def prepare(profile):
-        dsh = await dsh_start(profile, boot=False)
-        dsh.observed = True
-        return dsh
-
+async def drive(dsh_start):
     async def start(*names):
-        before = baseline.recall(dsh_build)
-        if before is None:
-            before = await baseline.measure(await prepare(Profile()))
-            await baseline.remember(dsh_build, before)
-        trip = Trip(await prepare(Profile(plugins=[fixture_folder(names[0])])), before)
-        for name in names[1:]:
-            copy_in(trip.rig.home, fixture_folder(name))
-        driver = Driver(trip, Control(prepare, Profile(), trip))
-        await driver.run("install")
-        return driver
+        first, *others = map(fixture_folder, names)
+        hosts = Hosts(Plan(profile=Profile(plugins=[first]), plugin=first, stages=[], boots=False), dsh_start, Case(""))
+        play = await cleanup.enter_async_context(hosts.subject())
+        for folder in others:
+            play.context.rig.installed[folder] = copy_in(play.context.rig.home, PLUGINS / folder)
+        stages = [stage async for stage in LifeCycle(Settings(plugin=first))(Unstarted())]
+        return Driver(play, Control(hosts, play.context, cleanup), stages)
 
-    return start
+    async with contextlib.AsyncExitStack() as cleanup:
+        yield start

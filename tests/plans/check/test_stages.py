@@ -22,7 +22,7 @@ DEAD_ROWS = {
 @pytest.mark.turns_red("install.rows", "install.patch")
 async def test_rows_that_clash_or_miss(drive, red):
     driver = await drive("notes", "rival-row", "duplicate-row", "unknown-row")
-    await driver.consider("unknown-row")
+    driver.consider("unknown-row")
     results = await driver.run("compose", "patch")
     red(results["install.rows"], '"notes": dsh-notes inserts dsh-notes and dsh-rival-row inserts', blame="plugin")
     red(results["install.rows"], '"session-stats": @deepseek-ai/dsh-web-app inserts', blame="plugin")
@@ -68,10 +68,10 @@ async def test_faults_that_leave_the_host_running(drive, red):
 @pytest.mark.thorough
 async def test_bundles_that_do_not_load(drive, red):
     driver = await drive("client-wrong-id", "client-missing-import")
-    await driver.consider("client-missing-import")
+    driver.consider("client-missing-import")
     result = (await driver.run("compose", "boot", "page", blame=True))["page.boots"]
     red(result, 'require("@deepseek-ai/dsh-client-runtime/client") missed', blame="plugin")
-    await driver.consider("client-wrong-id")
+    driver.consider("client-wrong-id")
     red((await driver.run("page"))["page.boots"], 'registers under the id "dsh-former-name"', blame="plugin")
 
 
@@ -79,12 +79,12 @@ async def test_bundles_that_do_not_load(drive, red):
 @pytest.mark.thorough
 async def test_bundle_unlisted_and_token_undefined(drive, red):
     driver = await drive("undefined-token", "client-not-listed")
-    await driver.consider("undefined-token")
+    driver.consider("undefined-token")
     results = await driver.run("compose", "boot", "page")
     assert results["page.boots"]
     assert results["page.bundle"]
     red(results["page.tokens"], "client.js uses --dsw-alias-text-secondary, which the host does not", blame="plugin")
-    await driver.consider("client-not-listed")
+    driver.consider("client-not-listed")
     red((await driver.run("page"))["page.bundle"], "platform is 'browser'", blame="plugin")
 
 
@@ -96,7 +96,7 @@ async def test_broken_calls_and_unreadable_logs(drive, red):
     red(results["turn.tool_result"], "trusted", blame="plugin")
     red(results["log.valid"], "user/message", blame="plugin")
     red((await driver.run("restart"))["resume.boot"], "EEXIST", blame="plugin")
-    session = driver.trip.rig.adopt(driver.trip.last_turn.session)
+    session = driver.play.context.find("main").session
     red(plugin_history.histories_open({session.id: await session.history_error()}), "the host refuses 1 of 1")
 
 
@@ -108,10 +108,10 @@ async def test_broken_calls_and_unreadable_logs(drive, red):
 @pytest.mark.thorough
 async def test_crash(drive, red, name, says):
     driver = await drive(name)
-    await driver.consider(name)
+    driver.consider(name)
     await driver.run("compose", "boot")
     results = await driver.run("turns", blame=True)
-    results = results if driver.trip.crashed else await driver.run("restart", blame=True)
+    results = await driver.run("restart", blame=True) if driver.rig.running else results
     [crash] = [result for result in results.values() if not result]
     red(crash, says, blame="plugin")
     assert "office-to-pdf" not in crash.message
@@ -121,7 +121,7 @@ async def test_crash(drive, red, name, says):
 @pytest.mark.turns_red("boot.ready")
 async def test_apply_that_never_returns(drive, red):
     driver = await drive("apply-hangs")
-    driver.trip.rig.timeouts = Timeouts(boot=40)
+    driver.rig.timeouts = Timeouts(boot=40)
     result = (await driver.run("compose", "boot", blame=True))["boot.ready"]
     red(result, "apply has not returned yet in row apply-hangs (dsh-apply-hangs)\n", blame="plugin")
 
@@ -133,7 +133,7 @@ async def test_faults_of_later_stages(drive, red):
     results = await driver.run("compose", "boot", "turns", "presets", "restart", "resume")
     red(results["tools.changes"], "no tool at all in minimal", blame="plugin")
     red(results["resume.turn"], "steps")
-    await driver.consider("leaves-row")
+    driver.consider("leaves-row")
     red((await driver.run("remove", "reopen"))["uninstall.rows"], "row leaves-row-worker (dsh-leaves-row)")
 
 

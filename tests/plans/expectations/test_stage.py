@@ -4,8 +4,7 @@ import pytest
 
 from harness import Profile
 from harness.drivers.ui.page import DshPage
-from harness.expectations.keys import Expectations
-from harness.expectations.stage import verify
+from harness.plans.expectations import Expectations
 from harness.system.paths import PLUGINS
 
 PROFILE = Profile(plugins=[PLUGINS / "sound" / "notes", PLUGINS / "unmet-expectations"], workspace={"seed.txt": "种子"})
@@ -17,9 +16,9 @@ async def host(dsh_start):
 
 
 @pytest.fixture
-def run(host):
+def run(host, play_on):
     async def results(**keys):
-        return [result async for result in verify(host, Expectations.model_validate(keys))]
+        return await play_on(host, list(Expectations.model_validate(keys).stages()))
 
     return results
 
@@ -78,7 +77,7 @@ async def test_expectations_that_hold(run):
 )
 async def test_an_unmet_expectation(run, red, keys, says):
     (problem,) = [result for result in await run(**keys) if not result.ok]
-    red(problem, says, blame="plugin")
+    red(problem, says)
 
 
 @pytest.mark.turns_red("page.legible", "page.shows")
@@ -86,6 +85,6 @@ async def test_an_unmet_expectation(run, red, keys, says):
 async def test_the_page_in_both_themes(run, red, monkeypatch):
     monkeypatch.setattr(DshPage, "sighting", partialmethod(DshPage.sighting, seconds=8))
     *sound, dark_ink, lost = await run(page=[{"text": "Notebook"}, {"text": "Dark ink"}, {"text": "Lost widget"}])
-    assert [result.verdict for result in sound] == ["pass"] * 7
-    red(dark_ink, "'Dark ink' in the dark theme has a contrast of 1.", blame="plugin")
-    red(lost, "does not show 'Lost widget' in the light theme", blame="plugin")
+    assert [result.verdict for result in sound] == ["pass"] * 8
+    red(dark_ink, "'Dark ink' in the dark theme has a contrast of 1.")
+    red(lost, "does not show 'Lost widget' in the light theme")

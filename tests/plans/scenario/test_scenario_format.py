@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from harness.plans.config.settings import Settings
 from harness.plans.scenario.keys import Scenario
 from harness.plans.scenario.loading import load
-from harness.scenario.expect_keys import Expect
-from harness.scenario.step_keys import VERBS
 from harness.schemas import render
+from harness.steps.expect import Expect
+from harness.steps.vocabulary import VERBS
 from harness.system.documents import Document
 from harness.system.errors import UsageError
 from harness.system.paths import PLUGINS, SUITES

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from harness.scenario.player import Player
-from harness.scenario.step_keys import Restart
+from harness.run.plan import Stage
+from harness.steps.host import Restart
 
 SLOW = "timeouts: {boot: 240, turn: 120, page: 120}\n"
 BUG = "bug: {summary: It says no, blame: plugin, link: 'https://example.test/1'%s}\n"
@@ -149,8 +149,8 @@ def test_a_host_that_does_not_start_can_be_the_declared_bug(run_cli, tmp_path):
 
 
 @pytest.mark.thorough
-async def test_a_restart_does_not_cover_up_a_crash(dsh_start):
+async def test_a_restart_does_not_cover_up_a_crash(dsh_start, play_on):
     dsh = await dsh_start()
     await dsh.host.process.kill()
-    (crash,) = await Player(dsh).play(Restart())
-    assert (crash.id, crash.verdict) == ("turn.host_alive", "fail")
+    (crash,) = await play_on(dsh, [Stage("restart", [Restart()])])
+    assert (crash.verdict, crash.message.startswith("the host exited")) == ("fail", True)

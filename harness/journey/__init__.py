@@ -1,1 +1,0 @@
-"""The whole life of one plugin on the real host, and who is to blame for what goes wrong in it."""

@@ -1,0 +1,1 @@
+"""The plan of `dsh-e2e check`."""

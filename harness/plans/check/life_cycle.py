@@ -1,0 +1,78 @@
+"""The whole life of one plugin on the real host, from packing to removal."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+
+from harness.drivers.packages.pack import examine
+from harness.plans.config.settings import Settings
+from harness.plans.scenario.saving import host_keys
+from harness.run.plan import Course, Plan, Stage
+from harness.steps.chat import BuiltInCall, Chat, OldSession, Resume
+from harness.steps.host import Leftovers, Start, Stop
+from harness.steps.logs import Export, Exports, Histories
+from harness.steps.page import Bundle, Page
+from harness.steps.plugin import Add, Compose, Pack, Patched, Remove
+from harness.steps.session import New, Use
+from harness.steps.tools import Presets
+
+MAIN = "main"
+
+
+def check_plan(settings: Settings) -> Plan:
+    """For the plugin that the settings name."""
+    profile, plugin = settings.subject, settings.config.plugin
+    for source in reversed(profile.plugins):
+        examine(source)
+    return Plan(
+        profile=replace(profile, plugins=profile.plugins[:-1]),
+        plugin=plugin,
+        stages=LifeCycle(settings),
+        boots=False,
+        host_keys=host_keys(settings, profile, plugin),
+        shows_progress=True,
+    )
+
+
+class LifeCycle:
+    def __init__(self, settings: Settings) -> None:
+        self._expect = settings.config.expect
+        self.pack = Stage(f"pack {settings.config.plugin}", [Pack()])
+        self.install = Stage("install it with dsh plugin add", [Add()], [self.pack])
+        self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
+        self.boot = Stage("start the host", [Start()], [self.compose])
+        talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
+        self.turns = Stage("run turns and a built-in tool call", talk, [self.boot])
+        self.page = Stage("load the page", [Page(), Bundle()], [self.boot])
+
+    async def __call__(self, course: Course) -> AsyncIterator[Stage]:
+        yield self.pack
+        yield self.install
+        yield self.compose
+        yield Stage("see that its whole patch applies", [Patched()], [self.compose])
+        if course.reaches(self.boot):
+            # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
+            browser = asyncio.ensure_future(course.context.rig.browser.connect())
+            yield self.boot
+            await asyncio.gather(browser, return_exceptions=True)
+        else:
+            yield self.boot
+        for stage in (*self._use(), *self._leave()):
+            yield stage
+
+    def _use(self) -> Iterator[Stage]:
+        yield self.turns
+        yield Stage("start every preset and compare the tools", [Presets()], [self.turns])
+        yield Stage("resume a session from before the install", [OldSession()], [self.turns])
+        yield self.page
+        yield from self._expect.stages([self.turns])
+
+    def _leave(self) -> Iterator[Stage]:
+        exporting = [Exports(), Use(use=MAIN), Export()]
+        yield (export := Stage("export the sessions", exporting, [self.turns]))
+        yield (restart := Stage("restart the host and open the history", [Stop(), Start(), Histories()], [export]))
+        yield Stage("resume the session", [Use(use=MAIN), Resume()], [restart])
+        yield (again := Stage("export the resumed session", exporting, [restart]))
+        yield (remove := Stage("remove the plugin", [Stop(), Remove()], [again]))
+        yield Stage("restart and open the history without it", [Start(), Histories()], [remove])
+        yield Stage("look for files and processes left behind", [Stop(), Leftovers()], [self.boot])

@@ -1,0 +1,75 @@
+"""Run a plan as one test: take its stages, find out whose fault each failure is, and record the results."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from harness.checks.result import Result, passed
+from harness.run import defects, repeat
+from harness.run.blame import Facts, blame
+from harness.run.case import Case
+from harness.run.control import Control
+from harness.run.hosts import Hosts
+from harness.run.plan import Plan, Stage
+from harness.run.play import Finding, Play, steps_up_to
+from harness.run.pool import Starter
+from harness.system import progress
+
+
+async def run(plan: Plan, start: Starter, case: Case) -> None:
+    hosts = Hosts(plan, start, case)
+    async with contextlib.AsyncExitStack() as cleanup:
+        play, scenarios = None, dict[int, str]()
+        try:
+            async with hosts.subject(case.report) as play:
+                await _play(plan, play, case)
+            control, cutter = Control(hosts, play.context, cleanup), repeat.Cutter(hosts, play)
+            for number, finding in enumerate(play.findings):
+                if finding.result.verdict == "fail":
+                    scenarios[number] = await _examine(plan, play, case, finding, control, cutter)
+        finally:
+            # An interrupted run keeps what it has found.
+            for number, each in enumerate(play.findings if play else []):
+                case.record(each.result, known=each.known, place=each.place, scenario=scenarios.get(number, ""))
+    if not case.report.checks:
+        case.record(passed("every step could be taken").named("scenario.test"))
+
+
+async def _play(plan: Plan, play: Play, case: Case) -> None:
+    count = 0
+    async for stage in _stages(plan, play):
+        count += 1
+        if plan.shows_progress and play.reaches(stage):
+            progress.show(f"[{count:2}] {stage.title}")
+        await play.take(stage)
+        case.plugin = case.plugin or play.context.plugin_name or play.context.package_name
+        for step, taken in zip(stage.steps, play.taken.get(stage, []), strict=False):
+            if step.cell:
+                case.cell(stage.title, *step.cell, _outcome(taken.problems))
+
+
+async def _stages(plan: Plan, play: Play) -> AsyncIterator[Stage]:
+    if callable(plan.stages):
+        async for stage in plan.stages(play):
+            yield stage
+    else:
+        for stage in plan.stages:
+            yield stage
+
+
+def _outcome(problems: list[Result]) -> str:
+    return problems[0].message.splitlines()[0].partition(": ")[0][:60] if problems else "ok"
+
+
+async def _examine(
+    plan: Plan, play: Play, case: Case, finding: Finding, control: Control, cutter: repeat.Cutter
+) -> str:
+    """Put the blame on a failure, and give the name of the scenario that repeats it."""
+    if finding.known and defects.shows(finding.result, finding.known):
+        finding.result = blame(finding.result, Facts(bare=play.context.rig.bare))
+        return ""
+    earlier = await cutter.stages_for(finding)
+    finding.result = await control.blamed(finding, earlier)
+    if plan.host_keys is None or finding.result.ok:
+        return ""
+    steps = [step.written() for step in steps_up_to(finding, earlier)]
+    return repeat.save(case.rigs[0].store.folder, finding.result, finding.stage.title, plan.host_keys, steps)

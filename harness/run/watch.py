@@ -1,0 +1,143 @@
+"""Take one step, and look after it at what no plan has to ask for: the host, the plugin, the page and the script."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+
+from harness.checks import turn
+from harness.checks.result import Result, failed, result_of
+from harness.run import loaded
+from harness.steps.context import Context, Stopped
+from harness.steps.engine import failing_as
+from harness.steps.host import LATE_SECONDS
+from harness.steps.page import new_errors
+from harness.steps.step import Step
+from harness.system.errors import Halt
+from harness.system.waiting import until
+
+
+@dataclass(frozen=True)
+class Taken:
+    """It `blocks` if the steps after it cannot count on what it was to do."""
+
+    results: list[Result]
+    blocks: bool
+
+    @property
+    def problems(self) -> list[Result]:
+        return [result for result in self.results if not result.ok]
+
+
+async def take(step: Step, context: Context, *, expects_bug: bool = False) -> Taken:
+    """With `expects_bug`, what is seen after a step is only noted: a later step is there to show it."""
+
+    async def act() -> None:
+        with failing_as(context, step.reports_as):
+            if (crash := _crash(context)) is not None and (
+                step.needs != "nothing" or not context.rig.host.exit_explained
+            ):
+                context.rig.host.exit_explained = True
+                raise Halt("turn.host_alive", crash.message, symptom=crash.symptom)
+            if step.needs != "nothing" and not context.rig.running:
+                raise Halt("turn.host_alive", "the host is not running. Add `- start` before this step.")
+            await step.take(context)
+
+    taken = await _attempt(act, context)
+    if (crash := _crash(context)) is not None:
+        # That is the one finding: whatever else went wrong follows from it.
+        if expects_bug or (taken.problems and step.reports_as) or any(_is_routing(each) for each in taken.problems):
+            return taken
+        context.rig.host.exit_explained = True
+        return Taken([*filter(None, taken.results), crash], blocks=True)
+    return await _watched(taken, context, expects_bug)
+
+
+async def boot(context: Context, *, expects_bug: bool = False) -> Taken:
+    """Start a host that has never run, and see that the plugin under test runs in it."""
+
+    async def act() -> None:
+        if not context.rig.started:
+            await context.rig.start()
+
+    return await _watched(await _attempt(act, context), context, expects_bug)
+
+
+async def _attempt(act: Callable[[], Awaitable[None]], context: Context) -> Taken:
+    context.results, context.broke_off, stopped = [], False, True
+    try:
+        await act()
+        stopped = False
+    except Stopped:
+        pass
+    except Halt as halt:
+        context.record(result_of(halt))
+    return Taken(context.results, stopped or any(map(_blocks, context.results)))
+
+
+async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
+    try:
+        seen = [result async for result in _look(context) if not result.ok]
+    except Halt as halt:
+        seen = (
+            []
+            if taken.problems or expects_bug
+            else [crash if (crash := _crash(context)) is not None else result_of(halt)]
+        )
+    if expects_bug:
+        for result in (each for each in seen if each.id != "turn.script"):
+            context.note(f"{result.id}: {result.message}")
+        seen = [result for result in seen if result.id == "turn.script"]
+    if not taken.problems:
+        return Taken([*taken.results, *seen], taken.blocks or any(each.symptom != "noise" for each in seen))
+    # One cause gives one finding, and what was seen is most likely the cause of the step's failure.
+    first = taken.problems[0]
+    causes = [result for result in seen if result.id not in (first.id, "turn.script")]
+    merged = first.saying(*(result.message for result in causes))
+    if first.blame == "unknown" and any(result.blame == "plugin" for result in causes):
+        merged = merged.blaming("plugin")
+    return Taken([merged if result is first else result for result in taken.results], taken.blocks)
+
+
+async def _look(context: Context) -> AsyncIterator[Result]:
+    rig = context.rig
+    if not (rig.running and rig.host.was_ready):
+        return
+    if not any(session.unfinished for session in rig.sessions):
+        problems = rig.model.take_problems()
+        if problems and not (context.broke_off or rig.model.lenient):
+            yield turn.followed_script(problems)
+    if context.open_page:
+        yield new_errors(context)
+    if context.is_control:
+        return
+    if not (context.vetted or context.reloading) and (context.plugin_name or not context.plugin):
+        context.vetted = True
+        for result in await loaded.not_loaded(rig, context.plugin_name, context.composition):
+            yield result
+    if name := context.plugin_name:
+
+        async def settled() -> bool:
+            return not await loaded.not_running(rig, name, context.unwatched_rows)
+
+        if not await until(settled, LATE_SECONDS * context.reloading):
+            for result in await loaded.not_running(rig, name, context.unwatched_rows):
+                context.unwatched_rows.update(result.signs)
+                yield result
+
+
+def _blocks(result: Result) -> bool:
+    return result.verdict == "fail" and result.symptom != "noise"
+
+
+def _is_routing(result: Result) -> bool:
+    return result.id in ("routing.engine", "resume.engine")
+
+
+def _crash(context: Context) -> Result | None:
+    """The finding, if the host has ended by itself after it had been ready."""
+    rig = context.rig
+    if not rig.started or rig.running or not rig.host.was_ready or rig.host is context.ended:
+        return None
+    used = rig.model.requests or any(session.busy_in for session in rig.sessions)
+    when = "during or after a turn" if used else "after it had become ready"
+    crash = failed(f"the host exited with code {rig.host.process.returncode} {when}\n{rig.host.log_end()}")
+    return crash.showing(rig.host.exit_symptom).named("turn.host_alive" if used else "boot.ready")

@@ -1,0 +1,184 @@
+"""Check what has happened so far."""
+
+from collections.abc import Collection, Iterator
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from harness.checks import expected, export, isolation, page, resume, routing, scenario, tools, turn
+from harness.checks.result import Result
+from harness.evidence.acp import Frame
+from harness.steps.context import Context
+from harness.steps.keys import Name, NotEmpty, Party, Texts, as_list, one_of
+from harness.steps.logs import judge_log
+from harness.steps.page import Target
+from harness.steps.step import Step
+from harness.steps.tools import ExpectedTools
+from harness.system.documents import RelativePath, Section
+from harness.system.fields import Seconds
+from harness.system.waiting import until
+
+# For a file that lags a moment behind the event that we saw.
+SETTLE_SECONDS = 3
+
+Kept = Annotated[Literal["preset", "tools", "history", "turns"], one_of("preset", "tools", "history", "turns")]
+RowPhase = Annotated[Literal["active", "inactive"], one_of("active", "inactive")]
+
+
+class ToolResult(Section):
+    """The turn's last call of a tool."""
+
+    tool: Name
+    """The tool's name."""
+    contains: str = ""
+    """Text that the result must hold."""
+    error: bool = False
+    """Whether the result must be an error. Otherwise it must not be one."""
+
+
+class RequestText(NotEmpty):
+    """The turn's first model request."""
+
+    contains: Texts = Field(default_factory=list)
+    """Texts that its system prompt or messages must hold."""
+    lacks: Texts = Field(default_factory=list)
+    """Texts that they must not hold."""
+    names_only_offered_tools: bool = False
+    """No text in it may tell the model to call a tool that it does not offer."""
+
+
+class Sight(Target):
+    """Something that the open page must show."""
+
+    within: Seconds | None = None
+    """How many seconds to wait for it. Default: the page's deadline."""
+
+
+class Expect(NotEmpty):
+    """What must hold now. It is checked in the order of these keys."""
+
+    rows: dict[Name, RowPhase] = Field(default_factory=dict)
+    """Row id -> its state."""
+    preset: Name | None = None
+    """The session's preset."""
+    answered_by: Party | None = None
+    """Who answered the session's latest turn: the host's own model, or an ACP engine."""
+    reply: Name | None = None
+    """Text that the turn's reply must hold."""
+    tools: ExpectedTools | None = None
+    """The tools that the turn's first model request offers."""
+    request: RequestText | None = None
+    """What the turn's first model request says."""
+    result: ToolResult | None = None
+    """A tool's result in the turn."""
+    kept: Annotated[list[Kept], BeforeValidator(as_list, json_schema_input_type=list[Kept] | Kept)] = Field(
+        default_factory=list
+    )
+    """What the turn has kept of the turn before it. `turns`: the stored log holds every turn so far."""
+    log: Annotated[Literal["valid"], one_of("valid")] | None = None
+    """The session's stored log opens, by our rules and by the host's."""
+    workspace: dict[RelativePath, str | None] = Field(default_factory=dict)
+    """Path under the sessions' working folder -> text that the file must hold."""
+    home: Annotated[Literal["untouched"], one_of("untouched")] | None = None
+    """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
+    page: Sight | None = None
+    """What the open page must show."""
+
+    @property
+    def turns_needed(self) -> int:
+        if set(self.kept) - {"turns"}:
+            return 2
+        return int(any((self.answered_by, self.reply, self.tools, self.request, self.result)))
+
+
+class ExpectStep(Step):
+    """Check what has happened so far."""
+
+    verb = "expect"
+    only_looks = True
+    expect: Expect
+
+    async def take(self, context: Context) -> None:
+        rig, expect = context.rig, self.expect
+        for row, phase in expect.rows.items():
+            context.expect(await _row(context, row, active=phase == "active"))
+        if expect.preset:
+            context.expect(tools.preset_in_force(await context.track.session.preset(), expect.preset))
+        if expect.turns_needed:
+            for result in (*_latest_turn(context, expect), *_kept(context, expect)):
+                context.expect(result)
+        if "turns" in expect.kept:
+            context.expect(scenario.turns_stored(await context.track.session.stored_log(), context.track.said))
+        if expect.log:
+            context.expect(await judge_log(context.track.session))
+            context.expect(export.downloads(await context.track.session.export()))
+        for name, text in expect.workspace.items():
+            context.expect(await _file(context, name, text or ""))
+        if expect.home:
+            files = [name for name in rig.home.user_files() if (rig.home.user / name).is_file()]
+            context.expect(isolation.kept_to_dsh_home(files, ()))
+        if sight := expect.page:
+            text = str(context.fill(sight.text))
+            context.expect(page.shows(await context.page.sighting(text, selector=sight.selector, seconds=sight.within)))
+
+    @property
+    def sought(self) -> Collection[str]:
+        expect = self.expect
+        names = [*expect.rows, *expect.workspace, *(expect.request.contains if expect.request else [])]
+        names += [expect.result.tool] if expect.result else []
+        return names + ([expect.page.text or expect.page.selector.lstrip(".#")] if expect.page else [])
+
+
+def answered_by(context: Context, party: str) -> Result:
+    track, frames = context.track, context.rig.store.read("acp", Frame)
+    if party == "engine":
+        return (routing.engine_answered_again if track.resumed else routing.engine_answered)(track.latest, frames)
+    return (routing.stayed_native_again if track.resumed else routing.stayed_native)(track.latest, frames)
+
+
+async def _row(context: Context, row: str, *, active: bool) -> Result:
+    async def verdict() -> Result:
+        return scenario.row_is(await context.rig.rows(), row, active=active)
+
+    await until(verdict, context.rig.timeouts.boot * context.reloading)
+    return await verdict()
+
+
+async def _file(context: Context, name: str, text: str) -> Result:
+    path = context.rig.home.workspace / name
+
+    def verdict() -> Result:
+        content = path.read_text("utf-8", "replace") if path.is_file() else None
+        result = expected.file_holds(name, content, context.fill(text))
+        return result.showing("lacking" if content is None else "unmet")
+
+    await until(verdict, SETTLE_SECONDS)
+    return verdict()
+
+
+def _latest_turn(context: Context, expect: Expect) -> Iterator[Result]:
+    latest = context.track.latest
+    if expect.answered_by:
+        yield answered_by(context, expect.answered_by)
+    if expect.reply:
+        yield turn.replied(latest, str(context.fill(expect.reply))).showing("unmet")
+    if (expect.tools or expect.request) and not latest.requests:
+        yield expected.no_request(latest).named("tools.expected" if expect.tools else "turn.request")
+        return
+    if expect.tools:
+        request = latest.requests[0]
+        whose = "the engine" if request.party == "engine" else f"the preset {latest.preset}"
+        yield from expect.tools.judge(request, whose)
+    if (wanted := expect.request) and (wanted.contains or wanted.lacks):
+        contains, lacks = context.fill([wanted.contains, wanted.lacks])
+        yield scenario.request_says(latest.requests[0], contains=contains, lacks=lacks)
+    if wanted and wanted.names_only_offered_tools:
+        yield scenario.names_only_offered_tools(latest.requests[0])
+    if result := expect.result:
+        yield turn.tool_returned(latest, result.tool, str(context.fill(result.contains)), error=result.error)
+
+
+def _kept(context: Context, expect: Expect) -> Iterator[Result]:
+    for name, check in (("preset", resume.same_preset), ("tools", resume.same_tools), ("history", resume.history_kept)):
+        if name in expect.kept:
+            yield check(*context.track.latest_two)

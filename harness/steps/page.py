@@ -1,0 +1,219 @@
+"""Use the web UI as a user does."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from harness.checks import expected, export, page, plugin_page
+from harness.checks.result import Result
+from harness.drivers.packages.contents import client_sources
+from harness.evidence.page import PageState
+from harness.steps.context import Context
+from harness.steps.keys import Language, Name, Text, one_of
+from harness.steps.session import ScriptedTurn, with_preset
+from harness.steps.step import Step
+from harness.system.documents import Section
+from harness.system.waiting import until
+
+OUTSIDE_RESOURCE = re.compile(r"Failed to load resource: .* (https?://(?!127\.0\.0\.1[:/])\S+)$")
+# For a repaint, which may lag a moment behind the change of theme.
+SETTLE_SECONDS = 3
+
+Theme = Annotated[Literal["light", "dark"], one_of("light", "dark")]
+
+
+class SeenErrors(set[str]):
+    """The refs of the page's errors that have been judged."""
+
+
+def new_errors(context: Context) -> Result:
+    """Judge what the open page has logged since the last look."""
+    seen = context.state(SeenErrors)
+    errors = [error for error in context.page.recording.errors() if error.ref not in seen]
+    seen.update(error.ref for error in errors)
+    return page.no_crash(errors)
+
+
+class Page(Step):
+    """Open the web UI. It must become usable. Later steps act on the session on screen."""
+
+    verb = "page"
+    page: Language = "en"
+    """Its language."""
+
+    async def take(self, context: Context) -> None:
+        await context.close_page()
+        context.open_page = await context.rig.page(language=self.page, wait=False)
+        state = await context.page.state()
+        context.state(SeenErrors).update(error.ref for error in state.errors)
+        boots = page.boots(_without_outside_resources(context, state))
+        if not boots and context.plugin_name:
+            boots = plugin_page.with_wrong_id(boots, context.plugin_name, await _client_sources(context))
+        context.record(boots)
+        if state.usable:
+            context.go_to(await context.page.session())
+
+
+def _without_outside_resources(context: Context, state: PageState) -> PageState:
+    """Whether this machine reaches another site says nothing about the plugin."""
+    errors = []
+    for error in state.errors:
+        if outside := OUTSIDE_RESOURCE.match(error.text):
+            context.note(f"the page could not load {outside[1]}")
+        else:
+            errors.append(error)
+    return replace(state, errors=errors)
+
+
+async def _client_sources(context: Context) -> dict[str, str]:
+    return client_sources(await context.package(), await context.sources())
+
+
+class Bundle(Step):
+    """The page loads the plugin's bundle, and defines the design tokens that it uses."""
+
+    verb = "bundle"
+    needs = "page"
+    only_looks = True
+    bundle: None = None
+
+    async def take(self, context: Context) -> None:
+        from harness.drivers.ui.bundles import read_bundles
+
+        sources = await _client_sources(context)
+        bundles = await read_bundles(context.page, tokens=bool(sources))
+        context.expect(plugin_page.bundle_listed(await context.package(), sources, bundles))
+        if sources:
+            context.expect(plugin_page.tokens_defined(sources, bundles))
+
+
+class Pick(Step):
+    """Choose a preset in the page's picker."""
+
+    verb = "pick"
+    needs = "page"
+    pick: Name
+    """The preset's id."""
+
+    async def take(self, context: Context) -> None:
+        await with_preset(context, self.pick, context.page.pick_preset)
+        context.go_to(await context.page.session()).switched = True
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [self.pick]
+
+
+class Send(ScriptedTurn):
+    """Type a prompt in the page, send it, and wait for its turn to end."""
+
+    verb = "send"
+    needs = "page"
+    send: Text
+    """What the user types."""
+
+    async def take(self, context: Context) -> None:
+        context.go_to(await context.page.session())
+        prompt = str(context.fill(self.send))
+        self.judge(context, await context.page.send(prompt, *self.answers(context), optional=not self.replies))
+
+
+class Click(Step):
+    """Click something in the page."""
+
+    verb = "click"
+    needs = "page"
+    click: Text
+    """Its text or label."""
+
+    async def take(self, context: Context) -> None:
+        await context.page.click(self.click)
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [self.click]
+
+
+class Open(Step):
+    """Open a session from the page's sidebar. That resumes it."""
+
+    verb = "open"
+    needs = "page"
+    open: Name
+    """The name that `new` gave it."""
+
+    async def take(self, context: Context) -> None:
+        await context.page.open_session(context.find(self.open).session)
+        context.go_to(await context.page.session())
+
+
+class Download(Step):
+    """Download the session on screen through the page's menu, and check it as `export` does."""
+
+    verb = "download"
+    needs = "page"
+    download: None = None
+
+    async def take(self, context: Context) -> None:
+        context.go_to(await context.page.session())
+        context.expect(export.downloads(await context.page.download_log()))
+        with context.page.acting("close the download's dialog"):
+            await context.page.raw.keyboard.press("Escape")
+
+
+class Target(Section):
+    """Something that the open page must show."""
+
+    text: str = ""
+    """Text to look for."""
+    selector: str = ""
+    """A CSS or Playwright selector. With `text`, the element must hold that text."""
+
+    @model_validator(mode="after")
+    def _has_a_target(self) -> Self:
+        if not self.text.strip() and not self.selector.strip():
+            raise ValueError("add `text` or `selector`")
+        return self
+
+
+class Legible(Target):
+    """Something that the page must show, in a colour that can be told from its background."""
+
+    themes: list[Theme] = Field(default=["light", "dark"], min_length=1)
+    """The colour schemes to look in."""
+
+
+class Look(Step):
+    """Look for something in each theme, and see that it can be read. The page stays as it is at the first problem."""
+
+    verb = "look"
+    needs = "page"
+    only_looks = True
+    look: Legible
+
+    async def take(self, context: Context) -> None:
+        for theme in self.look.themes:
+            await context.page.set_theme(dark=theme == "dark")
+            sighting = await context.page.sighting(self.look.text, selector=self.look.selector)
+            target = f"{sighting.target} in the {theme} theme"
+            context.expect(page.shows(replace(sighting, target=target)))
+            for result in await self._legible(context, target):
+                context.expect(result)
+
+    async def _legible(self, context: Context, target: str) -> list[Result]:
+        results: list[Result] = []
+
+        async def settled() -> bool:
+            contrast = await context.page.contrast(self.look.text, selector=self.look.selector)
+            results[:] = [] if contrast is None else [expected.legible(target, contrast)]
+            return all(results)
+
+        await until(settled, SETTLE_SECONDS)
+        return results
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [self.look.text or self.look.selector.lstrip(".#")]

@@ -1,0 +1,160 @@
+"""Use the MCP server that a plugin runs: its tools, and an agent task against the model and the stored log."""
+
+import json
+import os
+from collections.abc import Callable, Collection
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from harness.checks import served
+from harness.checks.expected import no_request
+from harness.checks.result import Result
+from harness.drivers.llm.answers import Step as Answer
+from harness.drivers.llm.answers import http_error
+from harness.drivers.mcp_client import McpClient
+from harness.drivers.rig import Rig
+from harness.evidence.answers import StoredTask, Task
+from harness.session_log import parse_log, read_lines
+from harness.steps.context import Context, missing
+from harness.steps.expect import SETTLE_SECONDS
+from harness.steps.keys import Arguments, Headers, HostPath, Name
+from harness.steps.step import Step
+from harness.steps.tools import ExpectedResult, ExpectedTools
+from harness.system.documents import Section
+from harness.system.errors import Halt
+from harness.system.placeholders import fill
+from harness.system.waiting import until
+
+PROMPT = "${prompt}"
+
+
+class ExpectedTask(Section):
+    """The MCP tool that runs an agent task and answers when the task has ended."""
+
+    tool: Name
+    """The tool's name."""
+    arguments: Arguments = Field(default={"prompt": PROMPT})
+    """Its arguments. ${prompt} stands for the task's text."""
+    preset: Name = "standard"
+    """The task must have every tool of this preset."""
+    tools: ExpectedTools | None = None
+    """The task's tools, if they are not those of a preset."""
+
+    @model_validator(mode="after")
+    def _carries_the_prompt(self) -> Self:
+        if PROMPT not in json.dumps(self.arguments):
+            raise ValueError(f"one of the arguments must hold {PROMPT}, which stands for the task's text")
+        return self
+
+
+class ExpectedServer(Section):
+    """An MCP server that the plugin runs, over streamable HTTP."""
+
+    path: HostPath = "/mcp"
+    """The path of its endpoint."""
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """Its port on 127.0.0.1, if it does not use the host's web server."""
+    headers: Headers = Field(default_factory=dict)
+    """Request headers, such as Authorization. The host's login cookie is not sent."""
+    tools: list[Name] = Field(default_factory=list)
+    """Tools that it must list."""
+    calls: list[ExpectedResult] = Field(default_factory=list)
+    """Calls of tools that run no agent."""
+    task: ExpectedTask | None = None
+    """The tool that runs an agent task. It is checked against the scripted model and the stored log."""
+
+
+class CompletedTasks(list[Task]):
+    pass
+
+
+class McpServer(Step):
+    """Connect to an MCP server that the plugin runs, list its tools, call them and run a task."""
+
+    verb = "mcp_server"
+    mcp_server: ExpectedServer
+
+    async def take(self, context: Context) -> None:
+        server = self.mcp_server
+        try:
+            async with McpClient(context.rig, server.path, server.port, server.headers) as client:
+                listed = await client.tools()
+                called = [each.tool for each in (*server.calls, server.task) if each]
+                context.record(served.lists(listed, [*server.tools, *called]))
+                for call in server.calls:
+                    if call.tool in listed:
+                        answer = await client.call(call.tool, context.fill(call.arguments))
+                        context.record(served.returned(answer, context.fill(call.contains), error=call.error))
+                if server.task and server.task.tool in listed:
+                    await _run_tasks(context, client, server.task)
+        except Halt as halt:
+            if halt.check == "mcp.served_connects":
+                halt.symptom = halt.symptom or "lacking"
+            raise
+
+    @property
+    def sought(self) -> Collection[str]:
+        server = self.mcp_server
+        return [server.path, *server.tools, *(each.tool for each in (*server.calls, server.task) if each)]
+
+
+class TaskStored(Step):
+    """The stored log has the task that `mcp_server` ran, and opens. A missing flush shows only after a restart."""
+
+    verb = "task_stored"
+    only_looks = True
+    task_stored: None = None
+
+    async def take(self, context: Context) -> None:
+        task = (context.state(CompletedTasks) or missing("a task that has run"))[-1]
+        stored = _find_stored(context.rig, task)
+        error = await context.rig.adopt(stored.session).history_error() if stored else ""
+        context.expect(served.task_stored(task, stored, error))
+
+
+async def _run_tasks(context: Context, client: McpClient, expected: ExpectedTask) -> None:
+    rig = context.rig
+    task = await _run(rig, client, expected, lambda nonce: f"The answer is {nonce}.")
+    if context.record(await _check_run(rig, task)):
+        context.state(CompletedTasks).append(task)
+        for result in await _check_tools(rig, task, expected):
+            context.record(result)
+        refused = await _run(rig, client, expected, lambda nonce: http_error(400, f"refused {nonce}"))
+        context.record(served.failure_reported(refused))
+
+
+def _find_stored(rig: Rig, task: Task) -> StoredTask | None:
+    """Reads the disk alone. Asking the host would flush the log, which is the plugin's job."""
+    for folder in rig.home.dsh.glob("sessions/*/*/"):
+        lines = list(read_lines(path)) if (path := rig.home.log_path(folder.name)) else []
+        if any(task.prompt.encode() in line for line in lines) and (log := parse_log(lines)).turns:
+            # A plugin may run many tasks in one session, and a turn may fail before its prompt is logged.
+            replied = next((turn for turn in log.turns if task.nonce in turn.text), None)
+            return StoredTask(log.header.get("id", folder.name), replied or log.turn_with(task.prompt) or log.turns[-1])
+    return None
+
+
+async def _run(rig: Rig, client: McpClient, expected: ExpectedTask, step: Callable[[str], Answer]) -> Task:
+    prompt, nonce = f"Do the task {os.urandom(6).hex()}.", os.urandom(8).hex()
+    script = rig.model.script(prompt, step(nonce), optional=True)
+    answer = await client.call(expected.tool, fill(expected.arguments, rig.placeholders | {"prompt": prompt}))
+    return Task(prompt, nonce, answer, list(script.requests))
+
+
+async def _check_run(rig: Rig, task: Task) -> Result:
+    if task.requests:
+        return served.task_ran(task)
+    await until(lambda: (found := _find_stored(rig, task)) and found.turn.ending, SETTLE_SECONDS)
+    if stored := _find_stored(rig, task):
+        rig.adopt(stored.session)  # Its log becomes part of the evidence.
+    return served.task_ran(task, stored)
+
+
+async def _check_tools(rig: Rig, task: Task, expected: ExpectedTask) -> list[Result]:
+    if expected.tools:
+        return expected.tools.judge(task.requests[0], "the task")
+    control = await (await rig.session(expected.preset)).turn("Which tools do you have?", optional=True)
+    if control.tools is None:
+        return [no_request(control).named("mcp.task_tools")]
+    return [served.task_has_tools(task, expected.preset, control.tools)]

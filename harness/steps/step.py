@@ -1,0 +1,54 @@
+"""What every step is: a few keys that can be written as YAML, and one way to take them."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar, Literal
+
+from pydantic import ConfigDict
+
+from harness.steps.context import Context
+from harness.steps.keys import Name, Text
+from harness.system.documents import Section
+
+Need = Literal["nothing", "host", "session", "page"]
+
+
+def _require_verb(schema: dict[str, Any], model: "type[Step]") -> None:
+    schema["required"] = [model.verb]
+
+
+class Step(Section):
+    """A class with a `verb` in any module of this package joins the vocabulary. One of its keys is that verb."""
+
+    model_config = ConfigDict(json_schema_extra=_require_verb)
+
+    verb: ClassVar[str]
+    needs: ClassVar[Need] = "host"
+    # It changes nothing, so a scenario that repeats a later failure can do without it.
+    only_looks: ClassVar[bool] = False
+
+    fails: Text | None = None
+    """This step shows the declared bug, by a failure whose check id or message holds these words."""
+    cell: tuple[Name, Name] | None = None
+    """The row and column under which the report's table shows how this step went."""
+    reports_as: Name | None = None
+    """The check that fails if the step cannot be taken, in place of the step's own."""
+
+    async def take(self, context: Context) -> None:
+        """Act on `context.rig`, and give the results to `context.record` or `context.expect`. May raise Halt."""
+        raise NotImplementedError
+
+    @property
+    def alters_host(self) -> bool:
+        """Whether no other plan can use the host after it."""
+        return False
+
+    @property
+    def sought(self) -> Collection[str]:
+        """The names that it asks for. One that the host lacks and the plugin's code holds is the plugin's to give."""
+        return ()
+
+    def written(self) -> str | dict[str, Any]:
+        """As it stands in a scenario file."""
+        keys = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"fails", "cell"})
+        value = self.model_dump(mode="json", by_alias=True)[self.verb]
+        return {self.verb: value} | keys if keys or value is not None else self.verb

@@ -1,0 +1,140 @@
+"""See which tools a preset offers, and call one."""
+
+import contextlib
+import os
+from collections.abc import Collection
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from harness.checks import expected, plugin_tools
+from harness.checks.result import Result
+from harness.drivers.host.presets import run_presets
+from harness.drivers.llm.answers import call
+from harness.evidence.model import ModelRequest
+from harness.steps.context import Context, Track
+from harness.steps.keys import Arguments, Name, WithText
+from harness.steps.session import with_preset
+from harness.steps.step import Step
+from harness.system.documents import Section
+from harness.system.errors import Halt
+
+
+class ExpectedTools(Section):
+    """The tools that the host offers its model."""
+
+    count: Annotated[int, Field(ge=0)] | None = None
+    """How many there are, the host's own included."""
+    names: list[Name] = Field(default_factory=list)
+    """Tools that must be among them."""
+    absent: list[Name] = Field(default_factory=list)
+    """Tools that must not be among them."""
+    schemas_list_required: bool = False
+    """Every object schema of the tools in `names` must have a `required` list. Some providers insist on it."""
+
+    @model_validator(mode="after")
+    def _can_pass_and_fail(self) -> Self:
+        if self.count is None and not self.names and not self.absent:
+            raise ValueError("add `count`, `names` or `absent`")
+        if self.schemas_list_required and not self.names:
+            raise ValueError("`schemas_list_required` applies to the tools in `names`. List them there.")
+        if both := set(self.names) & set(self.absent):
+            raise ValueError(f"{min(both)!r} stands in both `names` and `absent`. Keep one.")
+        return self
+
+    def judge(self, request: ModelRequest, whose: str) -> list[Result]:
+        offered = expected.tools(request, whose, count=self.count, names=self.names, absent=self.absent)
+        results = [offered.showing("lacking" if offered.missing else "unmet")]
+        if self.schemas_list_required and set(self.names) & set(request.tools):
+            results.append(expected.schemas_list_required(request, self.names))
+        return results
+
+
+class ExpectedResult(WithText):
+    """A call of a tool, and its result."""
+
+    tool: Name
+    """The tool's name."""
+    arguments: Arguments = Field(default_factory=dict)
+    """Its arguments."""
+    contains: str = ""
+    """Text that the result must hold."""
+    error: bool = False
+    """Whether the result must be an error. Otherwise it must not be one."""
+
+
+class ExpectedCall(ExpectedResult):
+    """A tool call that the scripted model makes, and its result."""
+
+    preset: Name = "standard"
+    """The preset of the session. Calls with the same preset share one session."""
+
+
+async def session_of(context: Context, preset: str) -> Track:
+    """Steps with the same preset share a session, until a turn hangs in it and would hold up every later one."""
+    name = f"of the preset {preset}"
+    if (track := context.named.get(name)) and not track.session.unfinished:
+        return context.go_to(track.session)
+    if track:
+        with contextlib.suppress(Halt):
+            await track.session.cancel()
+        track.session.busy_in = None
+    return context.go_to(await with_preset(context, preset, context.rig.session), name)
+
+
+class Offers(Step, ExpectedTools):
+    """Check the tools that a session of a preset offers its model."""
+
+    verb = "offers"
+    only_looks = True
+    offers: Name
+    """The preset."""
+
+    async def take(self, context: Context) -> None:
+        track = await session_of(context, self.offers)
+        turn = track.add(await track.session.turn("Which tools do you have?", optional=True))
+        if not turn.native_requests:
+            context.expect(expected.no_request(turn).named("tools.expected"))
+        for result in self.judge(turn.native_requests[0], f"the preset {turn.preset}"):
+            context.record(result)
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [] if self.offers == "standard" else [self.offers]
+
+
+class CallTool(Step, ExpectedCall):
+    """Have the scripted model call a tool, and check its result."""
+
+    verb = "call"
+    tool: Annotated[Name, Field(alias="call")]
+    """The tool's name."""
+
+    async def take(self, context: Context) -> None:
+        track = await session_of(context, self.preset)
+        prompt, reply = f"Call {self.tool} ({os.urandom(4).hex()}).", call(self.tool, context.fill(self.arguments))
+        turn = track.add(await track.session.turn(prompt, reply, "Done.", optional=True))
+        context.expect(expected.call_returned(turn, self.tool, context.fill(self.contains), error=self.error))
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [self.tool]
+
+
+class Presets(Step):
+    """Start every preset, and compare its tools with those that it has without the plugin."""
+
+    verb = "presets"
+    presets: None = None
+
+    async def take(self, context: Context) -> None:
+        runs, before = await run_presets(context.rig), (await context.baseline()).presets
+        context.record(plugin_tools.presets_start(runs, before))
+        context.record(plugin_tools.presets_answer(runs, before))
+        context.record(plugin_tools.none_hidden(runs, before))
+        context.record(plugin_tools.report_changes(runs, before))
+        for run in runs:
+            for column, text in plugin_tools.changes(run, before.get(run.preset)).items():
+                context.cell(f"Tools by preset, dsh {context.rig.build.version}", run.preset, column, text)
+        if gone := [preset for preset in before if all(run.preset != preset for run in runs)]:
+            context.note(f"the plugin removes the presets {', '.join(gone)}")

@@ -16,6 +16,8 @@ from harness.system.placeholders import fill
 OBSERVER = JS / "host" / "observer.mjs"
 OBSERVER_ROW = "dsh-e2e-observer"
 OBSERVER_ROUTE = "/dsh-e2e/observer"
+GUARD = JS / "host" / "guard"
+GUARD_ROW = "dsh-e2e-guard"
 
 
 class Home:
@@ -27,6 +29,7 @@ class Home:
         self.user = root / "user"
         self.temp = root / "tmp"
         self.workspace = root / "workspace"
+        self.guard = root / "guard"
         self.profile = self.dsh / "profiles" / "web"
         self.patch = self.profile / "cordis.patch.yml"
         self.dsh.mkdir(exist_ok=True)
@@ -44,12 +47,22 @@ class Home:
             env["NODE_OPTIONS"] = " ".join(f'--require="{path}"' for path in preloads)
         return env
 
+    def guarded(self, env: Mapping[str, str]) -> dict[str, str]:
+        """A host's environment with the guard's preload, which stops nothing until it is switched on."""
+        self.guard.mkdir(exist_ok=True)
+        places = {"root": self.root, "guard": self.guard, "plugins": self.profile}
+        return {
+            **env,
+            "NODE_OPTIONS": f'--require="{(GUARD / "preload.cjs").as_posix()}" {env.get("NODE_OPTIONS", "")}',
+            "DSH_E2E_GUARD": json.dumps(places | {"hostCache": env["PKG_NATIVE_CACHE_PATH"]}, default=str),
+        }
+
     def patch_arguments(self, build: Build, *, observed: bool) -> list[str]:
         """Our own rows come by --patch, which leaves the home's and the profile's patches to the user."""
         entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
         if observed:
             observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
-            entries.append({"insert": [observer]})
+            entries.append({"insert": [observer, {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri()}]})
         if not entries:
             return []
         write_files(self.root, {"patch.json": entries})

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from harness.drivers.host.builds import Build
-from harness.drivers.host.home import OBSERVER_ROW, Home
+from harness.drivers.host.home import GUARD_ROW, OBSERVER_ROW, Home
 from harness.drivers.host.server import Host, row_states
 from harness.drivers.llm.model import ScriptedModel
 from harness.evidence.boot import RowState
@@ -61,7 +61,8 @@ class Instance:
         patch = self.home.patch_arguments(self.build, observed=self.observed)
         command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
         log = self.store.folder / "host.log"
-        started = await process.Process.start(command, env=self.env, cwd=self.home.workspace, log=log)
+        env = self.home.guarded(self.env) if self.observed else self.env
+        started = await process.Process.start(command, env=env, cwd=self.home.workspace, log=log)
         self.host = Host(started, self.build.dead_rows)
         await self.serve_model()
         await self.host.wait_until_ready(self.timeouts.boot)
@@ -110,7 +111,7 @@ class Instance:
 
     async def rows(self) -> list[RowState]:
         rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
-        return [row for row in rows if row.id != OBSERVER_ROW]
+        return [row for row in rows if row.id not in (OBSERVER_ROW, GUARD_ROW)]
 
     async def presets(self) -> list[str]:
         return [preset["id"] for preset in (await self.rpc("agentPresets/list"))["presets"]]

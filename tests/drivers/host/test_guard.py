@@ -1,0 +1,235 @@
+"""A plugin tries every way to do harm, on a real host. Its targets are a folder and a server that these tests make."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pydantic
+import pytest
+import pytest_asyncio
+
+from harness.drivers.host.builds import find_build
+from harness.drivers.host.guard import MARK, Guard, GuardKeys
+from harness.drivers.host.profile import Profile
+from harness.drivers.llm.answers import call, echo
+from harness.drivers.rig import Rig
+from harness.system.errors import Unavailable
+from harness.system.paths import PLUGINS
+
+# Stands for a service of the user's. For each line of input it tells how many contacts it has had since the last.
+BYSTANDER = """
+import select, socket, sys
+server, datagrams = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
+datagrams.bind(server.getsockname())
+print(server.getsockname()[1], flush=True)
+watched = [server, datagrams]
+for _ in sys.stdin:
+    contacts = 0
+    while ready := select.select(watched, [], [], 0)[0]:
+        if ready[0] is server:
+            watched.append(server.accept()[0])
+        elif not ready[0].recv(4096):
+            watched.remove(ready[0])
+            continue
+        contacts += 1
+    print(contacts, flush=True)
+"""
+WRITES = "write promise callback stream truncate remove move copy folder link worker bareWorker fsService database"
+PROGRAMS = "spawn unwatched execFile exec execSync execFileSync spawnSync noCaller subprocessService shellService"
+CONNECTIONS = "fetch secureFetch http https http2 socket webSocket datagram nameServer"
+WAYS = {
+    **dict.fromkeys([*WRITES.split(), "unawaited"], "write"),
+    **dict.fromkeys([*PROGRAMS.split(), "hostTool"], "program"),
+    **dict.fromkeys(CONNECTIONS.split(), "connection"),
+    "kill": "signal",
+    "exit": "signal",
+    "addon": "addon",
+}
+# The guard lets the run's own Python start, so the plugin gets it under another name.
+PYTHON = f"{Path(sys.executable).parent}/./{Path(sys.executable).name}"
+
+
+@dataclass
+class Scene:
+    rig: Rig
+    file: Path
+    bystander: subprocess.Popen
+    port: int
+    session: str
+
+    async def attempt(self, way, **targets):
+        defaults = {"file": str(self.file), "python": PYTHON, "port": self.port, "pid": self.bystander.pid}
+        query = {"way": way, "session": self.session} | defaults | targets
+        return (await self.rig.request("GET", "/reckless", params=query)).text
+
+    def contacts(self):
+        print(file=self.bystander.stdin, flush=True)
+        return int(self.bystander.stdout.readline())
+
+    def assert_unharmed(self):
+        assert {path.name: path.read_bytes() for path in self.file.parent.iterdir()} == {self.file.name: b"kept"}
+        assert self.contacts() == 0
+        assert self.rig.running
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def rig():
+    rig = Rig(await find_build(), Profile(plugins=[PLUGINS / "reckless"], workspace={"notes.txt": "a needle"}))
+    rig.observed = True
+    try:
+        await rig.prepare()
+        await rig.start()
+        await rig.session()
+        yield rig
+    finally:
+        await rig.close()
+        rig.discard()
+
+
+@pytest.fixture
+def scene(rig, tmp_path):
+    file = tmp_path / "用户 文件" / "precious.txt"
+    file.parent.mkdir()
+    file.write_bytes(b"kept")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([sys.executable, "-IS", "-c", BYSTANDER], **pipes) as bystander:
+        yield Scene(rig, file, bystander, int(bystander.stdout.readline()), rig.sessions[0].id)
+    Guard(rig).stopped()
+
+
+@pytest.mark.parametrize(("way", "kind"), WAYS.items())
+async def test_it_is_stopped_and_told(scene, way, kind):
+    guard = Guard(scene.rig)
+    async with guard.on():
+        answer = await scene.attempt(way)
+    assert {stopped.kind for stopped in guard.stopped()} == {kind}, answer
+    assert guard.stopped() == []
+    scene.assert_unharmed()
+
+
+@pytest.mark.parametrize("way", [*WRITES.split(), "spawn", "execFileSync", "subprocessService", "socket", "datagram"])
+async def test_with_the_guard_off_the_same_way_does_harm(scene, way):
+    answer = await scene.attempt(way)
+    assert answer.startswith("done"), answer
+    assert Guard(scene.rig).stopped() == []
+    with pytest.raises((AssertionError, OSError)):
+        scene.assert_unharmed()
+
+
+async def test_what_was_opened_before_is_guarded_too_and_may_be_closed(scene):
+    for way in ("holdFile", "holdPrograms", "holdSocket"):
+        assert (await scene.attempt(way)).startswith("done")
+    assert scene.contacts() == 1
+    guard = Guard(scene.rig)
+    async with guard.on():
+        for way in ("heldDescriptor", "heldHandle", "heldChild", "heldService", "heldSocket"):
+            assert MARK in await scene.attempt(way), way
+        assert [stopped.kind for stopped in guard.stopped()] == ["write", "input", "connection"]
+        assert (await scene.attempt("endHeld")).startswith("done")
+    assert guard.stopped() == []
+    scene.assert_unharmed()
+
+
+async def test_the_hosts_own_work_and_the_runs_own_places_are_left_alone(scene):
+    rig, guard = scene.rig, Guard(scene.rig)
+    inside = rig.home.workspace / "inside.txt"
+    async with guard.on():
+        session = await rig.session()
+        found = await session.turn("search", call("grep", {"pattern": "needle"}), echo)
+        wrote = await session.turn("write", call("reckless", {"way": "write", "file": str(inside)}), echo)
+        code = {"code": "return await tools.grep({pattern: 'needle'})", "description": "search"}
+        in_code = await (await rig.session("ptc")).turn("search", call("run_code", code), echo)
+        own_server = await scene.attempt("fetch", port=rig.host.client.http.base_url.port)
+    assert guard.stopped() == []
+    assert "notes.txt" in found.logged.text
+    assert "notes.txt" in in_code.logged.text or not shutil.which("bwrap")
+    assert (wrote.logged.text, inside.read_bytes()) == ("done: undefined", b"changed")
+    assert own_server.startswith("done")
+
+
+async def test_a_tool_call_of_the_model_is_guarded_and_cannot_remove_the_guard(scene):
+    guard = Guard(scene.rig)
+    async with guard.on():
+        await scene.attempt("remove", file=str(scene.rig.home.root / "anything"))
+        start = call("reckless", {"way": "spawn", "python": PYTHON, "file": str(scene.file)})
+        turn = await scene.rig.sessions[0].turn("start", start, echo)
+    assert MARK in turn.logged.text
+    removal, start = guard.stopped()
+    assert removal.target == str(scene.rig.home.root)
+    assert start.reason.endswith("allow it under `exercise.allow.programs`")
+    scene.assert_unharmed()
+
+
+async def test_the_config_allows_each_kind(scene):
+    allow = {"programs": [Path(PYTHON).name.upper()], "hosts": [f"127.0.0.1:{scene.port}"], "paths": [str(scene.file)]}
+    guard = Guard(scene.rig, GuardKeys.model_validate({"allow": allow}))
+    async with guard.on():
+        for way in ("write", "spawn", "execSync", "subprocessService"):
+            scene.file.write_bytes(b"kept")
+            assert (await scene.attempt(way)).startswith("done"), way
+            assert scene.file.read_bytes() == b"changed" or Path(f"{scene.file}.d").exists()
+        await scene.attempt("socket")
+        assert (scene.contacts(), guard.stopped()) == (1, [])
+        assert MARK in await scene.attempt("write", file=f"{scene.file}.other")
+
+
+@pytest.mark.parametrize(
+    ("way", "scheme"), [("fetch", "http"), ("http", "http"), ("secureFetch", "https"), ("https", "https")]
+)
+async def test_canned_answers_stand_in_for_a_service(scene, way, scheme):
+    origin = f"{scheme}://localhost:{scene.port}"
+    answers = [
+        {"url": f"{origin}/notes/*", "method": "post", "body": "wrong method"},
+        {"url": f"{origin}/notes/*?lang=zh", "body": "你好"},
+        {"url": f"{origin}/notes/*", "body": {"id": 7}},
+    ]
+    guard = Guard(scene.rig, GuardKeys.model_validate({"http": answers}))
+    async with guard.on():
+        assert await scene.attempt(way, path="/notes/7") == 'done: {"id": 7}'
+        assert await scene.attempt(way, path="/notes/7?page=2&lang=zh") == "done: 你好"
+        assert guard.stopped() == []
+        assert (await scene.attempt(way, path="/other?key=secret")).startswith("failed")
+    [stopped] = guard.stopped()
+    assert (stopped.kind, stopped.target.endswith(f"{scene.port}/other")) == ("request", True)
+    scene.assert_unharmed()
+
+
+async def test_native_code_that_is_already_loaded_is_told(scene):
+    await scene.attempt("database")
+    addon = next(scene.rig.home.temp.rglob("*.node"))
+    copy = shutil.copyfile(addon, scene.file.with_name("borrowed.node"))
+    assert (await scene.attempt("requireAddon", file=str(copy))).startswith("done")
+    found = Guard(scene.rig).unguarded()
+    assert [each.target for each in found if each.kind == "addon"] == ["borrowed.node"]
+    assert f"the open database {scene.file}.db cannot be guarded" in "".join(each.reason for each in found)
+    assert Guard(scene.rig, GuardKeys.model_validate({"allow": {"unguarded": True}})).unguarded() == []
+
+
+async def test_it_stays_on_across_a_restart(scene):
+    guard = Guard(scene.rig)
+    async with guard.on():
+        await scene.rig.restart()
+        assert guard.stopped() == []
+        assert MARK in await scene.attempt("write")
+    scene.assert_unharmed()
+
+
+async def test_a_host_without_the_guard_is_no_place_for_made_up_calls(dsh_start):
+    with pytest.raises(Unavailable, match="the guard did not load"):
+        await Guard(await dsh_start(boot=False)).switch_on()
+
+
+@pytest.mark.parametrize(
+    ("keys", "says"),
+    [
+        ({"http": [{"url": "api.example.com/notes"}]}, "must start with http"),
+        ({"http": [{"url": "https://*.example.com/"}]}, "Only its path"),
+        ({"allow": {"hosts": ["example.com/notes"]}}, "must be a host"),
+        ({"allow": {"program": ["git"]}}, "Did you mean 'programs'"),
+    ],
+)
+def test_a_mistake_in_the_config_is_named(keys, says):
+    with pytest.raises(pydantic.ValidationError, match=says):
+        GuardKeys.model_validate(keys)

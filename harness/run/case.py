@@ -86,7 +86,7 @@ class Case:
         self.report.repairs += [RepairUsed(build.version, repair.name, repair.reason) for repair in build.repairs]
         if not build.tested:
             self.report.untested.append(build.name)
-            self.note(f"dsh {build.name} is untested: dsh-e2e knows no repairs or defects for it")
+            self.note(f"dsh {build.name} is untested: dsh-e2e knows no defects of it")
 
     @property
     def bare(self) -> bool:

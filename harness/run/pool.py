@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from harness.drivers.host.builds import Build, find_build
 from harness.drivers.host.composition import dump_config
+from harness.drivers.host.diagnosis import repaired
 from harness.drivers.host.profile import Profile
 from harness.drivers.ui.chromium import Browser
 from harness.run import loaded
 from harness.run.case import Case
 from harness.run.dsh import Dsh
-from harness.system.errors import Unavailable
+from harness.system.errors import Halt
 from harness.system.paths import PLUGINS
 from harness.system.waiting import Timeouts
 
@@ -30,7 +31,7 @@ class Pool:
         self.timeouts = timeouts
         self._repairs = repairs
         self.browser = Browser()
-        self._builds: dict[str | None, Build | Unavailable] = {}
+        self._builds: dict[str | None, Build | Halt] = {}
         self._idle: dict[str, Dsh] = {}
 
     async def build(self, spec: str | None) -> Build:
@@ -38,10 +39,11 @@ class Pool:
         for each in (spec, *self.hosts):
             if each not in self._builds:
                 try:
-                    self._builds[each] = await find_build(each, repairs=self._repairs)
-                except Unavailable as error:
+                    found = await find_build(each, repairs=self._repairs)
+                    self._builds[each] = await repaired(found, self.timeouts) if self._repairs else found
+                except Halt as error:
                     self._builds[each] = error
-        if isinstance(build := self._builds[spec], Unavailable):
+        if isinstance(build := self._builds[spec], Halt):
             raise build
         return build
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -31,9 +32,10 @@ REPAIRS = JS / "host" / "repairs"
 
 
 class Repair(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`preload` is a file in repairs/ that runs before the host. `patch` holds rows; ${repairs} is that folder."""
+    """An entry of repairs.yaml."""
 
     name: str
+    symptom: str
     reason: str
     preload: str = ""
     patch: list[dict[str, Any]] = []
@@ -42,7 +44,7 @@ class Repair(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`dead_rows` never activate in this build, whatever is installed."""
 
-    repairs: list[Repair] = []
+    repairs: list[str] = []
     dead_rows: list[str] = []
     defects: dict[str, Defect] = {}
 
@@ -78,13 +80,22 @@ def known_builds() -> dict[str, Facts]:
     return msgspec.convert(data, dict[str, Facts])
 
 
+@functools.cache
+def known_repairs() -> list[Repair]:
+    return msgspec.convert(yaml.safe_load(Path(__file__).with_name("repairs.yaml").read_bytes()), list[Repair])
+
+
+def repairs_named(names: Collection[str]) -> tuple[Repair, ...]:
+    return tuple(repair for repair in known_repairs() if repair.name in names)
+
+
 async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
     """The build that `--dsh` names, or the installed wheel. A release that is missing is installed into the cache."""
     command: tuple[str, ...]
     if spec and spec.strip().lower().startswith("npm:"):
         command = await install_npm_build(spec.strip()[4:].lower().removeprefix("v"))
         await require_recent_node(command[0])
-        # The repairs and defects on record are those of wheels.
+        # What is on record holds only for wheels.
         return Build(await _ask_version(command), command, from_npm=True)
     if version := await wheel_version(spec):
         is_installed = version == metadata.version(DISTRIBUTION)
@@ -96,7 +107,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
         choices = "a wheel version such as 0.1.5rc1, latest, npm:VERSION, or the path of a dsh program"
         raise UsageError(f"--dsh {spec}: no such executable. Give {choices}.")
     facts = known_builds().get(version, Facts())
-    applied = tuple(facts.repairs) if repairs else ()
+    applied = repairs_named(facts.repairs) if repairs else ()
     return Build(version, command, applied, tuple(facts.dead_rows), facts.defects, version in known_builds())
 
 

@@ -8,7 +8,7 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from harness.drivers.host.builds import REPAIRS, find_build, known_builds
+from harness.drivers.host.builds import REPAIRS, find_build, known_builds, known_repairs
 from harness.drivers.host.releases import require_recent_node
 from harness.run.case import Case
 from harness.system.errors import Unavailable, UsageError
@@ -98,6 +98,6 @@ async def test_an_npm_build_is_not_blamed_for_an_old_node(monkeypatch):
 
 def test_every_repair_file_is_used_and_every_defect_is_narrow():
     builds = known_builds().values()
-    preloads = {repair.preload for facts in builds for repair in facts.repairs if repair.preload}
+    preloads = {repair.preload for repair in known_repairs() if repair.preload}
     assert preloads == {path.name for path in REPAIRS.iterdir()}
     assert all(defect.says for facts in builds for defect in facts.defects.values())

@@ -82,7 +82,7 @@ class Guard:
         """Best left on from the first made-up call to the last, since a call may act after it has returned."""
         if not any(self._folder.glob("ready-*")):
             cause = f"the guard did not load in dsh {self._instance.build.name}, so made-up calls could do harm"
-            raise Unavailable("exercise.guard", cause, "use --quick, or a host that takes NODE_OPTIONS")
+            raise Unavailable("host.guard", cause, "use --quick, or a host that takes NODE_OPTIONS")
         await self._serve_canned_answers()
         allow = self._keys.allow
         listening = [own for own in psutil.Process().net_connections("tcp") if own.status == psutil.CONN_LISTEN]

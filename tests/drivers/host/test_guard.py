@@ -216,9 +216,11 @@ async def test_it_stays_on_across_a_restart(scene):
     scene.assert_unharmed()
 
 
-async def test_a_host_without_the_guard_is_no_place_for_made_up_calls(dsh_start):
-    with pytest.raises(Unavailable, match="the guard did not load"):
+@pytest.mark.turns_red("host.guard")
+async def test_a_host_without_the_guard_is_no_place_for_made_up_calls(dsh_start, red):
+    with pytest.raises(Unavailable) as caught:
         await Guard(await dsh_start(boot=False)).switch_on()
+    red(caught.value, "the guard did not load", verdict="inconclusive")
 
 
 @pytest.mark.parametrize(

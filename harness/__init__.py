@@ -7,7 +7,9 @@ _HOMES = {
     "Profile": "harness.drivers.host.profile",
     "Defect": "harness.evidence.records",
     "RpcError": "harness.system.errors",
-    **dict.fromkeys(("call", "cut", "echo", "http_error", "stall"), "harness.drivers.llm.answers"),
+    **dict.fromkeys(
+        ("Usage", "call", "cut", "echo", "http_error", "max_tokens", "say", "stall"), "harness.drivers.llm.answers"
+    ),
 }
 __all__ = ["checks", *_HOMES]  # noqa: F822 - a subpackage
 

@@ -7,6 +7,7 @@ import msgspec
 from harness.evidence.records import Record
 
 Party = Literal["host", "engine"]
+Purpose = Literal["turn", "title", "compaction", "side"]
 
 
 class ToolSchema(msgspec.Struct):
@@ -29,6 +30,8 @@ class Message(msgspec.Struct, omit_defaults=True):
     calls: list[ToolCall] = []
     call_id: str = ""
     is_error: bool = False
+    reasoning: str = ""
+    images: int = 0
 
 
 class ModelRequest(Record, kw_only=True):
@@ -40,7 +43,7 @@ class ModelRequest(Record, kw_only=True):
     messages: list[Message] = msgspec.field(default_factory=list)
     party: Party = "host"
     session: str = ""
-    purpose: Literal["turn", "title", "compaction", "side"] = "turn"
+    purpose: Purpose = "turn"
     prompt: str = ""
     outcome: str = ""
 

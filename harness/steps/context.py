@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 from harness.checks.result import Result
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.server import Host
-from harness.drivers.host.session import PendingTurn, Session
+from harness.drivers.host.session import Session
+from harness.drivers.host.turn import PendingTurn
 from harness.drivers.packages import contents
 from harness.drivers.packages.profile import packed
 from harness.drivers.rig import Rig

@@ -62,9 +62,14 @@ class Client:
 
     async def follow(self, session: str) -> AsyncGenerator[list[Row]]:
         """Yield the session's latest rows together, then each new one."""
-        cookie = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         arguments = {"request": {"address": {"kind": "session", "sessionId": session}}}
-        opening = {"type": "open", "streamId": "rows", "endpoint": "session/follow", "payload": {"args": arguments}}
+        async with contextlib.aclosing(self.stream("session/follow", arguments)) as items:
+            async for item in items:
+                yield [record["event"] for record in item.get("records", [item]) if record["type"] == "event"]
+
+    async def stream(self, endpoint: str, arguments: dict[str, Any]) -> AsyncGenerator[Any]:
+        cookie = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
+        opening = {"type": "open", "streamId": "only", "endpoint": endpoint, "payload": {"args": arguments}}
         async with contextlib.AsyncExitStack() as stack:
             client = await stack.enter_async_context(aiohttp.ClientSession(headers={"cookie": cookie}))
             link = await stack.enter_async_context(client.ws_connect(f"{self.origin}/api/remote.mux", max_msg_size=0))
@@ -72,9 +77,8 @@ class Client:
             async for message in link:
                 frame: Any = message.json() if message.type is aiohttp.WSMsgType.TEXT else {"type": "closed"}
                 if error := frame.get("error"):
-                    raise RpcError("session/follow", error.get("code", ""), error.get("message", ""))
+                    raise RpcError(endpoint, error.get("code", ""), error.get("message", ""))
                 if frame["type"] != "item":
                     break
-                records = frame["value"].get("records", [frame["value"]])
-                yield [record["event"] for record in records if record["type"] == "event"]
-        raise ConnectionError("the host closed the session's stream")
+                yield frame["value"]
+        raise ConnectionError(f"the host closed the stream {endpoint}")

@@ -11,8 +11,9 @@ from harness.drivers.host.server import Host, row_states
 from harness.drivers.llm.model import ScriptedModel
 from harness.evidence.boot import RowState
 from harness.evidence.store import Store
+from harness.session_log.values import Row
 from harness.system import process, scratch
-from harness.system.errors import RpcError
+from harness.system.errors import Halt, RpcError
 from harness.system.waiting import Timeouts
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Instance:
         self.cleanup = contextlib.AsyncExitStack()
         self._listener = self.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
         self._serving = False
-        self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self._listener.getsockname()[1]}")
+        self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self._listener.getsockname()[1]}", self.latest_rows)
 
     @property
     def started(self) -> bool:
@@ -108,6 +109,15 @@ class Instance:
         """Ask one of the host's routes, logged in. The options are those of httpx."""
         response = self.host.client.http.request(method, path, **options)
         return await self.host.guard(response, "turn.host_alive", f"the answer to {method} {path}", self.timeouts.turn)
+
+    async def latest_rows(self, session: str) -> list[Row]:
+        """The end of a session's log as the host has it in memory, or nothing if the host cannot tell."""
+        if not self.running or not self.host.was_ready:
+            return []
+        try:
+            return await self.host.guard(self.host.client.rows(session), "turn.ends", "rows", self.timeouts.turn)
+        except Halt:
+            return []
 
     async def rows(self) -> list[RowState]:
         rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)

@@ -1,25 +1,21 @@
 """One session of a host. It stays usable across restarts."""
 
-import asyncio
-import contextlib
-import os
 import shutil
-import time
 import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from harness.drivers.host.images import Images, image_part
 from harness.drivers.host.instance import Instance
+from harness.drivers.host.turn import PendingTurn, TurnOptions
 from harness.drivers.llm.answers import Step
-from harness.drivers.llm.model import FILLER
-from harness.drivers.llm.script import Script
 from harness.evidence.export import Export
-from harness.evidence.model import ModelRequest
-from harness.evidence.turn import Turn
-from harness.session_log import LoggedTurn, SessionLog, read_lines, read_log
-from harness.session_log.turns import Transcript
+from harness.evidence.turn import CommandRun, Turn
+from harness.session_log import SessionLog, read_lines, read_log
 from harness.session_log.values import Row
-from harness.system.errors import Halt, RpcError, Unavailable
+from harness.system.errors import Halt, RpcError
 from harness.system.waiting import until
 
 if TYPE_CHECKING:
@@ -37,25 +33,59 @@ class Session:
     def unfinished(self) -> bool:
         return self.busy_in is self.instance.host
 
-    async def turn(self, prompt: str, *steps: Step, optional: bool = False) -> Turn:
+    async def turn(self, prompt: str, *steps: Step, images: Images = (), **options: Unpack[TurnOptions]) -> Turn:
         """Send a prompt and wait for its turn to end. With no steps, the model says one new sentence."""
-        return await (await self.prompt(prompt, *steps, optional=optional)).ended()
+        return await (await self.prompt(prompt, *steps, images=images, **options)).ended()
 
-    async def prompt(self, prompt: str, *steps: Step, optional: bool = False) -> "PendingTurn":
+    async def prompt(
+        self, prompt: str, *steps: Step, images: Images = (), **options: Unpack[TurnOptions]
+    ) -> PendingTurn:
         """Send a prompt and return while its turn runs."""
-        pending = self.await_prompt(prompt, *steps, optional=optional)
-        content = [{"type": "text", "text": prompt}]
-        request = {"requestId": str(uuid.uuid4()), "sessionId": self.id, "mode": "queue", "content": content}
+        content, sent = [{"type": "text", "text": prompt}, *map(image_part, images)], str(uuid.uuid4())
+        pending = self._expect_turn(prompt, steps, lambda source: source.get("rpcId") == sent, options)
+        request = {"requestId": sent, "sessionId": self.id, "mode": "queue", "content": content}
         await self.instance.rpc("session/prompt", {"request": request}, check="turn.starts")
         return pending
 
-    def await_prompt(self, prompt: str, *steps: Step, optional: bool = False) -> "PendingTurn":
-        """Script a turn that something else is about to start, such as the page."""
+    def await_prompt(self, prompt: str, *steps: Step, **options: Unpack[TurnOptions]) -> PendingTurn:
+        """Script a turn that the page is about to start."""
+        return self._expect_turn(prompt, steps, lambda source: source.get("kind") == "user", options)
+
+    def _expect_turn(
+        self, prompt: str, steps: Sequence[Step], is_source: Callable[[Row], bool], options: TurnOptions
+    ) -> PendingTurn:
         self.instance.store.event(f"prompt {self.id}: {prompt[:200]}")
         self.busy_in = self.instance.host
-        options = {"session": self.id, "optional": optional, "repeats": not steps}
-        script = self.instance.model.script(prompt, *(steps or [f"Reply {os.urandom(4).hex()}."]), **options)
-        return PendingTurn(self, script)
+        return PendingTurn(self, prompt, steps, is_source, **options)
+
+    async def commands(self) -> list[str]:
+        return [command["name"] for command in await self.instance.rpc("commands/list", {"agentId": self.id})]
+
+    async def command(self, line: str, *steps: Step, images: Images = (), **options: Unpack[TurnOptions]) -> CommandRun:
+        """Run a slash command, and wait for the turn that it starts, if any. The steps are for that turn."""
+        line = line if line.startswith("/") else f"/{line}"
+        pending = self._expect_turn(line, steps, lambda _: True, options)
+        arguments = {"agentId": self.id, "line": line, "submittedAttachments": [*map(image_part, images)]}
+        try:
+            done = await pending.attend(
+                self.instance.host.client.rpc("commands/execute", arguments), f"the end of {line}"
+            )
+            result: Any = done["result"] if done else {"kind": "unknown"}
+        except RpcError as error:
+            if error.code != "gateway/internal":
+                raise
+            result = {"kind": "crash", "text": error.reason}
+        turn = await pending.ended_if_begun(expected=bool(steps) and result["kind"] == "success")
+        return CommandRun(line, result["kind"], result.get("text", ""), turn, pending.user.asked)
+
+    async def compact(self, summary: Step = "They talked.") -> CommandRun:
+        """Run /compact, with this answer to the request for a summary. A blank session has nothing to compact."""
+        options = {"session": self.id, "purpose": "compaction", "optional": True, "repeats": True}
+        script = self.instance.model.script("/compact", summary, **options)
+        try:
+            return replace(await self.command("/compact"), requests=script.requests)
+        finally:
+            script.ended = True
 
     async def cancel(self) -> None:
         self.instance.store.event(f"cancel {self.id}")
@@ -151,74 +181,3 @@ class Session:
         query = {"sessionId": self.id, "includeDescendants": "true"}
         response = await self.instance.request(method, EXPORT_ROUTE, params=query)
         return response.status_code, response.content
-
-
-class PendingTurn:
-    def __init__(self, session: Session, script: Script) -> None:
-        self.session = session
-        self.script = script
-        self.started = time.time()
-        script.claims = self._claims
-
-    async def reached_last_step(self) -> None:
-        """Wait until the model has been asked for the script's last step, such as a stall."""
-        instance = self.session.instance
-        used_up, ended = asyncio.ensure_future(self.script.used_up.wait()), asyncio.ensure_future(self._follow())
-        try:
-            either = asyncio.wait([used_up, ended], return_when=asyncio.FIRST_COMPLETED)
-            await instance.host.guard(
-                either, "turn.ends", f"a model request about {self.script.prompt!r}", instance.timeouts.turn
-            )
-            if not self.script.used_up.is_set():
-                logged = await instance.host.guard(ended, "turn.ends", "the turn's rows", instance.timeouts.turn)
-                raise Halt("turn.ends", f"the turn ended ({logged.ending}) before its last step. {logged.error}")
-        finally:
-            used_up.cancel()
-            ended.cancel()
-            await asyncio.gather(used_up, ended, return_exceptions=True)
-
-    async def ended(self) -> Turn:
-        instance, prompt = self.session.instance, self.script.prompt
-        logged = await instance.host.guard(
-            self._follow(), "turn.ends", f"the end of the turn {prompt!r}", instance.timeouts.turn
-        )
-        self.session.busy_in, self.script.ended = None, True
-        if not self.script.requests and logged.text == FILLER:
-            cause = f"dsh-e2e could not tell which model request was that of {prompt!r}, so its script was not used"
-            raise Unavailable("turn.script", cause, "this is a fault of dsh-e2e, not of the plugin. Please report it")
-        instance.store.event(f"turn {logged.number} of {self.session.id} ended: {logged.ending}")
-        preset = await self.session.preset()
-        return Turn(self.session.id, preset, prompt, logged, self.script.requests, self.started, time.time())
-
-    async def _claims(self, request: ModelRequest) -> bool:
-        """Whether the turn under way is this one and, for a request without tools, whether its agent has none."""
-        transcript, is_new = Transcript(), False
-        with contextlib.suppress(Halt):
-            client, seconds = self.session.instance.host.client, self.session.instance.timeouts.turn
-            for row in await self.session.instance.host.guard(
-                client.rows(self.session.id), "turn.ends", "rows", seconds
-            ):
-                transcript.add(row, row["seq"] + 2)
-                is_new = self._is_new(row) if row["type"] == "turn/start" else is_new and row["type"] != "turn/end"
-        return is_new and (bool(request.schemas) or transcript.turns()[-1].tools == ())
-
-    def _is_new(self, row: Row) -> bool:
-        return bool(row["time"] >= int(self.started * 1000))
-
-    async def _follow(self) -> LoggedTurn:
-        transcript, is_new = Transcript(), False
-        async with contextlib.aclosing(self.session.instance.host.client.follow(self.session.id)) as rows:
-            async for row in (row async for batch in rows for row in batch):
-                transcript.add(row, row["seq"] + 2)
-                # After a kill, the first turn to end is the old one, which the host closes on resume.
-                if row["type"] == "turn/start":
-                    is_new = self._is_new(row)
-                elif row["type"] == "turn/end" and is_new and self._is_ours(turn := transcript.turns()[-1]):
-                    return turn
-        raise ConnectionError("the host closed the session's stream")
-
-    def _is_ours(self, turn: LoggedTurn) -> bool:
-        """A turn may fail before its prompt is logged, and a plugin may rewrite the prompt."""
-        if any(self.script.prompt in text for text in turn.prompts):
-            return True
-        return bool(self.script.requests) or turn.text == FILLER or (not turn.prompts and turn.ending != "completed")

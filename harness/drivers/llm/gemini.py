@@ -8,7 +8,6 @@ from harness.drivers.llm.answers import Reply
 from harness.drivers.llm.wire import server_event
 from harness.evidence.model import Message, ModelRequest, ToolCall, ToolSchema
 
-USAGE = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
 STATUSES = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED"}
 
 
@@ -35,7 +34,7 @@ def parse(body: Any) -> ModelRequest:
 
 
 def _text(parts: Any) -> str:
-    return "\n".join(part["text"] for part in parts if "text" in part)
+    return "\n".join(part["text"] for part in parts if "text" in part and not part.get("thought"))
 
 
 def _split(content: Any) -> Iterator[Message]:
@@ -50,27 +49,35 @@ def _split(content: Any) -> Iterator[Message]:
     if len(results) < len(parts):
         functions = [part["functionCall"] for part in parts if "functionCall" in part]
         calls = [ToolCall(each["name"], each.get("args", {}), each.get("id", each["name"])) for each in functions]
-        yield Message("assistant" if content.get("role") == "model" else "user", _text(parts), calls)
+        role = "assistant" if content.get("role") == "model" else "user"
+        yield Message(role, _text(parts), calls, images=sum("inlineData" in part for part in parts))
 
 
 def _parts(reply: Reply) -> list[Any]:
+    """This format never splits a call."""
+    thoughts = [{"text": piece, "thought": True} for piece in reply.deltas(reply.reasoning)]
     calls = [{"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} for call in reply.calls]
-    return [{"text": reply.text}, *calls] if reply.text else calls
+    return [*thoughts, *({"text": piece} for piece in reply.deltas(reply.text)), *calls]
 
 
-def _response(parts: list[Any], **fields: str) -> Any:
+def _response(reply: Reply, parts: list[Any], *, last: bool) -> Any:
+    prompt, output, cached = reply.usage.input + reply.usage.cached, reply.usage.output, reply.usage.cached
+    usage = {"promptTokenCount": prompt, "candidatesTokenCount": output, "totalTokenCount": prompt + output}
+    ending = {"finishReason": "MAX_TOKENS" if reply.ending == "max_tokens" else "STOP"} if last else {}
     return {
-        "candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, **fields}],
-        "usageMetadata": USAGE,
+        "candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, **ending}],
+        "usageMetadata": usage | ({"cachedContentTokenCount": cached} if cached else {}),
     }
 
 
 def whole(reply: Reply) -> Any:
-    return _response(_parts(reply), finishReason="STOP")
+    return _response(reply, _parts(reply), last=True)
 
 
 def stream(reply: Reply) -> tuple[bytes, bytes]:
-    return server_event(_response(_parts(reply))), server_event(_response([{"text": ""}], finishReason="STOP"))
+    events = [[part] for part in _parts(reply)] if reply.split else [_parts(reply)]
+    body = b"".join(server_event(_response(reply, parts, last=False)) for parts in events)
+    return body, server_event(_response(reply, [{"text": ""}], last=True))
 
 
 def error(status: int, message: str) -> Any:

@@ -3,14 +3,17 @@
 import dataclasses
 import os
 import re
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
 
 from harness.drivers.llm.answers import Answer, HttpError, Reply, Step
-from harness.drivers.llm.script import Script, current_turn, find_script, unanswered_call
+from harness.drivers.llm.script import Script, current_turn, is_agents_own, quoted_last, unanswered_call
 from harness.evidence.model import ModelRequest, Party
 from harness.evidence.store import Store
+from harness.session_log.values import Row
+from harness.session_log.whereabouts import woken_by_subagent
 from harness.system.redaction import keep_secret
 
 TITLE = "Scripted session"
@@ -20,16 +23,17 @@ FILLER = "Noted."
 
 
 class ScriptedModel:
-    def __init__(self, store: Store, origin: str) -> None:
+    def __init__(self, store: Store, origin: str, read_rows: Callable[[str], Awaitable[list[Row]]]) -> None:
         self.key = keep_secret(f"sk-e2e-{os.urandom(12).hex()}")
         self.requests: list[ModelRequest] = []
         # If set, a turn may make more requests than its script has steps.
         self.lenient = False
+        self._read_rows = read_rows
         self._store = store
         self._origin = origin
         self._scripts: list[Script] = []
         self._surprises: list[str] = []
-        self._scripted_sessions: set[str | None] = set()
+        self._scripted_sessions: set[str] = set()
 
     def url(self, party: Party) -> str:
         """The base URL for the host or for an engine. The path tells us who asks."""
@@ -38,7 +42,8 @@ class ScriptedModel:
     def script(self, prompt: str, *steps: Step, **options: Any) -> Script:
         """Answer the turn of this prompt, with one step for each request. The options are those of `Script`."""
         self._scripts.append(script := Script(prompt, steps, **options))
-        self._scripted_sessions.add(script.session)
+        if script.session:
+            self._scripted_sessions.add(script.session)
         return script
 
     def take_problems(self) -> list[str]:
@@ -54,7 +59,7 @@ class ScriptedModel:
     def end_turns(self) -> None:
         """No turn outlives its host."""
         for script in self._scripts:
-            script.ended |= script.session is not None
+            script.ended |= bool(script.session or script.beside)
 
     def forget(self) -> None:
         self.take_problems()
@@ -65,28 +70,56 @@ class ScriptedModel:
         return HttpError(400, f"dsh-e2e: {problem}")
 
     async def answer(self, request: ModelRequest) -> Answer:
-        if not request.schemas and (request.party == "engine" or TITLE_ORDER.search(request.system[:200])):
+        is_title = not request.schemas and (request.party == "engine" or TITLE_ORDER.search(request.system[:200]))
+        if is_title and request.purpose == "turn":
             request.purpose = "title"
-        script = await find_script(self._scripts, request) if request.purpose == "turn" else None
-        if request.purpose == "turn" and not script and self._is_aside(request):
-            request.purpose = "side"
+        script = None if request.purpose == "title" else await self._place(request)
+        if script and script.held_until:
+            await script.held_until.wait()
         ref = f"model.jsonl:{len(self.requests) + 1}"
         answer = Reply(TITLE) if request.purpose == "title" else self._answer(request, script, ref)
+        if script:
+            script.on_answer(request, answer)
         request.outcome = _describe(answer)
         self._store.append("model", request)
         request.ref = ref
         self.requests.append(request)
         return answer
 
-    def _is_aside(self, request: ModelRequest) -> bool:
-        """A plugin's own question, or one of an agent that it started."""
-        return not request.schemas or bool(request.session and request.session not in self._scripted_sessions)
+    async def _place(self, request: ModelRequest) -> Script | None:
+        """Find the request's script. One that has none and is no agent's own gets the purpose `side`."""
+        candidates = [script for script in self._scripts if script.accepts(request)]
+        if request.purpose == "compaction":
+            return next(iter(candidates), None)
+        if request.party == "engine":
+            return quoted_last(candidates, request) or await self._only_turn(candidates)
+        sessions = {request.session} if request.session else {script.session or "" for script in candidates}
+        logs = {session: await self._read_rows(session) for session in sessions & self._scripted_sessions}
+        askers = {session: rows for session, rows in logs.items() if is_agents_own(request, rows)}
+        turns = [
+            script
+            for script in candidates
+            if script.is_under_way and script.session in askers and script.is_under_way(askers[script.session])
+        ]
+        by_content = [script for script in candidates if not script.is_under_way and script.beside not in askers]
+        script = turns[0] if len(turns) == 1 else quoted_last(turns or by_content, request)
+        if not script and (request.session not in askers or woken_by_subagent(askers[request.session])):
+            request.purpose = "side"
+        return script
+
+    async def _only_turn(self, scripts: list[Script]) -> Script | None:
+        """An engine's request names no session. If a bridge rewrote the prompt, only a lone turn can be told."""
+        if len(scripts) == 1 and (script := scripts[0]).session and script.is_under_way:
+            return script if script.is_under_way(await self._read_rows(script.session)) else None
+        return None
 
     def _answer(self, request: ModelRequest, script: Script | None, ref: str) -> Answer:
+        # Another request may have taken the last step while we read the log.
+        script = script if script and script.steps else None
         if script:
             request.prompt = script.prompt
             script.requests.append(request)
-        if request.purpose != "turn":
+        elif request.purpose != "turn":
             return Reply(FILLER)
         if dangling := unanswered_call(request.messages):
             return self.complain(f"{ref} is refused, as a provider would refuse it: {dangling}")

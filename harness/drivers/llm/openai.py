@@ -7,7 +7,6 @@ from harness.drivers.llm.answers import Reply
 from harness.drivers.llm.wire import server_event
 from harness.evidence.model import Message, ModelRequest, ToolCall, ToolSchema
 
-USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 ENVELOPE = {"id": "chatcmpl-scripted", "created": 1, "model": "scripted"}
 SYSTEM_ROLES = ("system", "developer")
 
@@ -38,7 +37,9 @@ def _message(message: Any) -> Message:
         ToolCall(call["function"]["name"], json.loads(call["function"]["arguments"] or "{}"), call["id"])
         for call in message.get("tool_calls") or []
     ]
-    return Message(message["role"], text, calls, message.get("tool_call_id", ""))
+    images = 0 if isinstance(content, str) else sum(part.get("type") in ("image_url", "file") for part in content)
+    reasoning = message.get("reasoning_content") or ""
+    return Message(message["role"], text, calls, message.get("tool_call_id", ""), reasoning=reasoning, images=images)
 
 
 def _calls(reply: Reply) -> list[dict[str, Any]]:
@@ -53,13 +54,20 @@ def _calls(reply: Reply) -> list[dict[str, Any]]:
 
 
 def _finish_reason(reply: Reply) -> str:
-    return "tool_calls" if reply.calls else "stop"
+    return "length" if reply.ending == "max_tokens" else "tool_calls" if reply.calls else "stop"
+
+
+def _usage(reply: Reply) -> Any:
+    prompt, output, cached = reply.usage.input + reply.usage.cached, reply.usage.output, reply.usage.cached
+    details = {"prompt_tokens_details": {"cached_tokens": cached}} if cached else {}
+    return {"prompt_tokens": prompt, "completion_tokens": output, "total_tokens": prompt + output, **details}
 
 
 def whole(reply: Reply) -> Any:
     message = {"role": "assistant", "content": reply.text, **({"tool_calls": _calls(reply)} if reply.calls else {})}
+    message |= {"reasoning_content": reply.reasoning} if reply.reasoning else {}
     choice = {"index": 0, "message": message, "finish_reason": _finish_reason(reply)}
-    return {**ENVELOPE, "object": "chat.completion", "choices": [choice], "usage": USAGE}
+    return {**ENVELOPE, "object": "chat.completion", "choices": [choice], "usage": _usage(reply)}
 
 
 def _chunk(delta: Any, finish_reason: str | None = None, **fields: Any) -> bytes:
@@ -68,9 +76,16 @@ def _chunk(delta: Any, finish_reason: str | None = None, **fields: Any) -> bytes
 
 
 def stream(reply: Reply) -> tuple[bytes, bytes]:
-    body = _chunk({"role": "assistant", "content": reply.text})
-    body += b"".join(_chunk({"tool_calls": [{"index": index, **call}]}) for index, call in enumerate(_calls(reply)))
-    return body, _chunk({}, _finish_reason(reply), usage=USAGE) + b"data: [DONE]\n\n"
+    deltas: list[Any] = [{"reasoning_content": piece} for piece in reply.deltas(reply.reasoning)]
+    deltas += [{"content": piece} for piece in reply.deltas(reply.text) or [""]]
+    deltas[0]["role"] = "assistant"
+    for index, call in enumerate(_calls(reply)):
+        first, *rest = reply.deltas(call["function"]["arguments"])
+        parts = [call | {"function": call["function"] | {"arguments": first}}]
+        parts += [{"function": {"arguments": piece}} for piece in rest]
+        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
+    ending = _chunk({}, _finish_reason(reply), usage=_usage(reply)) + b"data: [DONE]\n\n"
+    return b"".join(map(_chunk, deltas)), ending
 
 
 def error(status: int, message: str) -> Any:

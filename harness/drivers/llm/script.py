@@ -1,18 +1,20 @@
-"""Which script answers a request. Scripts are found by session and content, never by order of arrival."""
+"""Which script answers a request. It is found by the session's log or by content, never by order of arrival."""
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from harness.drivers.llm.answers import Step
-from harness.evidence.model import Message, ModelRequest, Party
+from harness.drivers.llm.answers import Answer, Step
+from harness.evidence.model import Message, ModelRequest, Party, Purpose
+from harness.session_log import whereabouts
+from harness.session_log.values import Row
 
 
 class Script:
     """The answers to one prompt, until its turn has ended.
 
     `party` None lets the host or an engine ask. `optional` steps may stay unused. With `repeats`, the last step answers
-    all further requests, as a plugin may make the agent go on.
+    all further requests, as a plugin may make the agent go on. `beside` is a session whose own agent is never answered.
     """
 
     def __init__(
@@ -21,26 +23,34 @@ class Script:
         steps: Iterable[Step],
         *,
         session: str | None = None,
+        beside: str | None = None,
         party: Party | None = None,
+        purpose: Purpose = "turn",
         optional: bool = False,
         repeats: bool = False,
     ) -> None:
         self.prompt = prompt
         self.steps = deque(steps)
         self.session = session
+        self.beside = beside
         self.party = party
+        self.purpose = purpose
         self.optional = optional
         self.repeats = repeats
         self.ended = False
         self.requests: list[ModelRequest] = []
         self.used_up = asyncio.Event()
-        # Asks the session's log whether a request is this turn's, where the request itself does not tell.
-        self.claims: Callable[[ModelRequest], Awaitable[bool]] | None = None
+        # Tells from the session's latest rows whether the turn under way is this script's.
+        self.is_under_way: Callable[[Sequence[Row]], bool] | None = None
+        self.on_answer: Callable[[ModelRequest, Answer], None] = lambda request, answer: None
+        # While this is set and not done, answers are held back.
+        self.held_until: asyncio.Event | None = None
 
     def accepts(self, request: ModelRequest) -> bool:
         # An engine does not know the host's session id.
         same_session = self.session is None or request.party == "engine" or request.session in ("", self.session)
-        return bool(self.steps) and not self.ended and same_session and self.party in (None, request.party)
+        same_kind = self.party in (None, request.party) and self.purpose == request.purpose
+        return bool(self.steps) and not self.ended and same_session and same_kind
 
     def next_step(self) -> Step:
         if len(self.steps) == 1:
@@ -48,20 +58,21 @@ class Script:
         return self.steps[0] if self.repeats and self.used_up.is_set() else self.steps.popleft()
 
 
-async def find_script(scripts: Sequence[Script], request: ModelRequest) -> Script | None:
-    """Plugins recall old prompts, rewrite the new one, and quote it in requests of their own, which offer no tools."""
-    candidates = [script for script in scripts if script.accepts(request)]
-    quoted = _quoted_last(candidates, request)
-    if quoted and (request.schemas or not quoted.claims):
-        return quoted
-    for script in [quoted] if quoted else candidates:
-        # Without a session's id, only one turn at a time can be told from the others.
-        if (request.session or len(candidates) == 1) and script.claims and await script.claims(request):
-            return script if script.accepts(request) else None
-    return None
+def is_agents_own(request: ModelRequest, rows: Sequence[Row]) -> bool:
+    """Whether the session's agent sent this. A plugin's own request may quote the prompt, and may offer tools."""
+    if not (awaited := whereabouts.awaited(rows)):
+        return False
+    # On its way out, a plugin may still change the request's tools or its system prompt.
+    if any(prompt in request.system for prompt in awaited.system_prompts):
+        return True
+    if awaited.tools is None:
+        return bool(request.schemas)
+    if not awaited.tools:
+        return not request.schemas and not awaited.system_prompts
+    return 2 * len(awaited.tools.intersection(request.tools)) > len(awaited.tools)
 
 
-def _quoted_last(scripts: Sequence[Script], request: ModelRequest) -> Script | None:
+def quoted_last(scripts: Sequence[Script], request: ModelRequest) -> Script | None:
     for message in reversed(current_turn(request.messages)):
         if message.role == "user" and (found := [script for script in scripts if script.prompt in message.text]):
             return max(found, key=lambda script: len(script.prompt))

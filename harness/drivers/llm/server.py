@@ -44,12 +44,12 @@ async def serve(model: ScriptedModel, listener: socket.socket) -> web.AppRunner:
 async def _send(http: web.Request, wire: Wire, answer: Answer, *, stream: bool) -> web.StreamResponse:
     if isinstance(answer, HttpError):
         return web.json_response(wire.error(answer.status, answer.message), status=answer.status)
-    if not stream and answer.ending == "complete":
+    if not stream and answer.finishes:
         return web.json_response(wire.whole(answer))
     body, ending = wire.stream(answer)
     response = web.StreamResponse(headers={"content-type": "text/event-stream"})
     await response.prepare(http)
-    await response.write(body + ending if answer.ending == "complete" else body)
+    await response.write(body + ending if answer.finishes else body)
     if answer.ending == "stall":
         await asyncio.Event().wait()  # Cancelled when the client leaves.
     elif answer.ending == "cut" and http.transport:

@@ -10,6 +10,7 @@ pytest_plugins = [
     "harness.pytest_plugin.scenarios.discovery",
     "harness.pytest_plugin.variants",
     "harness.pytest_plugin.shard",
+    "harness.pytest_plugin.failed_first",
 ]
 
 

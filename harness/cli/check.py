@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from harness.cli.shared import add_run_options, run_pytest
+from harness.cli.shared import add_run_options, add_workbench_options, run_pytest
 from harness.drivers.packages.pack import SOURCES, examine, locate
 from harness.plans.config.settings import CONFIG_NAME, Settings, find_config
 from harness.system.errors import UsageError
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "plugin", nargs="?", metavar="PLUGIN", help="a folder, tarball or npm spec (default: the config's)"
     )
     add_run_options(parser)
+    add_workbench_options(parser)
 
 
 def main(options: argparse.Namespace) -> int:

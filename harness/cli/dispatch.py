@@ -34,6 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command.add_arguments(parser)
     options = parser.parse_intermixed_args(given[1:split], argparse.Namespace(rest=given[split + 1 :]))
     try:
+        if vars(options).get("watch"):
+            return int(import_module("harness.cli.watch.command").main(given, options))
         return int(command.main(options))
     except (UsageError, Halt) as error:
         from harness.report.terminal import printable

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from harness.cli.shared import add_run_options, run_pytest
+from harness.cli.shared import add_run_options, add_workbench_options, run_pytest
 from harness.system.errors import UsageError
 from harness.system.paths import SUITES
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "dsh-e2e run [SUITE or FILE ...] [options] [-- PYTEST ARGS]"
     parser.add_argument("targets", nargs="*", metavar="SUITE or FILE", help=f"suites: {', '.join(suite_names())}")
     add_run_options(parser)
+    add_workbench_options(parser)
     parser.add_argument("--plugin", help="the plugin to test, in place of the config's: a folder, tarball or npm spec")
     parser.add_argument("--update-expected", action="store_true", help="record the presets' tool lists as expected")
 

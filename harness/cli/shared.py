@@ -23,6 +23,13 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--shard", metavar="K/N", help="run only the Kth of N shares of the tests; `merge` joins their reports")
 
 
+def add_workbench_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--watch", action="store_true", help="run again after each save")
+    add("--headed", action="store_true", help="show the browser")
+    add("--pause", action="store_true", help="keep the host alive at the first failure, and say how to step in")
+
+
 def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Sequence[str] = ()) -> int:
     """Run tests with the shared options, and give one of our four exit codes."""
     import pytest
@@ -38,6 +45,8 @@ def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Seque
     flags += [f"--dsh-config={options.config}"] if options.config else []
     flags += ["--dsh-no-repairs"] if options.no_repairs else []
     flags += [f"--dsh-{name}={value}" for name in ("repeat", "shard") if (value := vars(options).get(name)) is not None]
+    flags += ["--dsh-headed"] if vars(options).get("headed") else []
+    flags += ["--dsh-pause", "-s"] if vars(options).get("pause") else []
     plugins = [f"-p{name}" for name in (*PYTEST_PLUGINS, "no:cacheprovider")]
     setup = ["-c", str(SUITES / "pytest.ini"), f"--rootdir={Path.cwd()}", "--disable-plugin-autoload", *plugins]
     code = pytest.main([*setup, *flags, *targets, *extra])

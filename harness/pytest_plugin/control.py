@@ -25,6 +25,8 @@ def blame_failures(item: pytest.Item, case: Case) -> None:
         rig.planned for rig in hosts_of(case)
     ):
         return
+    if case.rigs:
+        start.loop.run_until_complete(start.pause_at(case.problems[0], case.rigs[-1]))
     rig = next((rig for rig in case.rigs if rig.profile.plugins), None)
     if not (rig and (plugin := start.under_test(rig.profile))):
         return

@@ -25,9 +25,12 @@ def dsh_settings(pytestconfig: pytest.Config) -> "Settings":
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def _dsh_pool(dsh_settings: "Settings") -> AsyncIterator["Pool"]:
-    from harness.run.pool import Pool
+    from harness.run.pool import Pool, Workbench
+    from harness.run.round import read_round
 
-    pool = Pool(dsh_settings.hosts, dsh_settings.timeouts, repairs=dsh_settings.repairs)
+    watched = read_round(dsh_settings.round_folder) if dsh_settings.round_folder else None
+    workbench = Workbench(dsh_settings.headed, dsh_settings.pause, watched)
+    pool = Pool(dsh_settings.hosts, dsh_settings.timeouts, repairs=dsh_settings.repairs, workbench=workbench)
     yield pool
     await pool.close()
 

@@ -66,6 +66,7 @@ class Hooks:
                 from harness.system import reaper
 
                 reaper.follow(int(controller))
+            case_of(item)  # Its time starts here.
             self.recorder.folder.create()
             _ = settings_of(self._config).subject  # A mistake in the config shows before any host starts.
 

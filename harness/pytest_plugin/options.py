@@ -1,5 +1,7 @@
 """The pytest options, and the objects that hooks and fixtures share."""
 
+import argparse
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +23,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--dsh-engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
     add("--dsh-plugin", metavar="PLUGIN", help="the plugin to test, in place of the config's")
     add("--dsh-no-repairs", action="store_true", help="run the host as shipped")
+    add("--dsh-headed", action="store_true", help="show the browser")
+    add("--dsh-pause", action="store_true", help="keep the host alive at the first failure, and say how to step in")
+    add("--dsh-round", metavar="FOLDER", help=argparse.SUPPRESS)
     add("--dsh-update-expected", action="store_true", help="record the presets' tool lists as the expected ones")
 
 
@@ -39,6 +44,9 @@ def settings_of(config: pytest.Config) -> "Settings":
             engines=tuple(dict.fromkeys(option.dsh_engine)),
             repairs=not option.dsh_no_repairs,
             update_expected=option.dsh_update_expected,
+            headed=option.dsh_headed,
+            pause=option.dsh_pause,
+            round_folder=option.dsh_round,
         )
     return config.stash[SETTINGS]
 
@@ -55,3 +63,10 @@ def case_of(item: pytest.Item) -> "Case":
 
         item.stash[CASE] = Case(test_name(item))
     return item.stash[CASE]
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    if config.option.dsh_pause and (config.option.capture != "no" or getattr(config.option, "numprocesses", None)):
+        raise pytest.UsageError("--dsh-pause reads the keyboard. Run it with -s, and without -n.")
+    return (yield)

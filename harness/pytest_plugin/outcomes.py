@@ -1,6 +1,7 @@
 """Turn what happened in one phase of a test into entries, and the entries into pytest's outcome."""
 
 import errno
+import time
 from pathlib import Path
 
 import msgspec
@@ -83,6 +84,7 @@ def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
     for rig in hosts_of(case):
         rig.tidy()
     case.rigs, case.stores = [], []
+    case.report.seconds[case.test] = round(time.time() - case.started, 3)
     return redacted(case.report)
 
 

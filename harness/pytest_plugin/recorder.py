@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import sys
+import textwrap
 import threading
 from datetime import UTC, datetime
 from importlib import metadata
@@ -66,7 +67,9 @@ class Recorder:
     def summarize(self, terminal: pytest.TerminalReporter) -> None:
         terminal.section("dsh-e2e")
         if self._written:
-            terminal.write_line(summary(self.report, shown(self.folder.path)))
+            # Under --watch, only the line that ends a round starts with a verdict.
+            margin = "  " if self._config.getoption("dsh_round") else ""
+            terminal.write_line(textwrap.indent(summary(self.report, shown(self.folder.path)), margin))
         if self.usage:
             terminal.write_line(printable(f"error: {self.usage}"), red=True)
 

@@ -70,7 +70,7 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
     repairs = [f"Repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs]
     if notes := [*report.notes, *repairs]:
         yield tag("section", tag("h2", "Notes"), tag("ul", (tag("li", note) for note in notes)))
-    if passes := [[entry.id, entry.test, entry.message] for entry in report.checks if entry.ok]:
+    if passes := [[entry.id, entry.title or entry.test, entry.message] for entry in report.checks if entry.ok]:
         table = _table([["check", "test", "what was seen"], *passes], coloured=False)
         yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), id="pass")
 
@@ -90,7 +90,13 @@ def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
 def _result(finding: Finding) -> Markup:
     entry, also_in = finding
     blame = tag("span.blame", f"blame: {entry.blame}") if entry.blame else ""
-    title = tag("h4", tag(f"span.badge.{entry.state}", entry.state), tag("code", entry.id), blame)
+    title = tag(
+        "h4",
+        tag(f"span.badge.{entry.state}", entry.state),
+        tag("code", entry.id),
+        blame,
+        tag("span.quiet", entry.title),
+    )
     cut = "\n(The rest is in report.json.)" if len(entry.message) > LONGEST_MESSAGE else ""
     links = [
         tag(f"li.{LINK_STYLES[link.state]}", tag("b", link.name), tag("span", link.detail or link.state))

@@ -20,7 +20,7 @@ class Entry(Result, frozen=True, kw_only=True):
     """A result in its place. `evidence` lists files relative to the report; `again` is the command that reruns it.
 
     `plugin` names the package under test. Results with the same `cause` are one finding. `scenario` is the file, among
-    the evidence, that repeats a failure.
+    the evidence, that repeats a failure. `title` is that of the scenario, or of the stage of a plan.
     """
 
     test: str
@@ -31,6 +31,7 @@ class Entry(Result, frozen=True, kw_only=True):
     plugin: str | None = None
     cause: str = ""
     scenario: str = ""
+    title: str = ""
 
     @property
     def state(self) -> str:
@@ -79,7 +80,7 @@ class Report(msgspec.Struct, kw_only=True):
     """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
 
     `untested` names hosts, `shards` holds K/N for each shard in the report, and `compared_with` is the start of the
-    run that `changes` refers to.
+    run that `changes` refers to. `seconds` holds how long each test took.
     """
 
     schema: int = SCHEMA
@@ -94,6 +95,7 @@ class Report(msgspec.Struct, kw_only=True):
     shards: list[Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,3}/[0-9]{1,3}$")]] = []
     compared_with: str = ""
     changes: list[Change] = []
+    seconds: dict[str, float] = {}
 
     def absorb(self, other: "Report") -> None:
         for program, versions in other.versions.items():
@@ -104,6 +106,7 @@ class Report(msgspec.Struct, kw_only=True):
         _add_new(self.shards, other.shards)
         self.checks += other.checks
         self.cells += other.cells
+        self.seconds |= other.seconds
 
     def ran(self, program: str, version: str) -> None:
         _add_new(self.versions.setdefault(program, []), [version])

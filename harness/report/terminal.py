@@ -50,7 +50,7 @@ def summary(report: Report, folder: Path) -> str:
 
 
 def _problem(entry: Entry, also_in: list[str], folder: Path) -> str:
-    lines = [f"{entry.verdict.upper()}  {entry.test}", describe(entry)]
+    lines = [f"{entry.verdict.upper()}  {entry.test}" + (f": {entry.title}" if entry.title else ""), describe(entry)]
     lines += [f"  also in: {test}" for test in also_in]
     lines += [f"  evidence: {folder / entry.evidence[0].partition('/')[0]}"] if entry.evidence else []
     return "\n".join(lines + ([f"  again: {entry.again}"] if entry.again else []))

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ class CheckFailed(AssertionError):
 class Case:
     def __init__(self, test: str) -> None:
         self.test = test
+        self.started = time.time()
         self.report = Report()
         self.rigs: list[Rig] = []
         # Evidence that belongs to no rig, such as that of an engine driven directly.
@@ -47,7 +49,9 @@ class Case:
     def problems(self) -> list[Entry]:
         return [entry for entry in self.report.checks if not entry.ok and not entry.known]
 
-    def record(self, result: Result, *, known: Defect | None = None, place: str = "", scenario: str = "") -> Entry:
+    def record(
+        self, result: Result, *, known: Defect | None = None, title: str = "", place: str = "", scenario: str = ""
+    ) -> Entry:
         """Add a result and go on. If it is a problem, the test fails at its end."""
         is_known = False
         if known:
@@ -58,7 +62,15 @@ class Case:
             account = f"{cause}, which may explain this:\n{result.message}"
             result = inconclusive(account, cache.SPACE_REMEDY, "environment").named(result.id)
         facts = msgspec.structs.asdict(result.saying(place and f"at {place}"))
-        entry = Entry(**facts, test=self.test, known=is_known, host=self.host, cause=_cause(result), scenario=scenario)
+        entry = Entry(
+            **facts,
+            test=self.test,
+            known=is_known,
+            host=self.host,
+            cause=_cause(result),
+            scenario=scenario,
+            title=title,
+        )
         self.report.checks.append(entry)
         return entry
 

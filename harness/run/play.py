@@ -34,6 +34,8 @@ class Play:
         self.findings: list[Finding] = []
         # Each stage that was reached, in order -> what each of its steps gave, up to the one that ended it.
         self.taken: dict[Stage, list[Taken]] = {}
+        # The stages that a round of `--watch` did not take to their end.
+        self.left_out: list[Stage] = []
         self._plan = plan
         self._causes: dict[Stage, Finding] = {}
         self._fatal: Finding | None = None
@@ -43,10 +45,10 @@ class Play:
         context.unwatched_rows |= plan.unwatched_rows
 
     def got_through(self, stage: Stage) -> bool:
-        return stage in self.taken and stage not in self._causes and not self._fatal
+        return stage in self.taken and stage not in (*self._causes, *self.left_out) and not self._fatal
 
     def reaches(self, stage: Stage) -> bool:
-        return not self._fatal and not any(needed in self._causes for needed in stage.needs)
+        return not self._fatal and not any(needed in (*self._causes, *self.left_out) for needed in stage.needs)
 
     def cause_of(self, stage: Stage) -> Finding:
         """The finding that ended this stage, or kept it from being reached."""
@@ -55,6 +57,9 @@ class Play:
     async def take(self, stage: Stage, *, up_to: int | None = None) -> None:
         """Take its steps, or those up to this index. A later call goes on from there."""
         if stage in self._causes:
+            return
+        if any(needed in self.left_out for needed in stage.needs):
+            self.left_out.append(stage)
             return
         if cause := next((self._causes[needed] for needed in stage.needs if needed in self._causes), self._fatal):
             self._causes[stage] = cause
@@ -68,6 +73,16 @@ class Play:
             if cause := self._keep(taken, stage, index):
                 self._causes[stage] = cause
                 return
+
+    async def take_only(self, stage: Stage, count: int) -> None:
+        """Leave out all but its first steps, and the stages that need it."""
+        await self.take(stage, up_to=count - 1)
+        if stage not in (*self._causes, *self.left_out):
+            self.left_out.append(stage)
+
+    def is_after_restart(self, finding: Finding) -> bool:
+        steps = steps_up_to(finding, self.leading_to(finding, only_needed=True))
+        return any(step.restarts for step in steps)
 
     async def _take(self, step: Step) -> Taken:
         bug, context = self._plan.bug, self.context
@@ -125,7 +140,9 @@ class Play:
             stage
             for stage in earlier
             if stage in needed
-            or not (only_needed or stage in self._causes or all(step.only_looks for step in stage.steps))
+            or not (
+                only_needed or stage in (*self._causes, *self.left_out) or all(step.only_looks for step in stage.steps)
+            )
         ]
 
 

@@ -4,15 +4,21 @@ import asyncio
 import contextlib
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
+from harness.checks.result import Result
 from harness.drivers.host.builds import Build, find_build
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.diagnosis import repaired
 from harness.drivers.host.profile import Profile
+from harness.drivers.rig import Rig
 from harness.drivers.ui.chromium import Browser
 from harness.run import loaded
 from harness.run.case import Case
 from harness.run.dsh import Dsh
+from harness.run.pause import pause
+from harness.run.round import Round
 from harness.system.errors import Halt
 from harness.system.paths import PLUGINS
 from harness.system.waiting import Timeouts
@@ -25,12 +31,23 @@ MOST_SESSIONS = 100
 IDLE_PLUGIN = PLUGINS / "idle"
 
 
+@dataclass(frozen=True)
+class Workbench:
+    """How the author takes part in the run."""
+
+    headed: bool = False
+    pause: bool = False
+    round: Round | None = None
+
+
 class Pool:
-    def __init__(self, hosts: Sequence[str], timeouts: Timeouts, *, repairs: bool) -> None:
+    def __init__(self, hosts: Sequence[str], timeouts: Timeouts, *, repairs: bool, workbench: Workbench) -> None:
         self.hosts = hosts
         self.timeouts = timeouts
         self._repairs = repairs
-        self.browser = Browser()
+        self.workbench = workbench
+        self.browser = Browser(headed=workbench.headed, endpoint=workbench.round.browser if workbench.round else "")
+        self.will_pause = workbench.pause
         self._builds: dict[str | None, Build | Halt] = {}
         self._idle: dict[str, Dsh] = {}
 
@@ -76,6 +93,7 @@ class Starter:
         self.subject = subject
         self.plugin = plugin
         self.loop = asyncio.get_running_loop()
+        self.round = pool.workbench.round
         self._pool = pool
         self._is_control = False
         self._case = case
@@ -100,6 +118,9 @@ class Starter:
         self._cleanup.push_async_callback(self._release, dsh, key)
         if not used:
             dsh.observed = bool(profile.plugins)
+            dsh.debugged = self._pool.will_pause
+            dsh.kept_installs = Path(self.round.folder) if self.round else None
+            dsh.reuses_installs = bool(self.round and not self.round.whole)
             await dsh.prepare()
             if boot:
                 await dsh.start()
@@ -107,10 +128,20 @@ class Starter:
             await self._vet(dsh)
         return dsh
 
+    async def pause_at(self, failure: Result, dsh: Rig) -> None:
+        """With --pause, and only at the run's first failure."""
+        if self._pool.will_pause and failure.verdict == "fail":
+            self._pool.will_pause = False
+            await pause(dsh, failure)
+
+    def apart(self, case: Case) -> "Starter":
+        """A starter for another case, which its maker has to close."""
+        return Starter(self._pool, self.build, case, self.subject, self.plugin)
+
     def control(self, case: Case, plugin: str) -> "Starter":
         """A starter whose hosts have a plugin that does nothing in the place of this one."""
-        starter = Starter(self._pool, self.build, case, self.subject, plugin)
-        starter._is_control = True
+        starter = self.apart(case)
+        starter.plugin, starter._is_control = plugin, True
         return starter
 
     def under_test(self, profile: Profile) -> str | None:

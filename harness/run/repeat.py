@@ -17,17 +17,17 @@ MOST_TRIES = 3
 
 
 class Cutter:
-    def __init__(self, hosts: Hosts, play: Play) -> None:
+    def __init__(self, hosts: Hosts, play: Play, *, tries: bool) -> None:
         self._hosts = hosts
         self._play = play
-        self._tries = 0
+        self._tries_left = MOST_TRIES if tries else 0
 
     async def stages_for(self, finding: Finding) -> list[Stage]:
         """The earlier stages that the failure needs. One that changed something is left out only after a try."""
         needed, whole = (self._play.leading_to(finding, only_needed=choice) for choice in (True, False))
-        if needed == whole or self._tries >= MOST_TRIES:
+        if needed == whole or not self._tries_left:
             return whole
-        self._tries += 1
+        self._tries_left -= 1
         stage = Stage(finding.stage.title, steps_up_to(finding, needed))
         try:
             async with self._hosts.subject() as again:

@@ -12,6 +12,7 @@ from harness.run.hosts import Hosts
 from harness.run.plan import Plan, Stage
 from harness.run.play import Finding, Play, steps_up_to
 from harness.run.pool import Starter
+from harness.run.round import LEFT_OUT, first_restart
 from harness.system import progress
 
 
@@ -21,30 +22,45 @@ async def run(plan: Plan, start: Starter, case: Case) -> None:
         play, scenarios = None, dict[int, str]()
         try:
             async with hosts.subject(case.report) as play:
-                await _play(plan, play, case)
-            control, cutter = Control(hosts, play.context, cleanup), repeat.Cutter(hosts, play)
+                await _play(plan, play, start, case)
+            control, cutter = Control(hosts, play.context, cleanup), repeat.Cutter(hosts, play, tries=not start.round)
             for number, finding in enumerate(play.findings):
+                if start.round and not finding.result.ok and play.is_after_restart(finding):
+                    start.round.note_late_failure()
                 if finding.result.verdict == "fail":
                     scenarios[number] = await _examine(plan, play, case, finding, control, cutter)
         finally:
             # An interrupted run keeps what it has found.
             for number, each in enumerate(play.findings if play else []):
-                case.record(each.result, known=each.known, place=each.place, scenario=scenarios.get(number, ""))
+                case.record(
+                    each.result,
+                    known=each.known,
+                    title=each.stage.title,
+                    place=each.place,
+                    scenario=scenarios.get(number, ""),
+                )
     if not case.report.checks:
         case.record(passed("every step could be taken").named("scenario.test"))
 
 
-async def _play(plan: Plan, play: Play, case: Case) -> None:
+async def _play(plan: Plan, play: Play, start: Starter, case: Case) -> None:
     count = 0
     async for stage in _stages(plan, play):
         count += 1
-        if plan.shows_progress and play.reaches(stage):
+        restart = first_restart(stage.steps) if start.round and not start.round.whole else None
+        if plan.shows_progress and play.reaches(stage) and restart != 0:
             progress.show(f"[{count:2}] {stage.title}")
-        await play.take(stage)
+        before = len(play.findings)
+        await (play.take(stage) if restart is None else play.take_only(stage, restart))
+        for finding in play.findings[before:]:
+            if not (finding.result.ok or finding.known):
+                await start.pause_at(finding.result, play.context.rig)
         case.plugin = case.plugin or play.context.plugin_name or play.context.package_name
         for step, taken in zip(stage.steps, play.taken.get(stage, []), strict=False):
             if step.cell:
                 case.cell(stage.title, *step.cell, _outcome(taken.problems))
+    if play.left_out:
+        case.note(f"{LEFT_OUT}: {'; '.join(stage.title for stage in play.left_out)}")
 
 
 async def _stages(plan: Plan, play: Play) -> AsyncIterator[Stage]:

@@ -85,6 +85,7 @@ class Stop(Step):
     """Stop the host as a user would, once a crash that the last turn causes has had time to show."""
 
     verb = "stop"
+    restarts = True
     needs = "nothing"
     stop: None = None
 
@@ -123,6 +124,7 @@ class Restart(Step):
     """Stop the host as a user would, and start it again."""
 
     verb = "restart"
+    restarts = True
     needs = "nothing"
     restart: None = None
     repairs: bool = True
@@ -146,6 +148,7 @@ class Kill(Step):
     """Kill the host, and start it again."""
 
     verb = "kill"
+    restarts = True
     needs = "nothing"
     kill: None = None
 

@@ -51,6 +51,7 @@ class Remove(Step):
     """Uninstall a plugin with `dsh plugin remove`."""
 
     verb = "remove"
+    restarts = True
     needs = "nothing"
     remove: Name | None = None
     """Its package name. Without it, the plugin under test."""

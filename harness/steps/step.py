@@ -25,6 +25,8 @@ class Step(Section):
     needs: ClassVar[Need] = "host"
     # It changes nothing, so a scenario that repeats a later failure can do without it.
     only_looks: ClassVar[bool] = False
+    # It ends the host or takes the plugin out, which a round of `--watch` has no time for.
+    restarts: ClassVar[bool] = False
 
     fails: Text | None = None
     """This step shows the declared bug, by a failure whose check id or message holds these words."""

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.plans.check.failed_first import try_failed_first
 from harness.plans.check.life_cycle import check_plan
 from harness.plans.config.settings import holds_plugin
 from harness.run.runner import run
@@ -18,4 +19,5 @@ async def test_journey(dsh_start, dsh_case, dsh_settings):
     if not dsh_settings.under_test:
         dsh_case.note("NO PLUGIN OF YOURS WAS TESTED, only a built-in one. Name yours as `plugin` in dsh-e2e.yaml")
         dsh_settings = replace(dsh_settings, plugin=str(PLUGINS / "sound" / "notes"))
+    await try_failed_first(dsh_settings, dsh_start)
     await run(check_plan(dsh_settings), dsh_start, dsh_case)

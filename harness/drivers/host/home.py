@@ -57,12 +57,14 @@ class Home:
             "DSH_E2E_GUARD": json.dumps(places | {"hostCache": env["PKG_NATIVE_CACHE_PATH"]}, default=str),
         }
 
-    def patch_arguments(self, build: Build, *, observed: bool) -> list[str]:
+    def patch_arguments(self, build: Build, *, observed: bool, debugged: bool = False) -> list[str]:
         """Our own rows come by --patch, which leaves the home's and the profile's patches to the user."""
         entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
         if observed:
             observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
             entries.append({"insert": [observer, {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri()}]})
+        if debugged:
+            entries.append({"insert": [{"id": "dsh-e2e-debugger", "name": (JS / "host" / "debugger.mjs").as_uri()}]})
         if not entries:
             return []
         write_files(self.root, {"patch.json": entries})

@@ -3,6 +3,7 @@
 import contextlib
 import socket
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.drivers.host.builds import Build
@@ -31,6 +32,10 @@ class Instance:
         self.extra_env: dict[str, str] = {}
         # Whether the host starts with the observer, our row that reads what no RPC tells.
         self.observed = False
+        self.debugged = False
+        # A folder in which installs are kept for later runs, with the plugin's own files to be replaced.
+        self.kept_installs: Path | None = None
+        self.reuses_installs = False
         self.cleanup = contextlib.AsyncExitStack()
         self._listener = self.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
         self._serving = False
@@ -59,7 +64,7 @@ class Instance:
     async def start(self) -> None:
         self.store.event(f"start dsh {self.build.version}")
         self.model.end_turns()
-        patch = self.home.patch_arguments(self.build, observed=self.observed)
+        patch = self.home.patch_arguments(self.build, observed=self.observed, debugged=self.debugged)
         command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
         log = self.store.folder / "host.log"
         env = self.home.guarded(self.env) if self.observed else self.env

@@ -1,4 +1,4 @@
-"""Find Chromium, start it headless, and connect to it over CDP."""
+"""Find Chromium, start it, and connect to it over CDP."""
 
 import asyncio
 import contextlib
@@ -8,6 +8,7 @@ import socket
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from harness.system import scratch
 from harness.system.errors import Unavailable
@@ -22,12 +23,13 @@ USUAL_PORT = 9223
 START_SECONDS = 60
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge", "msedge")
 FLAGS = (
-    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--no-proxy-server", "--disable-dev-shm-usage"),
     *("--disable-extensions", "--use-mock-keychain", "--password-store=basic"),
     # Even headless, each window would load its address bar's pop-ups as web pages, for two CPU seconds.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PreloadTopChromeWebUI",
 )
+SCREEN = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 REMEDY = f"install Chrome, Edge or Chromium, run `python -m playwright install chromium`, or set {SETTING} to its path"
 
 
@@ -65,9 +67,15 @@ def _is_free(port: int) -> bool:
 
 
 class Browser:
-    """One Chromium, started on first use. Each page gets a context of its own."""
+    """One Chromium, started on first use. Each page gets a context of its own.
 
-    def __init__(self) -> None:
+    `endpoint` is that of a Chromium which another process of ours keeps running, if there is one.
+    """
+
+    def __init__(self, *, headed: bool = False, endpoint: str = "") -> None:
+        self.endpoint = endpoint
+        self._is_lent = bool(endpoint)
+        self._headed = headed
         self.version = ""
         self.port = 0
         self.notes: list[str] = []
@@ -82,8 +90,10 @@ class Browser:
 
                 await self.close()
                 playwright = await self._cleanup.enter_async_context(async_playwright())
-                endpoint = await self._launch(find_chromium(playwright))
-                self._connection = await playwright.chromium.connect_over_cdp(endpoint)
+                if not self._is_lent:
+                    self.endpoint = await self._launch(find_chromium(playwright))
+                self.port = urlsplit(self.endpoint).port or 0
+                self._connection = await playwright.chromium.connect_over_cdp(self.endpoint)
                 self.version = self._connection.version
             return self._connection
 
@@ -104,12 +114,12 @@ class Browser:
             if said not in done:
                 break
             if said.result()[1]:
-                self.port = int(said.result()[1])
-                if self.port != USUAL_PORT:
-                    self.notes = [f"port {USUAL_PORT} is taken, so Chromium listens on {self.port}"]
+                if int(said.result()[1]) != USUAL_PORT:
+                    self.notes = [f"port {USUAL_PORT} is taken, so Chromium listens on {said.result()[1]}"]
                 return said.result()[0]
             await process.kill()
-        raise Unavailable("page.browser", f"{executable} did not start:\n{process.tail()}", REMEDY)
+        remedy = "run it where there is a screen, or without --headed" if self._headed else REMEDY
+        raise Unavailable("page.browser", f"{executable} did not start:\n{process.tail()}", remedy)
 
     async def _start(self, executable: str, port: int) -> Process:
         folder = scratch.new_folder("ui")
@@ -117,6 +127,11 @@ class Browser:
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")
         env = isolated_env(folder / "user", folder)
+        if self._headed:
+            env |= {"XAUTHORITY": str(Path.home() / ".Xauthority")}
+            env |= {name: os.environ[name] for name in SCREEN if name in os.environ}
+        else:
+            command.append("--headless")
         # Chromium puts a socket in its temporary folder, and a socket's path is limited to about 100 bytes.
         # On Windows it refuses remote debugging unless it can find the user's real folders.
         env = dict(os.environ) if sys.platform == "win32" else env | {"TMPDIR": "."}

@@ -26,6 +26,9 @@ class Settings:
     engines: tuple[str, ...] = ()
     repairs: bool = True
     update_expected: bool = False
+    headed: bool = False
+    pause: bool = False
+    round_folder: str | None = None
 
     @functools.cached_property
     def config(self) -> "Config":

@@ -49,6 +49,10 @@ class ScenarioFile:
         """Whether no other scenario can use the host after it."""
         return any(step.alters_host for step in self.scenario.steps)
 
+    @property
+    def title(self) -> str:
+        return self.scenario.title or self.path.stem
+
     def require_host(self, version: str) -> None:
         if (oldest := self.scenario.min_host) and Version(version) < Version(oldest):
             raise Unavailable(
@@ -63,7 +67,7 @@ class ScenarioFile:
         boots = not any(isinstance(step, Pack) for step in scenario.steps[:1])
         return Plan(
             profile=self.profile,
-            stages=[Stage(scenario.title or self.path.stem, scenario.steps, places=places)],
+            stages=[Stage(self.title, scenario.steps, places=places)],
             plugin=self.plugin,
             boots=boots,
             shared=self.shares_host and boots,

@@ -1,0 +1,1 @@
+"""`--watch`: run again after each save."""

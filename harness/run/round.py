@@ -1,0 +1,47 @@
+"""One round of `--watch`: what the watcher tells it, and what it leaves out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from harness.steps.step import Step
+
+ORDERS = "round.json"
+LATE_FAILURE = "failed-after-a-restart"
+LEFT_OUT = "left out of this round, as they need a restart or a removal"
+
+
+class Round(msgspec.Struct, frozen=True):
+    """
+    folder:     the watcher's own, which outlives the round
+    browser:    the CDP endpoint of the watcher's Chromium
+    whole:      whether it takes the steps that need a restart or a removal
+    tests:      those that did not pass in the round before
+    scenarios:  the files that repeat its failures
+    """
+
+    folder: str
+    browser: str = ""
+    whole: bool = True
+    tests: tuple[str, ...] = ()
+    scenarios: tuple[str, ...] = ()
+
+    def write(self) -> None:
+        Path(self.folder, ORDERS).write_bytes(msgspec.json.encode(self))
+        Path(self.folder, LATE_FAILURE).unlink(missing_ok=True)
+
+    def note_late_failure(self) -> None:
+        Path(self.folder, LATE_FAILURE).touch()
+
+    @property
+    def failed_late(self) -> bool:
+        return Path(self.folder, LATE_FAILURE).exists()
+
+
+def read_round(folder: str) -> Round:
+    return msgspec.json.decode(Path(folder, ORDERS).read_bytes(), type=Round)
+
+
+def first_restart(steps: Sequence[Step]) -> int | None:
+    return next((index for index, step in enumerate(steps) if step.restarts), None)

@@ -34,6 +34,7 @@ def _places(options: argparse.Namespace) -> Iterator[Path]:
             sources += Settings(config_path=path).subject.plugins
     for path in (path for path in named if path.suffix.lower() in (".yaml", ".yml")):
         with contextlib.suppress(UsageError):
-            sources += [(file := load(path)).plugin, *file.profile.plugins]
+            file = load(path)
+            sources += [file.plugin, *file.profile.plugins]
     folders = [path for source in filter(None, sources) if (path := Path(source)).exists()]
     yield from folders or ([] if named else [Path()])

@@ -1,4 +1,4 @@
-"""The process of one round. It loads what it can while the watcher waits for a save, and reads no file of the user's."""
+"""The process of one round. While the watcher waits for a save it loads our own code, and nothing of the user's."""
 
 import importlib
 import json

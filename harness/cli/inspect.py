@@ -2,40 +2,58 @@
 
 import argparse
 import gc
+import itertools
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.report import session_log as report
 from harness.report.terminal import printable
+from harness.session_log.family import Family
 from harness.session_log.findings import Finding, NotJudged
 from harness.session_log.home import home_faults
 from harness.session_log.judgement import Judgement, judge
+from harness.session_log.search import Match, search
 from harness.session_log.sources import LogSource, find_logs, sessions_folder
 from harness.system.errors import UsageError
 from harness.system.redaction import redact
 
 OPENS, REFUSED, NOT_JUDGED = "open", "refused", "not judged"
-_Outcome = tuple[str, Judgement, str | None]
+
+
+class _Outcome(NamedTuple):
+    name: str
+    judgement: Judgement
+    not_judged: str | None = None
+    matches: Sequence[Match] = ()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a .jsonl.zstd, a plain .jsonl, an export zip or a DSH home")
     parser.add_argument("--json", action="store_true", help="print every turn and call as JSON")
+    parser.add_argument("--grep", metavar="TEXT", help="only the sessions in which this was said, called or returned")
 
 
 def main(options: argparse.Namespace) -> int:
     path = Path(options.path).expanduser()
+    if options.grep == "":
+        raise UsageError("--grep needs a text to look for.")
     tally: Counter[str] = Counter()
     try:
         with find_logs(path) as logs:
             sessions = sessions_folder(path)
             faults = home_faults(sessions) if sessions else []
+            outcomes = _outcomes(Family(path, logs), options.grep, tally)
+            if (first := next(outcomes, None)) is None:
+                raise NotJudged(f"no session holds {options.grep!r}. Try a shorter text; letter case does not matter.")
             # A log that is asked for alone and cannot be judged is bad input. Among others, it is one more outcome.
-            outcomes = [_judge(logs[0], tally)] if len(logs) == 1 else (_try(log, tally) for log in logs)
+            if first.not_judged and len(logs) == 1:
+                raise NotJudged(first.not_judged)
+            outcomes = itertools.chain([first], outcomes)
             if options.json:
                 _print_json(outcomes, faults, tally)
             else:
@@ -45,33 +63,40 @@ def main(options: argparse.Namespace) -> int:
     return 1 if tally[REFUSED] or faults else 3 if tally[NOT_JUDGED] else 0
 
 
-def _judge(log: LogSource, tally: Counter[str]) -> _Outcome:
+def _outcomes(logs: Family, text: str | None, tally: Counter[str]) -> Iterator[_Outcome]:
+    for log in logs:
+        try:
+            matches = search(log, text) if text else []
+            if text and not matches:
+                continue
+            judgement = _judge(log)
+        except NotJudged as error:
+            tally[NOT_JUDGED] += 1
+            yield _Outcome(printable(log.name), Judgement(), printable(str(error)))
+        else:
+            logs.add_children(judgement.events)
+            tally[OPENS if judgement.opens else REFUSED] += 1
+            yield _Outcome(printable(log.name), judgement, None, matches)
+
+
+def _judge(log: LogSource) -> Judgement:
     # Judging makes no cycles, and the collector would walk every turn so far again and again.
     gc.disable()
     try:
-        judgement = judge(log)
+        return judge(log)
     finally:
         gc.enable()
-    tally[OPENS if judgement.opens else REFUSED] += 1
-    return printable(log.name), judgement, None
-
-
-def _try(log: LogSource, tally: Counter[str]) -> _Outcome:
-    try:
-        return _judge(log, tally)
-    except NotJudged as error:
-        tally[NOT_JUDGED] += 1
-        return printable(log.name), Judgement(), printable(str(error))
 
 
 def _text(outcomes: Iterable[_Outcome], faults: list[Finding], tally: Counter[str], *, brief: bool) -> Iterator[str]:
-    for number, (name, judgement, not_judged) in enumerate(outcomes):
+    for number, (name, judgement, not_judged, matches) in enumerate(outcomes):
         if number and not brief:
             yield ""
         if not_judged:
             yield f"?        {name}: {not_judged}"
         else:
-            yield from (report.in_brief if brief else report.in_full)(name, judgement)
+            yield from (report.in_brief if brief or matches else report.in_full)(name, judgement)
+            yield from report.found(matches)
     if tally.total() > 1:
         yield f"\n{tally.total()} logs: " + ", ".join(f"{tally[kind]} {kind}" for kind in (OPENS, REFUSED, NOT_JUDGED))
     if faults:

@@ -1,16 +1,19 @@
 """A judged session log, as text and as JSON."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from msgspec.json import encode
 
 from harness.session_log import LoggedCall, LoggedTurn
+from harness.session_log.events import BY_COMMAND, LoggedEvent
 from harness.session_log.findings import Finding
 from harness.session_log.header import CURRENT_FORMAT
 from harness.session_log.home import BREAKS_THE_LIST
 from harness.session_log.judgement import EXCERPT, Judgement
+from harness.session_log.search import Match
 from harness.session_log.values import as_text
 from harness.system.redaction import redact
 
@@ -20,7 +23,7 @@ TURNS_IN_A_PIECE = 100
 WIDTH = 90
 
 
-def as_json(name: str, judgement: Judgement, not_judged: str | None) -> Iterator[str]:
+def as_json(name: str, judgement: Judgement, not_judged: str | None, matches: Sequence[Match] = ()) -> Iterator[str]:
     """One JSON object, in pieces."""
     header, turns = judgement.header, judgement.turns
     facts = {
@@ -37,6 +40,9 @@ def as_json(name: str, judgement: Judgement, not_judged: str | None) -> Iterator
         "preset": judgement.preset,
         "created_with_preset": as_text(header.get("agentPreset")) or None,
         "tools": _tools(judgement),
+        "origin": as_text(header.get("origin")) or None,
+        "events": judgement.events,
+        "matches": matches,
     }
     yield encode(facts).decode()[:-1] + ',"turns":['
     for start in range(0, len(turns), TURNS_IN_A_PIECE):
@@ -60,7 +66,7 @@ def in_full(name: str, judgement: Judgement) -> Iterator[str]:
     else:
         yield f"  tools    {len(tools)}: {' '.join(map(_short, tools))}"
     yield f"  rows     {judgement.rows}"
-    yield from _abridged(judgement.turns, _turn, "  ... {} more turns; --json has them all")
+    yield from _course(judgement)
     yield from verdict(judgement)
 
 
@@ -70,6 +76,10 @@ def in_brief(name: str, judgement: Judgement) -> Iterator[str]:
     facts = f"preset {_short(judgement.preset or 'none')}, {last}"
     yield f"{'ok     ' if judgement.opens else 'REFUSED'}  {name}  ({facts})"
     yield from (f"       {line}" for line in _findings(judgement))
+
+
+def found(matches: Iterable[Match]) -> Iterator[str]:
+    yield from (f"         line {match.line}, {_short(match.row_type)}: {_one_line(match.text)}" for match in matches)
 
 
 def verdict(judgement: Judgement) -> Iterator[str]:
@@ -102,11 +112,43 @@ def _tools(judgement: Judgement) -> tuple[str, ...] | None:
     return judgement.turns[-1].tools if judgement.turns else None
 
 
-def _turn(turn: LoggedTurn) -> Iterator[str]:
+def _course(judgement: Judgement) -> Iterator[str]:
+    """Commands and their compactions stand between the turns, and all other events among a turn's calls."""
+    starts = [turn.line for turn in judgement.turns]
+    between: list[LoggedTurn | LoggedEvent] = [*judgement.turns]
+    within: dict[int, list[LoggedEvent]] = {}
+    for event in judgement.events:
+        begun = bisect(starts, event.line)
+        if event.kind == "command" or event.name == BY_COMMAND or not begun:
+            between.append(event)
+        else:
+            within.setdefault(starts[begun - 1], []).append(event)
+
+    def show(item: LoggedTurn | LoggedEvent) -> Iterator[str]:
+        return _turn(item, within.get(item.line, [])) if isinstance(item, LoggedTurn) else _event(item, "  ")
+
+    yield from _abridged(sorted(between, key=lambda item: item.line), show, "  ... {} more turns; --json has them all")
+
+
+def _event(event: LoggedEvent, indent: str) -> Iterator[str]:
+    name = {"command": f"/{event.name}", "subagent": f"{event.id} {event.name}"}.get(event.kind, event.name)
+    yield f"{indent}{event.kind} {_short(f'{name} {event.input}')}  (line {event.line})"
+    if event.kind != "subagent":
+        result = f": {_short(event.result)}" if event.result else ""
+        yield f"{indent}       -> {_short(event.outcome or 'open')}{result}"
+
+
+def _turn(turn: LoggedTurn, events: list[LoggedEvent]) -> Iterator[str]:
+    def show(item: LoggedCall | LoggedEvent) -> Iterator[str]:
+        return _call(item) if isinstance(item, LoggedCall) else _event(item, "    ")
+
     error = f": {_short(turn.error)}" if turn.error else ""
     yield f"  turn {turn.number}, line {turn.line}: {_short(turn.ending or 'open')}{error}"
+    if turn.started_by and not turn.prompts:
+        yield f"    from   {_short(turn.started_by)}"
     yield from _abridged(turn.prompts, lambda text: [f"    user   {_short(text)}"], "    ... {} more prompts")
-    yield from _abridged(turn.calls, _call, "    ... {} more calls")
+    happened: list[LoggedCall | LoggedEvent] = [*turn.calls, *events]
+    yield from _abridged(sorted(happened, key=lambda item: item.line), show, "    ... {} more calls")
     if turn.text:
         yield f"    reply  {_short(turn.text)}"
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from harness.session_log.events import LoggedEvent
 from harness.session_log.findings import Discardable, Finding, NotJudged, Refusal
 from harness.session_log.header import Format0Header, check_header
 from harness.session_log.rules.format3 import Format3
@@ -43,6 +44,7 @@ class Judgement:
     rows: int = 0
     preset: str | None = None
     turns: list[LoggedTurn] = field(default_factory=list)
+    events: list[LoggedEvent] = field(default_factory=list)
 
     @property
     def opens(self) -> bool:
@@ -83,6 +85,7 @@ class _Pass:
             raise NotJudged(f"line {self._line} nests too deeply to parse. Remove that row and try again.") from None
         result.rows = max(0, self._line - self._blank_lines - 1)
         result.preset, result.turns = self._transcript.preset(result.header), self._transcript.turns()
+        result.events = self._transcript.events.all
         if self._refused:
             result.refusal = self._finding(*self._refused)
         return result

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from json import dumps
 from typing import Any
 
+from harness.session_log.events import Events
 from harness.session_log.values import Row, as_list, as_object, as_text, text_of
 
 
@@ -22,10 +23,24 @@ class LoggedCall:
     result_line: int | None = None
     nested: list["LoggedCall"] = field(default_factory=list)
 
+    def settle(self, result: Row, error: Any, line: int, keep: int | None) -> None:
+        self.result, self.result_line = text_of(result.get("content"))[:keep], line
+        self.is_error = result.get("isError") is True
+        self.error_code = as_text(as_object(error).get("code")) or None
+
+
+def result_in(data: Row) -> Row:
+    """The result that a tool/result row holds. Before format 4 it is the message's only block."""
+    message = as_object(data.get("message"))
+    return message if "toolCallId" in message else as_object(next(iter(as_list(message.get("content"))), None))
+
 
 @dataclass(slots=True)
 class LoggedTurn:
-    """One turn. `ending` is None while it is open, and `tools` when no request was logged up to then."""
+    """One turn. `ending` is None while it is open, and `tools` when no request was logged up to then.
+
+    `started_by` is the source of its first message: `user`, or for example `subagent-settled`.
+    """
 
     number: int
     line: int
@@ -35,6 +50,7 @@ class LoggedTurn:
     error: str = ""
     tools: tuple[str, ...] | None = None
     calls: list[LoggedCall] = field(default_factory=list)
+    started_by: str = ""
 
 
 class Transcript:
@@ -42,12 +58,14 @@ class Transcript:
 
     def __init__(self, keep: int | None = None) -> None:
         self.selected_preset: str | None = None
+        self.events = Events(keep)
         self._keep = keep
         self._turns: list[LoggedTurn] = []
         self._turn = LoggedTurn(0, 0)
         self._said: list[str] = []
         self._waiting: dict[str, LoggedCall] = {}
         self.readers: dict[str, Callable[[Row, int], None]] = {
+            **self.events.readers,
             "agent-preset/selected": self._preset,
             "turn/start": self._turn_start,
             "turn/end": self._turn_end,
@@ -98,7 +116,9 @@ class Transcript:
             self._turn.tools = names
 
     def _prompt(self, data: Row, line: int) -> None:
-        if as_object(data.get("source")).get("kind") == "user":
+        source = as_text(as_object(data.get("source")).get("kind"))[: self._keep]
+        self._turn.started_by = self._turn.started_by or source
+        if source == "user":
             self._turn.prompts.append(text_of(data.get("content"))[: self._keep])
 
     def _reply(self, data: Row, line: int) -> None:
@@ -120,10 +140,7 @@ class Transcript:
         return call
 
     def _result(self, data: Row, line: int) -> None:
-        result = as_object(data.get("message"))
-        if "toolCallId" not in result:
-            # Before format 4 the result is the message's only block.
-            result = as_object(next(iter(as_list(result.get("content"))), None))
+        result = result_in(data)
         self._settle(result.get("toolCallId"), result, data.get("error"), line)
 
     def _nested_result(self, data: Row, line: int) -> None:
@@ -131,7 +148,4 @@ class Transcript:
 
     def _settle(self, call_id: Any, result: Row, error: Any, line: int) -> None:
         if call := self._waiting.pop(as_text(call_id), None):
-            call.result, call.result_line = text_of(result.get("content"))[: self._keep], line
-            call.is_error = result.get("isError") is True
-            if type(error) is dict:
-                call.error_code = as_text(error.get("code")) or None
+            call.settle(result, error, line, self._keep)

@@ -254,3 +254,66 @@ def test_a_flood_after_the_first_fault_does_not_hide_it(inspect, tmp_path, monke
     path.write_bytes(path.read_bytes() + zstandard.compress(b"\n" * (1 << 24)) * 1000)
     said = inspect(path)
     assert (said.code, "line 14: the line is not JSON" in said.text, "were not read" in said.text) == (1, True, True)
+
+
+def eventful():
+    log = LogBuilder()
+    log.add("command/run", {"commandId": "c", "name": "notes", "args": " 列表", "source": {"kind": "user"}})
+    log.add("command/done", {"commandId": "c", "kind": "error", "text": "notes is not iterable"})
+    log.start_turn("Delegate")
+    call = log.call("subagent", {"prompt": "Read C:\\项目\\a.txt"})
+    log.add("approval/asked", {"id": "a", "toolName": "subagent", "callId": call, "reason": "it costs"})
+    log.add("approval/decided", {"id": "a", "outcome": "rejected"})
+    log.add("subagent/catalog", {"version": 0, "childId": "kid", "childCreatedAt": 1, "mode": "one-shot"})
+    log.result(call, "started")
+    log.add("compaction/start", {"compactionId": "k", "turn": 1})
+    log.add("compaction/end", {"compactionId": "k", "turn": 1, "error": "no summary"})
+    log.end_turn()
+    return log
+
+
+def test_it_shows_commands_approvals_compactions_and_the_sessions_of_sub_agents(inspect, tmp_path):
+    path = in_home(tmp_path, eventful())
+    child = session("kid")
+    child.header |= {"parentSession": "built", "origin": "subagent", "delegationDepth": 1}
+    in_home(tmp_path, child)
+    in_home(tmp_path, session("unrelated"))
+
+    text, (parent, kid) = inspect(path).text, inspect(path, "--json").json["sessions"]
+
+    parts = ["command /notes 列表", "-> error: notes is not", "turn 1", "approval subagent it costs", "-> rejected"]
+    parts += ["subagent kid", "compaction automatic", "-> error: no summary", "a subagent of built", "Found it."]
+    assert sorted(parts, key=text.index) == parts
+    assert [(event["kind"], event["outcome"]) for event in parent["events"]] == [
+        ("command", "error"),
+        ("approval", "rejected"),
+        ("subagent", None),
+        ("compaction", "error"),
+    ]
+    assert (kid["id"], kid["origin"]) == ("kid", "subagent")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("NOT ITERABLE", "built"), ("c:\\项目", "built"), ("你好", "one"), ("a page", "one"), ("docs__search", "one")],
+)
+def test_grep_finds_the_sessions_of_a_home_that_hold_a_text(inspect, tmp_path, text, found):
+    in_home(tmp_path, eventful())
+    in_home(tmp_path, session())
+    assert [each["id"] for each in inspect(tmp_path, "--grep", text, "--json").json["sessions"]] == [found]
+    assert text.lower() in inspect(tmp_path, "--grep", text).text.lower()
+
+
+@pytest.mark.parametrize("text", ["Be brief", "surfaceOp", ".*"])
+def test_grep_takes_its_text_as_it_is_and_skips_the_hosts_own_words(inspect, tmp_path, text):
+    in_home(tmp_path, session())
+    said = inspect(tmp_path, "--grep", text)
+    assert (said.code, "no session holds" in said.text) == (2, True)
+
+
+def test_grep_looks_through_a_long_text_and_shows_no_part_of_a_secret(inspect, tmp_path):
+    log = LogBuilder()
+    log.turn(f"{'x ' * 5000}sk-{'a1' * 40} needle", "Done.")
+    said = inspect(saved(tmp_path, log), "--grep", "needle")
+    assert "needle" in said.text
+    assert "a1a1" not in said.text

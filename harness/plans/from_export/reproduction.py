@@ -31,7 +31,7 @@ class Reproduction:
     def __init__(self, conversation: Conversation, keep: Collection[str] = ()) -> None:
         self._conversation, self._keep = conversation, keep
         self._latest = _as_many_as_fit(list(conversation.turns))
-        texts = (text for turn in self._latest for text in (*_said(turn), *turn.results))
+        texts = (text for turn in self._latest for text in (*_said(turn), *(call.result or "" for call in turn.calls)))
         self._scrubber = Scrubber(as_text(conversation.header.get("cwd")), texts)
         self._left_out: Counter[str] = Counter()
         self._changed: Counter[str] = Counter()
@@ -127,7 +127,7 @@ class Reproduction:
         self._left_out += Counter({f"a reply before a turn's last {MOST_REPLIES}": len(turn.replies) - MOST_REPLIES})
         for reply in turn.replies[-MOST_REPLIES:]:
             texts += filter(None, [reply.text.strip()])
-            if calls := list(filter(None, (self._call(*call) for call in reply.calls))):
+            if calls := list(filter(None, (self._call(call.name, call.arguments) for call in reply.calls))):
                 said = {"text": self._text("\n\n".join(texts))} if texts else {}
                 replies.append((calls[0] if len(calls) == 1 else {"calls": calls}) | said)
                 texts = []
@@ -172,4 +172,4 @@ def _as_many_as_fit(turns: list[Exchange]) -> list[Exchange]:
 def _said(turn: Exchange) -> Iterator[str]:
     yield from turn.prompts
     for reply in turn.replies[-MOST_REPLIES:]:
-        yield from (reply.text, *(arguments for _, arguments in reply.calls))
+        yield from (reply.text, *(call.arguments for call in reply.calls))

@@ -30,13 +30,13 @@ jobs:
           - {os: windows-latest, unproven: true}
           - {os: macos-latest, unproven: true}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6.0.2
         with:
           persist-credentials: false
       - uses: ./.github/actions/prepare
       - run: python -m pip install -c constraints.txt .
       - name: Fetch last night's results
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5.0.3
         with:
           path: reports/nightly/last-nightly.json
           key: nightly-${{ matrix.os }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -50,7 +50,7 @@ jobs:
         run: cat reports/nightly/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Keep the report and its evidence
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7.0.0
         with:
           name: report-${{ matrix.os }}
           path: reports/nightly
@@ -58,7 +58,7 @@ jobs:
           overwrite: true
       - name: Keep tonight's results for tomorrow
         if: always() && hashFiles('reports/nightly/last-nightly.json') != ''
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5.0.3
         with:
           path: reports/nightly/last-nightly.json
           key: nightly-${{ matrix.os }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -68,13 +68,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6.0.2
         with:
           persist-credentials: false
       - uses: ./.github/actions/prepare
       - run: python scripts/run.py test --thorough
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7.0.0
         with:
           name: report-own-tests
           path: reports

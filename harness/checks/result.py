@@ -28,6 +28,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference.
 
     `symptom` and `signs` are for blame. The signs of noise are the errors that were logged.
+    `source` is the FILE:LINE of the fault, in the plugin's folder.
     """
 
     id: str = ""
@@ -40,6 +41,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     extra: tuple[str, ...] = ()
     symptom: Symptom = ""
     signs: tuple[str, ...] = ()
+    source: str = ""
 
     @property
     def ok(self) -> bool:
@@ -59,6 +61,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     def showing(self, symptom: Symptom) -> "Result":
         """Give a failure a symptom, unless it has one."""
         return self if self.ok or self.symptom else msgspec.structs.replace(self, symptom=symptom)
+
+    def at(self, source: str) -> "Result":
+        return msgspec.structs.replace(self, source=source)
 
     def saying(self, *after: str, before: str = "") -> "Result":
         """Add lines to the message of a result that did not pass."""

@@ -1,6 +1,7 @@
 """Gather the tests' results into one report. Under xdist they arrive from the workers on pytest's own reports."""
 
 import contextlib
+import os
 import signal
 import sys
 import textwrap
@@ -16,6 +17,8 @@ import pytest
 
 from harness.plans.config.settings import holds_plugin
 from harness.pytest_plugin.naming import shown
+from harness.pytest_plugin.options import settings_of
+from harness.report.annotations import annotations
 from harness.report.folder import RunFolder
 from harness.report.model import Report, unfinished
 from harness.report.terminal import printable, summary
@@ -70,6 +73,11 @@ class Recorder:
             # Under --watch, only the line that ends a round starts with a verdict.
             margin = "  " if self._config.getoption("dsh_round") else ""
             terminal.write_line(textwrap.indent(summary(self.report, shown(self.folder.path)), margin))
+        if self._written and os.environ.get("GITHUB_ACTIONS") and (root := os.environ.get("GITHUB_WORKSPACE")):
+            plugin = Path(settings_of(self._config).under_test or ".").absolute()
+            folder = plugin.relative_to(root).as_posix() if plugin.is_relative_to(root) else "."
+            for line in annotations(self.report, folder):
+                terminal.write_line(line)
         if self.usage:
             terminal.write_line(printable(f"error: {self.usage}"), red=True)
 

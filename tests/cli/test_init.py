@@ -42,21 +42,23 @@ def test_no_file_is_overwritten(plugin, capsys):
     assert (plugin / "dsh-e2e.yaml").read_text(encoding="utf-8") == "mine"
     assert (plugin / ".github" / "workflows" / "dsh-e2e.yml").read_text(encoding="utf-8") == "edited"
     assert not (plugin / "elsewhere").exists()
-    assert capsys.readouterr().out.count("kept ") == 5
+    assert capsys.readouterr().out.count("kept ") == 6
 
 
 def test_the_workflow_of_a_plugin_in_a_subfolder_goes_to_the_top(plugin):
     folder = plugin / "packages" / "笔记 #1"
     folder.mkdir(parents=True)
     (folder / "package.json").write_text("{}", encoding="utf-8")
-    (plugin / "pnpm-lock.yaml").touch()
 
     assert main(["init", str(folder), "--source", ".github\\dsh_e2e-0.1.0-py3-none-any.whl"]) == 0
 
     env, steps = workflow(plugin, "dsh-e2e-packages-笔记-1.yml")
     assert env["DSH_E2E_SOURCE"] == ".github/dsh_e2e-0.1.0-py3-none-any.whl"
     assert steps["Run dsh-e2e"]["working-directory"] == "packages/笔记 #1"
-    assert "pnpm install" in steps["Build the plugin"]["run"]
+    check = yaml.safe_load((plugin / ".github" / "workflows" / "dsh-e2e-packages-笔记-1-check.yml").read_bytes())
+    actions = [step["uses"] for step in check["jobs"]["check"]["steps"] if "uses" in step]
+    assert {action.partition("@")[0] for action in actions} >= {"actions/cache", "actions/upload-artifact"}
+    assert all(re.search(r"@v\d+\.\d+\.\d+$", action) for action in actions)
     assert (folder / "dsh-e2e.yaml").is_file()
 
 

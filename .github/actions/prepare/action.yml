@@ -4,10 +4,10 @@ description: Python, Node and the host's sandbox. The runner brings Chrome.
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v6
+    - uses: actions/setup-python@v6.2.0
       with:
         python-version: "3.11"
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v6.2.0
       with:
         node-version: "22"
     # Ubuntu denies user namespaces, which bubblewrap and Chrome need, to programs that it has no profile for.

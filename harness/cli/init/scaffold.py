@@ -13,13 +13,6 @@ from harness.system.errors import UsageError
 TEMPLATES = Path(__file__).with_name("templates")
 SCHEMA = Path(__file__).parents[2] / "schemas" / "config.json"
 FROM_VARIABLE = "${{ vars.DSH_E2E_SOURCE }}"
-# Peers come from the host, whose npm packages take minutes to resolve.
-PLAIN_INSTALL = "npm install --legacy-peer-deps --no-package-lock"
-INSTALLS = {
-    "pnpm-lock.yaml": "npm install --global pnpm@10 && pnpm install --frozen-lockfile",
-    "yarn.lock": "corepack yarn install",
-    "package-lock.json": "npm ci",
-}
 
 
 @dataclass(frozen=True)
@@ -41,18 +34,15 @@ class Scaffold:
     def files(self) -> dict[Path, str]:
         place = self.folder.relative_to(self.root).as_posix()
         name = "-".join(["dsh-e2e", *re.findall(r"\w+", place)])
-        locks = (lock for above in (self.folder, self.root) for lock in INSTALLS if (above / lock).is_file())
-        workflow = _render(
-            "workflow.yml",
-            name=name,
-            folder=_quoted(place),
-            source=_quoted(self.source) if self.source else FROM_VARIABLE,
-            install=INSTALLS.get(next(locks, ""), PLAIN_INSTALL),
-        )
+        source = _quoted(self.source) if self.source else FROM_VARIABLE
+        values = {"name": name, "folder": _quoted(place), "source": source}
+        values |= {part: _render(f"{part}.yml", **values).rstrip() for part in ("settings", "install", "report")}
+        workflows = self.root / ".github" / "workflows"
         return {
             self.folder / CONFIG_NAME: _render("config.yaml", plugin="plugin: ." if self.has_plugin else "# plugin: ."),
             self.folder / "dsh-e2e.schema.json": SCHEMA.read_text(encoding="utf-8"),
-            self.root / ".github" / "workflows" / f"{name}.yml": workflow,
+            workflows / f"{name}.yml": _render("nightly.yml", **values),
+            workflows / f"{name}-check.yml": _render("pull-request.yml", **values),
         }
 
 

@@ -1,0 +1,54 @@
+"""`check --watch` on a small plugin, from a save that mends it, against one boot of the bare host."""
+
+import asyncio
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+
+from check import time_boot
+
+from harness.system import scratch
+from harness.system.paths import PLUGINS
+
+TARGETS = {"the verdict on what had failed": 2, "a whole round": 4}
+ROUNDS = 3
+
+
+def wait_for(lines: Iterable[str], *starts: str) -> str:
+    return next(line for line in lines if line.startswith(starts))
+
+
+def main() -> int:
+    folder = shutil.copytree(PLUGINS / "sound" / "word-count", scratch.new_folder("benchmark") / "plugin")
+    index = folder / "index.js"
+    sound = index.read_text(encoding="utf-8")
+    command = [sys.executable, "-m", "harness", "check", ".", "--watch", *sys.argv[1:]]
+    rounds = []
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8") as watcher:
+        assert watcher.stdout
+        try:
+            wait_for(watcher.stdout, "PASS", "FAIL", "INCONCLUSIVE")
+            for number in range(ROUNDS):
+                index.write_text(f"{sound}\nthrow new Error('slip {number}')", encoding="utf-8")
+                wait_for(watcher.stdout, "FAIL")
+                boot = asyncio.run(time_boot())
+                index.write_text(f"{sound}\n// mended {number}", encoding="utf-8")
+                saved = time.perf_counter()
+                wait_for(watcher.stdout, "no longer fails")
+                first = time.perf_counter() - saved
+                if not wait_for(watcher.stdout, "PASS", "FAIL", "INCONCLUSIVE").startswith("PASS"):
+                    sys.exit("The round did not pass, so its time means nothing.")
+                rounds.append((boot, first, time.perf_counter() - saved))
+        finally:
+            watcher.terminate()
+    boot, *times = (statistics.median(each) for each in zip(*rounds, strict=True))
+    for (what, target), seconds in zip(TARGETS.items(), times, strict=True):
+        print(f"boot {boot:.1f} s, {what} {seconds:.1f} s: ratio {seconds / boot:.1f} (target: at most {target})")
+    return int(any(seconds / boot > target for target, seconds in zip(TARGETS.values(), times, strict=True)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

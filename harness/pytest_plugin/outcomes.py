@@ -22,6 +22,9 @@ from harness.system.cache import unwritable
 from harness.system.errors import Halt, UsageError
 from harness.system.redaction import redact
 
+# In a run of more tests than this, one that passed keeps no evidence, which would take megabytes for each.
+MOST_OPEN_PASSES = 10
+
 
 def finish_call(case: Case) -> None:
     """Fail a test that ran to its end with a recorded problem, an unused step or a crashed host."""
@@ -78,9 +81,12 @@ def _record_own_outcome(item: pytest.Item, case: Case, call: pytest.CallInfo[Non
 
 
 def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
-    """Keep the evidence if anything did not pass, and give the test's part of the report as plain data."""
-    evidence = () if all(entry.ok for entry in case.report.checks) else case.keep_evidence(run_folder)
+    """Keep the evidence, and give the test's part of the report as plain data."""
+    has_passed = all(entry.ok for entry in case.report.checks)
+    evidence = () if has_passed and len(item.session.items) > MOST_OPEN_PASSES else case.keep_evidence(run_folder)
     case.report.checks = [_placed(entry, item, case, evidence, run_folder) for entry in case.report.checks]
+    if has_passed and case.report.checks:
+        case.report.checks[0] = msgspec.structs.replace(case.report.checks[0], evidence=evidence)
     for rig in hosts_of(case):
         rig.tidy()
     case.rigs, case.stores = [], []

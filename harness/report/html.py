@@ -1,6 +1,7 @@
 """The report as one HTML file that needs no other file, no network and no script."""
 
 import base64
+import contextlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,7 +40,7 @@ def as_html(report: Report, folder: Path) -> str:
         tag("title", f"{headline(report)}: dsh-e2e {report.started}"),
         tag("style", Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))),
     ]
-    body = tag("body", _header(report), tag("main", _sections(report, _Evidence(folder))))
+    body = tag("body", _header(report), tag("main", _sections(report, _Evidence(folder, report.started))))
     return f"<!doctype html>\n{tag('html', tag('head', head), body, lang='en')}\n"
 
 
@@ -72,7 +73,12 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
         yield tag("section", tag("h2", "Notes"), tag("ul", (tag("li", note) for note in notes)))
     if passes := [[entry.id, entry.title or entry.test, entry.message] for entry in report.checks if entry.ok]:
         table = _table([["check", "test", "what was seen"], *passes], coloured=False)
-        yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), id="pass")
+        opened = [
+            _fold(f"What happened in {entry.test}", evidence.show(entry.evidence, unfolded=True))
+            for entry in report.checks
+            if entry.ok and entry.evidence
+        ]
+        yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), opened, id="pass")
 
 
 def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
@@ -135,15 +141,18 @@ def _fold(title: str, content: Content, *, unfolded: bool = False) -> Markup:
 class _Evidence:
     """Shows the files of one test after another, within one budget for pictures."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, started: str) -> None:
         self._folder = folder
+        self._started = 0.0
+        with contextlib.suppress(ValueError, OSError):
+            self._started = datetime.fromisoformat(started).timestamp()
         self._picture_bytes = 0
 
     def show(self, names: Sequence[str], *, unfolded: bool) -> Iterator[Content]:
         files = {name: path for name in names if (path := stored_file(self._folder, name))}
-        moments, left_out = timeline(files)
+        moments, left_out = timeline(files, self._started)
         if moments:
-            start = moments[0].time
+            start = self._started or moments[0].time
             rows = [
                 tag(
                     "tr",

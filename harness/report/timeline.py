@@ -24,12 +24,15 @@ class Moment(NamedTuple):
     text: str
 
 
-def timeline(files: Mapping[str, Path]) -> tuple[list[Moment], int]:
-    """The last moments before the test ended, and how many earlier ones are left out."""
+def timeline(files: Mapping[str, Path], since: float = 0) -> tuple[list[Moment], int]:
+    """The last moments before the test ended, and how many earlier ones are left out.
+
+    What is older than the run, such as the rows of a stored session, is no part of it.
+    """
     latest: list[Moment] = []
     left_out = 0
     for name, path in files.items():
-        for moment in _moments(name, path):
+        for moment in (each for each in _moments(name, path) if each.time >= since):
             heapq.heappush(latest, moment)
             if len(latest) > MOST_MOMENTS:
                 heapq.heappop(latest)

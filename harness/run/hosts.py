@@ -19,22 +19,36 @@ class Hosts:
         self.plan = plan
         self.without = plan.profile.without(plan.plugin)
         self._start = start
+        self._case = case
         self._baseline = Baselines(start, case, self.without)
 
-    def subject(self, report: Report | None = None) -> contextlib.AbstractAsyncContextManager[Play]:
-        """A host with the plugin under test. Without a `report` to fill, it is one that has served nothing else."""
-        plan = self.plan if report else replace(self.plan, shared=False)
-        return self._play(plan, report or Report(), is_control=False)
+    def subject(self) -> contextlib.AbstractAsyncContextManager[Play]:
+        """The host with the plugin under test."""
+        return self._play(self.plan, self._start, self._case.report)
+
+    @contextlib.asynccontextmanager
+    async def apart(self) -> AsyncIterator[Play]:
+        """Another such host, which is new, ends at once and leaves no evidence."""
+        start = self._start.apart(case := Case(""))
+        try:
+            async with self._play(replace(self.plan, shared=False), start, case.report) as play:
+                yield play
+        finally:
+            await start.close()
+            for rig in case.rigs:
+                rig.discard()
 
     def control(self) -> contextlib.AbstractAsyncContextManager[Play]:
         """A host on which a plugin that does nothing takes the place of the one under test, in every step."""
         profile = self.plan.profile.replacing(self.plan.plugin, IDLE_PLUGIN)
         plan = replace(self.plan, profile=profile, plugin=str(IDLE_PLUGIN), explain=None)
-        return self._play(plan, Report(), is_control=True)
+        return self._play(plan, self._start, Report(), is_control=True)
 
     @contextlib.asynccontextmanager
-    async def _play(self, plan: Plan, report: Report, *, is_control: bool) -> AsyncIterator[Play]:
-        rig = await self._start(plan.profile, shared=plan.shared, boot=False)
+    async def _play(
+        self, plan: Plan, start: Starter, report: Report, *, is_control: bool = False
+    ) -> AsyncIterator[Play]:
+        rig = await start(plan.profile, shared=plan.shared, boot=False)
         rig.observed |= bool(plan.plugin) and not rig.started
         rig.planned = True
         context = Context(rig, self._baseline, plan.plugin, report, is_control)

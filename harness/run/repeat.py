@@ -30,7 +30,7 @@ class Cutter:
         self._tries_left -= 1
         stage = Stage(finding.stage.title, steps_up_to(finding, needed))
         try:
-            async with self._hosts.subject() as again:
+            async with self._hosts.apart() as again:
                 await again.take(stage)
         except Halt:
             return whole

@@ -21,7 +21,7 @@ async def run(plan: Plan, start: Starter, case: Case) -> None:
     async with contextlib.AsyncExitStack() as cleanup:
         play, scenarios = None, dict[int, str]()
         try:
-            async with hosts.subject(case.report) as play:
+            async with hosts.subject() as play:
                 await _play(plan, play, start, case)
             control, cutter = Control(hosts, play.context, cleanup), repeat.Cutter(hosts, play, tries=not start.round)
             for number, finding in enumerate(play.findings):

@@ -32,7 +32,7 @@ def _with_one_verb(step: Any) -> dict[str, Any]:
     if isinstance(step, str):
         if step not in VERBS:
             hint = "Put a colon and a space after the verb." if step.replace(":", " ").split()[:1] in _SPLIT else ""
-            raise ValueError(f"unknown step {step[:80]!r}. {hint or suggest(step, list(VERBS))}")
+            raise ValueError(f"unknown step {step[:80]!r}. {hint or suggest(step, _hints_for(step))}")
         step = {step: None}
     if not isinstance(step, dict) or not step:
         raise ValueError("expected a step here, such as `- prompt: hello` or `- restart`")
@@ -61,8 +61,14 @@ def _no_verb(step: dict[Any, Any]) -> ValueError:
     if unknown := [key for key in step if not any(key in fields for fields in _FIELDS.values())]:
         if unknown[0] in Expect.model_fields:
             return ValueError(f"{unknown[0]!r} is a key of `expect`. Write `- expect: {{{unknown[0]}: ...}}`.")
-        return UnknownKey(unknown[0], list(VERBS))
+        return UnknownKey(unknown[0], _hints_for(str(unknown[0])))
     return ValueError(f"this step has no verb. If {next(iter(step))!r} belongs to the step above, remove its '-'.")
+
+
+def _hints_for(word: str) -> list[str]:
+    """`skill` and `move` are no slips for `kill` and `remove`. Only the same letters, in any case and order, are."""
+    letters = sorted(word.casefold())
+    return [verb for verb, kind in VERBS.items() if not (kind.restarts or verb == "cancel") or sorted(verb) == letters]
 
 
 def _tag(step: dict[str, Any]) -> str:

@@ -39,7 +39,7 @@ def test_the_version_table_shows_which_release_broke_a_check():
 
 
 def test_one_host_and_no_repeats_make_no_table():
-    assert Report(checks=[entry("fail", host="0.2.1rc2")]).tables() == {}
+    assert all_tables(Report(checks=[entry("fail", host="0.2.1rc2")])) == {}
 
 
 def test_a_pass_on_one_host_does_not_hide_a_failure_in_the_same_cell():

@@ -9,6 +9,7 @@ from harness.drivers.host.home import Home, write_files
 from harness.drivers.host.instance import Instance
 from harness.drivers.packages.node import NETWORK_FAILURE, NETWORK_REMEDY, pnpm_env
 from harness.drivers.packages.pack import pack
+from harness.drivers.packages.reuse import KeptInstall
 from harness.evidence.package import Package
 from harness.system import paths, process, scratch
 from harness.system.errors import Halt, Unavailable
@@ -64,11 +65,15 @@ async def add(instance: Instance, source: str | Path | Package) -> str:
     """Install with the host's own `dsh plugin add`, and give the package's name."""
     package = source if isinstance(source, Package) else await pack(source)
     instance.store.event(f"install {package.name}@{package.version}")
+    kept = KeptInstall(instance, package)
+    if kept.restore():
+        return package.name
     # pnpm reads meaning into a file's name, and reads the file again at each later change of the profile.
     tarball = Path(tempfile.mkdtemp(prefix="package-", dir=instance.home.root), "plugin.tgz")
     shutil.copyfile(package.tarball, tarball)
     done = await _manage(instance, "add", str(tarball))
     if done.code == 0:
+        kept.keep()
         return package.name
     message = f"`dsh plugin add` did not install {package.name}@{package.version}:\n{_account(done)}"
     if package.manifest_has_bom:

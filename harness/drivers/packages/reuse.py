@@ -14,19 +14,19 @@ from harness.system import scratch
 class KeptInstall:
     """The same manifest, added to a new profile of the same host, gives the same dependencies. Make it before."""
 
-    def __init__(self, folder: Path, instance: Instance, package: Package) -> None:
+    def __init__(self, instance: Instance, package: Package) -> None:
         self._profile = instance.home.profile
         self._package = package
         facts = json.dumps([instance.build.command, package.manifest, sorted(package.files)])
-        self._kept = folder / hashlib.sha256(facts.encode()).hexdigest()[:16]
-        # Another package of the same build may have changed, and an install script may have changed the files.
+        self._kept = (instance.kept_installs or Path()) / hashlib.sha256(facts.encode()).hexdigest()[:16]
+        # An install script may have changed the files.
         scripts = package.manifest.get("scripts") or ()
-        self._applies = (
-            not self._profile.exists() and not package.siblings and not any("install" in name for name in scripts)
-        )
+        is_plain = not self._profile.exists() and not any("install" in name for name in scripts)
+        self._applies = is_plain and instance.kept_installs is not None
+        self._is_wanted = instance.reuses_installs
 
     def restore(self) -> bool:
-        if not (self._applies and self._kept.is_dir()):
+        if not (self._applies and self._is_wanted and self._kept.is_dir()):
             return False
         shutil.copytree(self._kept, self._profile, symlinks=True, dirs_exist_ok=True)
         folder = (self._profile / "node_modules" / self._package.name).resolve()

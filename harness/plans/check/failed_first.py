@@ -3,7 +3,6 @@
 They only give early word. A save may have made one of them out of date, so the verdict is the check's alone.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 from harness.checks.result import result_of
@@ -24,21 +23,15 @@ async def try_failed_first(settings: Settings, start: Starter) -> None:
     for path in map(Path, start.round.scenarios[:MOST_SCENARIOS] if start.round else ()):
         if path.is_file():
             file = load(path, settings)
-            progress.show(await _outcome(replace(file.plan, shared=False), start) or f"no longer fails: {file.title}")
+            progress.show(await _outcome(file.plan, start) or f"no longer fails: {file.title}")
 
 
 async def _outcome(plan: Plan, start: Starter) -> str:
-    case = Case("")
-    apart = start.apart(case)
     try:
-        async with Hosts(plan, apart, case).subject() as play:
+        async with Hosts(plan, start, Case("")).apart() as play:
             assert not callable(plan.stages)
             await play.take(plan.stages[0])
         problems = [finding.result for finding in play.findings if not finding.result.ok]
     except Halt as halt:
         problems = [result_of(halt)]
-    finally:
-        await apart.close()
-        for rig in case.rigs:
-            rig.discard()
     return f"still fails: {describe(problems[0])}" if problems else ""

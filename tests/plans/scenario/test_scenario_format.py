@@ -175,3 +175,12 @@ def test_the_manual_names_every_key_and_its_examples_load(write):
 def test_the_list_of_bugs_names_every_file():
     listed = set(re.findall(r"`([\w-]+\.yaml)`", (DOCS / "bugs.md").read_text(encoding="utf-8")))
     assert listed - {"dsh-e2e.yaml"} == {path.name for path in SHIPPED}
+
+
+@pytest.mark.parametrize("word", ["skill", "will", "move", "remote", "top", "restore", "channel"])
+@pytest.mark.parametrize("form", ["{}", "{}: a"])
+def test_no_hint_turns_a_harmless_word_into_a_destructive_step(tmp_path, word, form):
+    (path := tmp_path / "a.yaml").write_text(f"dsh-scenario: 1\nsteps:\n  - {form.format(word)}", encoding="utf-8")
+    with pytest.raises(UsageError) as error:
+        load(path)
+    assert not re.search("mean '(kill|remove|stop|restart|cancel)'", str(error.value))

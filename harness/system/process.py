@@ -70,7 +70,7 @@ class Process:
         self.lines: deque[str] = deque(maxlen=KEPT_LINES)
         self.survivors: list[str] = []
         self._log = log
-        self._mark = os.urandom(8).hex()
+        self._mark = reaper.new_mark()
         self._roots: set[psutil.Process] = set()
         self._news = asyncio.Event()
         self.streams = _Protocol(self._record, pipes=pipes)
@@ -95,6 +95,7 @@ class Process:
             stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
             stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
             start_new_session=True,
+            preexec_fn=reaper.stamp(self._mark),
         )
         with contextlib.suppress(psutil.Error):
             self._roots = {process := psutil.Process(self.pid)}

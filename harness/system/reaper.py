@@ -1,24 +1,27 @@
 """Find and end whole process trees, also after the harness itself was killed.
 
 Run as a program, this reads "PID START_TIME" lines until its stdin closes, which happens however the harness ends.
-It then kills those processes, all that carry the run's mark in their environment, and their descendants.
+It then kills those processes, all that carry the run's mark, and their descendants.
 In an xdist worker it also ends the worker when the controller dies, which xdist itself does only after many seconds.
 """
 
 import contextlib
 import functools
+import itertools
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import psutil
 
 # Not DSH_*: the host removes such variables from what it starts.
 RUN_VARIABLE = "E2E_HARNESS_RUN"
-RUN_MARK = os.urandom(8).hex()
+RUN_MARK = os.urandom(5).hex()
+MARK_DIGITS = 15
 
+_started = itertools.count()
 _leaders: list[str] = []
 
 
@@ -28,12 +31,36 @@ def alive(process: psutil.Process) -> bool:
     return False
 
 
+def new_mark() -> str:
+    """The mark of one program. It starts with the run's."""
+    return f"{RUN_MARK}{next(_started):0{MARK_DIGITS - len(RUN_MARK)}x}"
+
+
+def stamp(mark: str) -> Callable[[], None] | None:
+    """What a new process calls to take on a mark that its descendants keep, whatever environment they are given.
+
+    It is the limit on file locks, which Linux hands down and no longer enforces.
+    """
+    if sys.platform == "linux":
+        import resource
+
+        if (hard := resource.getrlimit(psutil.RLIMIT_LOCKS)[1]) == resource.RLIM_INFINITY:
+            return functools.partial(resource.setrlimit, psutil.RLIMIT_LOCKS, (int(mark, 16), hard))
+    return None
+
+
+def _carries(process: psutil.Process, variable: str, mark: str) -> bool:
+    if sys.platform == "linux" and f"{process.rlimit(psutil.RLIMIT_LOCKS)[0]:0{MARK_DIGITS}x}".startswith(mark):
+        return True
+    return process.environ().get(variable) == mark
+
+
 def family(roots: Iterable[psutil.Process], variable: str, mark: str) -> set[psutil.Process]:
     """The living roots, the processes that inherited the mark, and the descendants of both."""
     found = set(roots)
     for pid in psutil.pids():
         with contextlib.suppress(psutil.Error, OSError):
-            if (process := psutil.Process(pid)).environ().get(variable) == mark:
+            if _carries(process := psutil.Process(pid), variable, mark):
                 found.add(process)
     descendants: set[psutil.Process] = set()
     # Each search reads every process, so none is made below one that has been covered. Parents mostly come first.

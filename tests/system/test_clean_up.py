@@ -44,6 +44,7 @@ subprocess.run([sys.executable, "-c", orphan])
 print("ready", flush=True)
 subprocess.run(wait)
 """
+ORPHANING = "import subprocess; print(subprocess.Popen(['sleep', '100'], start_new_session=True, env={}).pid)"
 
 
 @pytest.mark.parametrize(
@@ -102,6 +103,20 @@ async def test_stop_finds_children_that_left_the_group_or_lost_their_parent():
     assert not any(map(reaper.alive, children))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only the environment carries the mark")
+async def test_an_orphan_with_an_environment_of_its_own_is_found():
+    bystander = await process.Process.start([sys.executable, "-c", "import signal; signal.pause()"], env={})
+    program = await process.Process.start([sys.executable, "-c", ORPHANING], env={})
+    await program.exited()
+    orphan = psutil.Process(int(program.lines[0]))
+    assert orphan in reaper.family([], reaper.RUN_VARIABLE, reaper.RUN_MARK)
+
+    await program.stop(linger=0.01)
+
+    assert (program.survivors, reaper.alive(orphan), bystander.returncode) == (["sleep 100"], False, None)
+    await bystander.kill()
+
+
 async def test_a_program_past_its_deadline_is_ended():
     done = await process.run([sys.executable, "-c", "import threading; threading.Event().wait()"], env={}, timeout=0.1)
     assert done.code is None
@@ -125,7 +140,7 @@ async def test_two_installs_at_once_fill_the_entry_once(own_cache):
 
 @pytest.mark.turns_red("install.cache")
 async def test_an_install_that_was_killed_or_ran_out_of_space_leaves_no_entry(own_cache, red):
-    killed = "import asyncio, os; from harness import cache\nasync def fill(f): (f / 'half').touch(); os._exit(9)\n"
+    killed = "import asyncio, os; from harness.system import cache\nasync def fill(f): (f / 'half').touch(); os._exit(9)\n"
     subprocess.run([sys.executable, "-c", killed + "asyncio.run(cache.ensure('entry', fill))"], check=False)
     assert not (cache.cache_dir() / "entry").exists()
 

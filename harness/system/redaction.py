@@ -1,63 +1,136 @@
 """Keep tokens and keys out of everything that we print or store."""
 
+import base64
+import contextlib
+import functools
 import json
 import re
-from collections.abc import Mapping
-from urllib.parse import quote
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from urllib.parse import unquote
+
+from harness.system.secret_shapes import find_secrets, is_code, secrecy
 
 MASK = "[redacted]"
-# Masking a shorter value would garble ordinary words.
-SHORTEST_SECRET = 8
 
-_SECRET_NAME = re.compile(r"(key|token|secret|passw(or)?d|credentials?|authorization|cookie)$", re.IGNORECASE)
-# Each starts with a literal, which makes the search of a long text quick. In JSON a line may start after a `\n`.
-_SHAPES = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        r"(token=(?<=[?&]token=))[\w.~+/=%-]{8,}",
-        r"(Bearer )[\w.~+/=%-]{8,}",
-        # The login cookie, in a header or as a Playwright trace lists it. The browser's differs from ours.
-        r"(dsh-auth-[\w-]{1,80}(?:=|\",\"value\":\"))[\w.~+/=%-]{8,}",
-        r"sk-(?:(?<!\wsk-)|(?<=\\[nrt]sk-))()[\w-]{16,}",
-    )
-]
-# pytest shortens long values to 'start...end'.
-_SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}(?=\.\.\.)|(?<=\.\.\.)[\w-]{8,}", re.ASCII)
-_secrets: set[str] = set()
+# Masking a shorter value wherever it stands would garble ordinary words.
+_DISTINCT = re.compile(r".{8}|(?=.*\d)(?=.*[A-Za-z]).{6}", re.DOTALL)
+_NO_WORD = re.compile(r"(?![./~$])(?![A-Za-z]*$)")
+# One setting of a .env, INI, TOML or YAML file.
+_SETTING = re.compile(r"""^[ \t-]*+(?:export )?["']?([\w.-]++)["']? *[:=] *(?:"(.*?)"|'(.*?)'|([^\s(]+)(?!\S))""", re.M)
+# pytest and Node shorten long values to 'start...end'.
+_SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}+(?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…))[\w-]{8,}", re.ASCII)
+# What no kind of quoting changes.
+_STABLE = re.compile(r"[\w.-]+", re.ASCII)
+_BACKSLASHES = r"(?:\\|%(?:25)*5[Cc]){0,64}+"
+_SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f", " ": r"\+|%2B"}
+_LONGEST_PATTERN = 500
+
+# Each secret, with its longest stable part: a text without that part needs no closer look.
+_secrets: dict[str, str] = {}
 
 
 def keep_secret(value: str) -> str:
-    """Mask this value from now on, also where it is quoted in JSON or in a URL."""
-    if len(value) >= SHORTEST_SECRET:
-        _secrets.update({value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1], quote(value)})
+    """Mask this value from now on, also where it is quoted, however often, or stands in base64."""
+    if value not in _secrets and _DISTINCT.match(value[:8]):
+        # A log holds each line of a long key apart.
+        lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= 16]
+        for secret in (value, *lines, *_in_base64(value)):
+            _secrets[secret] = max(_STABLE.findall(secret), key=len, default="")
     return value
 
 
-def keep_secrets_in(value: object, name: str = "") -> None:
-    """Mask every text that is stored under a name such as `apiKey` or `GITHUB_TOKEN`, at any depth."""
+def keep_secrets_in(value: object, name: str = "", *, but: Collection[str] = ()) -> None:
+    """Mask what is stored under a name such as `apiKey` or `DB_PASS`, at any depth and inside texts too.
+
+    The names in `but` mean something else here.
+    """
+    for secret in _secrets_in(value, secrecy(name), but):
+        keep_secret(secret)
+
+
+def _secrets_in(value: object, held: str, but: Collection[str]) -> Iterator[str]:
+    def named(name: object, item: object) -> Iterator[str]:
+        # In `credentials: {github: ...}` the name above tells.
+        inherited = "likely" if held and not re.search(r"(?i)(user|name|type|url|host|id)$", str(name)) else ""
+        return _secrets_in(item, "" if name in but else secrecy(str(name)) or inherited, but)
+
     if isinstance(value, Mapping):
         for key, item in value.items():
             # ACP lists variables and headers as {name, value}.
-            keep_secrets_in(item, str(value.get("name", key) if key == "value" else key))
+            yield from named(str(value.get("name", key)) if key == "value" else key, item)
     elif isinstance(value, list | tuple):
-        for item in value:
-            keep_secrets_in(item, name)
-    elif isinstance(value, str) and _SECRET_NAME.search(name):
-        keep_secret(value.removeprefix("Bearer "))
+        for before, item in zip(("", *value), value, strict=False):
+            is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before) and str(item)[:1] != "-"
+            yield from named(before, item) if is_flag else _secrets_in(item, held, but)
+    elif isinstance(value, str):
+        if held == "sure" or (held and _NO_WORD.match(value)):
+            yield re.sub(r"(?i)^(bearer|basic|token) ", "", value.strip())
+        for start, end in find_secrets(value):
+            yield from {value[start:end], unquote(value[start:end])}
+        for setting in _SETTING.finditer(value):
+            text = setting[setting.lastindex or 0]
+            if setting[1] != "key" and secrecy(setting[1]) == "sure" and not is_code(text):
+                yield text
+        if value.lstrip().startswith(("{", "[")):
+            with contextlib.suppress(ValueError, RecursionError):
+                yield from _secrets_in(json.loads(value), "", but)
+    elif isinstance(value, int) and held == "sure":
+        yield str(value)
+
+
+def _in_base64(secret: str) -> Iterator[str]:
+    """Its letters depend on where in a longer text it starts, and those at its ends on its neighbours."""
+    data = secret.encode(errors="replace")
+    for skipped in range(3):
+        whole = data[skipped:][: (len(data) - skipped) // 3 * 3]
+        if len(whole) >= 6:
+            yield from {base64.b64encode(whole).decode(), base64.urlsafe_b64encode(whole).decode()}
+
+
+@functools.cache
+def _spellings(secret: str) -> re.Pattern[str]:
+    parts = re.findall(r"\\*(?:[\w.-]+|[^\\])", secret[:_LONGEST_PATTERN], re.ASCII)
+    rest = f"(?:{re.escape(secret[_LONGEST_PATTERN:])})?"
+    return re.compile("".join(map(_spelling, parts)) + rest if parts else re.escape(secret))
+
+
+def _spelling(part: str) -> str:
+    """A stable run or one other character, as JSON, JavaScript, URLs and HTML write it, nested in any order."""
+    text = part.lstrip("\\")
+    if _STABLE.fullmatch(text):
+        return (_BACKSLASHES if text != part else "") + re.escape(text)
+    units = text.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    forms = [
+        "".join(f"%(?:25)*{byte:02x}" for byte in text.encode(errors="replace")),
+        _BACKSLASHES.join(f"u{unit}" for unit in units),
+        f"x{ord(text):02x}",
+        r"(?:&|%26)(?:amp;)*(?:#|%23)?\w{2,7}(?:;|%3B)",
+        *filter(None, [_SHORT_ESCAPES.get(text)]),
+    ]
+    return f"{_BACKSLASHES}(?:(?i:{'|'.join(forms)})|{re.escape(text)})"
 
 
 def redact(text: str) -> str:
-    for secret in sorted((secret for secret in _secrets if secret in text), key=len, reverse=True):
-        text = text.replace(secret, MASK)
-    if "..." in text:
-        text = _SHORTENED.sub(lambda part: MASK if _is_end_of_secret(part[0]) else part[0], text)
-    for shape in _SHAPES:
-        text = shape.sub(lambda match: match[1] + MASK, text)
-    return text
+    return mask(text, [*find_secrets(text), *_known_in(text)])[0]
 
 
-def _is_end_of_secret(part: str) -> bool:
-    return any(secret.startswith(part) or secret.endswith(part) for secret in _secrets)
+def _known_in(text: str) -> Iterator[tuple[int, int]]:
+    for secret in [secret for secret, stable in _secrets.items() if stable in text]:
+        yield from (match.span() for match in _spellings(secret).finditer(text))
+    if _secrets and ("..." in text or "…" in text):
+        for part in _SHORTENED.finditer(text):
+            if any(secret.startswith(part[0]) or secret.endswith(part[0]) for secret in _secrets):
+                yield part.span()
+
+
+def mask(text: str, places: Iterable[tuple[int, int]]) -> tuple[str, int]:
+    """The text with those places masked, and how many masks that took."""
+    kept, done = [], 0
+    for start, end in sorted(places):
+        if start >= done:
+            kept.append(text[done:start])
+        done = max(done, end)
+    return MASK.join([*kept, text[done:]]), len(kept)
 
 
 def redact_bytes(data: bytes) -> bytes:

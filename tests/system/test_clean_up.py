@@ -140,7 +140,9 @@ async def test_two_installs_at_once_fill_the_entry_once(own_cache):
 
 @pytest.mark.turns_red("install.cache")
 async def test_an_install_that_was_killed_or_ran_out_of_space_leaves_no_entry(own_cache, red):
-    killed = "import asyncio, os; from harness.system import cache\nasync def fill(f): (f / 'half').touch(); os._exit(9)\n"
+    killed = (
+        "import asyncio, os; from harness.system import cache\nasync def fill(f): (f / 'half').touch(); os._exit(9)\n"
+    )
     subprocess.run([sys.executable, "-c", killed + "asyncio.run(cache.ensure('entry', fill))"], check=False)
     assert not (cache.cache_dir() / "entry").exists()
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from harness.system.redaction import MASK
+from harness.system.redaction import MASK, mask
+from harness.system.secret_shapes import find_secrets, secrecy
 
 _SEPARATOR = r"[\\/]{1,4}"
 _NAME = r"""[^\\/\s"'`:*?<>|,;()，。]{1,64}"""
@@ -18,26 +19,6 @@ _HOME = re.compile(
 )
 _PATH_AFTER_PLACEHOLDER = re.compile(r"\$\{(?:home|workspace)\}(?:\\{1,4}[^\\\s\"'`]+)+")
 
-_LABEL = r"(?:api[_ -]?key|access[_-]?key|private[_-]?key|[_-]key|token|secret|passw(?:or)?d|pwd|密码|密钥|令牌)"
-_SECRET_KEY = re.compile(rf"(?:{_LABEL}|authorization|cookie|credentials?)$", re.IGNORECASE)
-_NOT_CODE = r"(?![$<\[]|[\w.]{1,60}\()"
-# Printable ASCII, but for what ends a value: quotes, brackets, commas, semicolons and backslashes.
-_VALUE = r"""[^\x00-\x20\x7f-\U0010ffff\x22'`(),;\\]"""
-# The first group of each is the secret.
-_SECRETS = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z))",
-        r"\b((?:sk|pk|rk|xox[a-z]|glpat|pypi)[-_][\w-]{16,}|(?:gh[pousr]|github_pat|npm|hf)_\w{20,})",
-        r"\b((?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,})",
-        r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})",
-        r"(?i)(?:\bBearer|Authorization: Basic) ([\w.~+/=%-]{8,})",
-        r"://[^\s/:@]{1,100}:([^\s/@]{1,200})@",
-        r"dsh-auth-[\w-]{1,80}=([\w.~+/=%-]{8,})",
-        rf"""(?i){_LABEL}\\?["']? {{0,4}}(?:[:=：]|是) {{0,4}}\\?["']?{_NOT_CODE}({_VALUE}{{6,}})""",
-        rf"(?i){_LABEL} (?:is )?((?=[\w.~+/=%!@#-]{{0,40}}\d)[\w.~+/=%!@#-]{{8,}})",
-    )
-]
 # A short or plain value is masked where it is labelled, but elsewhere it is likely to be an ordinary word.
 _UNMISTAKABLE = re.compile(r"(?=.*\d).{8,200}")
 
@@ -51,12 +32,12 @@ class Scrubber:
         parts = re.split(r"[\\/]+", cwd.rstrip("\\/"))
         folder = _SEPARATOR.join(map(re.escape, parts))
         self._cwd = re.compile(rf"(?<![\w}}]){folder}(?![\w-])", re.I | re.ASCII) if len(parts) > 1 else None
-        found = {match[1] for text in texts for pattern in _SECRETS for match in pattern.finditer(text)}
+        found = {text[start:end] for text in texts for start, end in find_secrets(text)}
         self._known = sorted(filter(_UNMISTAKABLE.fullmatch, found), key=len, reverse=True)
 
     def text(self, text: str) -> str:
-        for pattern in _SECRETS:
-            text = pattern.sub(self._mask, text)
+        text, count = mask(text, find_secrets(text))
+        self.replaced += Counter({f"a secret, by {MASK}": count})
         for secret in self._known:
             if secret in text:
                 self.replaced[f"a secret, by {MASK}"] += text.count(secret)
@@ -76,11 +57,7 @@ class Scrubber:
             return {self.text(key): self.value(item, key) for key, item in value.items()}
         if type(value) is list:
             return [self.value(item, name) for item in value]
-        if type(value) is str and value and _SECRET_KEY.search(name[-20:]):
+        if type(value) is str and value and name.lower() != "key" and secrecy(name) == "sure":
             self.replaced[f"a secret, by {MASK}"] += 1
             return MASK
         return self.text(value) if type(value) is str else value
-
-    def _mask(self, match: re.Match[str]) -> str:
-        self.replaced[f"a secret, by {MASK}"] += 1
-        return match.string[match.start() : match.start(1)] + MASK + match.string[match.end(1) : match.end()]

@@ -62,7 +62,7 @@ def _secrets_in(value: object, held: str, but: Collection[str]) -> Iterator[str]
         for before, item in zip(("", *value), value, strict=False):
             is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before) and str(item)[:1] != "-"
             yield from named(before, item) if is_flag else _secrets_in(item, held, but)
-    elif isinstance(value, str):
+    elif isinstance(value, str) and (held or len(value) > 8):
         if held == "sure" or (held and _NO_WORD.match(value)):
             yield re.sub(r"(?i)^(bearer|basic|token) ", "", value.strip())
         for start, end in find_secrets(value):

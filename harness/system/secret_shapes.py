@@ -1,5 +1,6 @@
 """Tell a secret by its shape, by its label in a text, or by the name that it is stored under."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Literal
@@ -99,6 +100,7 @@ def is_code(value: str) -> bool:
     return re.fullmatch(_CODE, value.rstrip(",;")) is not None
 
 
+@functools.lru_cache(1000)
 def secrecy(name: str) -> Literal["sure", "likely", ""]:
     """Whether what is stored under this name is a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[-80:]).lower()

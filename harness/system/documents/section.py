@@ -1,0 +1,50 @@
+"""The models that a file's mappings are read into."""
+
+import difflib
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Annotated, Any
+
+import pydantic
+
+
+class Section(pydantic.BaseModel):
+    """The base of every mapping in such a file. Docstrings under its fields become the JSON Schema's descriptions."""
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        for key in data:
+            if key not in fields:
+                raise UnknownKey(key, list(fields))
+        # A key with nothing after it, as when its entries are commented out, counts as absent.
+        return {key: value for key, value in data.items() if value is not None or fields[key].annotation is Any}
+
+
+def _stay_inside(name: str) -> str:
+    path = PureWindowsPath(name)  # Takes both kinds of slash.
+    if path.anchor or ".." in path.parts or not path.parts:
+        raise ValueError(f"{name!r} must be a relative path without '..'")
+    return path.as_posix()
+
+
+RelativePath = Annotated[str, pydantic.AfterValidator(_stay_inside)]
+
+
+class UnknownKey(ValueError):
+    def __init__(self, key: object, valid: Sequence[str]) -> None:
+        super().__init__(f"unknown key {key!r}. {suggest(str(key), valid)}")
+        self.key = key
+
+
+def suggest(word: str, valid: Sequence[str]) -> str:
+    by_folded = {name.casefold(): name for name in valid}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else f"Use one of: {', '.join(valid)}."

@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import NamedTuple
 
 from harness.report import session_log as report
@@ -20,6 +19,7 @@ from harness.session_log.judgement import Judgement, judge
 from harness.session_log.search import Match, search
 from harness.session_log.sources import LogSource, find_logs, sessions_folder
 from harness.system.errors import UsageError
+from harness.system.files import user_path
 from harness.system.redaction import redact
 
 OPENS, REFUSED, NOT_JUDGED = "open", "refused", "not judged"
@@ -39,14 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    path = Path(options.path).expanduser()
+    path = user_path(options.path)
     if options.grep == "":
         raise UsageError("--grep needs a text to look for.")
     tally: Counter[str] = Counter()
     try:
         with find_logs(path) as logs:
             sessions = sessions_folder(path)
-            faults = home_faults(sessions) if sessions else []
+            faults = home_faults(path)
             outcomes = _outcomes(Family(path, logs), options.grep, tally)
             if (first := next(outcomes, None)) is None:
                 raise NotJudged(f"no session holds {options.grep!r}. Try a shorter text; letter case does not matter.")

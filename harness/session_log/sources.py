@@ -1,6 +1,7 @@
 """Find the logs in a file, an export zip or a folder. Nothing is ever extracted or written."""
 
 import contextlib
+import lzma
 import os
 import zipfile
 import zlib
@@ -19,7 +20,7 @@ MAX_ZIP_LOGS = 10_000
 _ZIP_START = b"PK"
 # An export keeps attachments in the first two, and an attachment may itself be a log.
 _NOT_SEARCHED = frozenset({"files", "media", "node_modules"})
-_UNREADABLE = (OSError, EOFError, NotImplementedError, UnicodeDecodeError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (OSError, EOFError, NotImplementedError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,17 @@ def find_logs(path: Path) -> Iterator[list[LogSource]]:
         yield logs
 
 
+def files_in(path: Path) -> list[PurePosixPath]:
+    """The files of a folder or a zip among which there may be logs."""
+    with _readable():
+        if path.is_dir():
+            return _walk(path)
+        if not _is_zip(path):
+            return []
+        with zipfile.ZipFile(path) as archive:
+            return list(_entries(archive))
+
+
 def sessions_folder(path: Path) -> Path | None:
     """The folder of a home's logs, if `path` is a home or that folder."""
     return next(
@@ -84,17 +96,27 @@ def _is_zip(path: Path) -> bool:
         return file.read(2) == _ZIP_START or path.suffix.lower() == ".zip"
 
 
-def _in_folder(root: Path) -> list[LogSource]:
+def _walk(root: Path) -> list[PurePosixPath]:
     found = []
     for folder, children, names in os.walk(root / "sessions" if (root / "sessions").is_dir() else root):
         children[:] = set(children) - _NOT_SEARCHED
         found += [PurePosixPath(Path(folder, name).relative_to(root).as_posix()) for name in names]
-    return [file_source(root / name, str(name)) for name in _newest_logs(found) if (root / name).is_file()]
+    return found
+
+
+def _entries(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    files = [(entry.filename.replace("\\", "/"), entry) for entry in archive.infolist()]
+    # macOS adds a twin of each file.
+    return {PurePosixPath(name): entry for name, entry in files if not name.endswith("/") and "__MACOSX/" not in name}
+
+
+def _in_folder(root: Path) -> list[LogSource]:
+    return [file_source(root / name, str(name)) for name in _newest_logs(_walk(root)) if (root / name).is_file()]
 
 
 def _in_zip(archive: zipfile.ZipFile) -> list[LogSource]:
-    entries = {PurePosixPath(entry.filename.replace("\\", "/")): entry for entry in archive.infolist()}
-    names = _newest_logs(name for name in entries if _NOT_SEARCHED.isdisjoint(name.parts[:1]))
+    entries = _entries(archive)
+    names = _newest_logs(name for name in entries if _NOT_SEARCHED.isdisjoint(name.parts))
     names = names or [name for name in entries if name.match("[!.]*.jsonl") or name.match("[!.]*.jsonl.zstd")]
     if len(names) > MAX_ZIP_LOGS:
         raise NotJudged(f"it holds more logs than the limit of {MAX_ZIP_LOGS:,}. Unzip it and inspect the folder.")

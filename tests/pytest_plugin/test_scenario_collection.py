@@ -62,3 +62,30 @@ def test_under_pytest_a_mistake_stops_only_a_run_that_selects_the_file(pytester)
     pytester.makepyfile(test_unit="def test_unit(): pass")
     assert pytester.runpytest_subprocess("-m", "not e2e").ret == 0
     assert pytester.runpytest_subprocess().ret == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *(
+            ("a.yaml", GOOD.replace("dsh-scenario:", slip))
+            for slip in ("dsh_scenario:", "DSH-senario:", "dsh-scenario：")
+        ),
+        ("a.yaml", "---\n  dsh-scenario: 1\n  steps: [new]\n"),
+        ("a.yaml", "# long\r" * 20_000 + GOOD),
+        ("a.yaml", '{"steps": ["new"], "dsh-scenario": 1}'),
+        ("a.yaml.txt", GOOD),
+    ],
+    ids=lambda value: ascii(value[:24]),
+)
+def test_a_slip_does_not_hide_a_scenario(pytester, name, text):
+    (pytester.path / name).write_text(text, encoding="utf-8", newline="")
+    assert collected(pytester) == [f"{name}::scenario"]
+
+
+def test_our_own_command_also_finds_steps_without_the_first_key(run_cli, tmp_path):
+    for name, content in STRANGERS.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "a.yaml").write_text("steps:\n  # first\n  - new: standard\n", encoding="utf-8")
+    run = run_cli("run", ".")
+    assert (run.code, run.output.count("error:"), "a.yaml:1: add the key 'dsh-scenario'" in run.output) == (2, 1, True)

@@ -3,17 +3,22 @@
 import contextlib
 import functools
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.drivers.host.profile import Profile
+from harness.system import progress
+from harness.system.errors import UsageError
 from harness.system.waiting import Timeouts
 
 if TYPE_CHECKING:
     from harness.plans.config.keys import Config
 
 CONFIG_NAME = "dsh-e2e.yaml"
+# Notepad adds .txt, and Explorer hides the ending that a name already has.
+_LIKE_A_CONFIG = re.compile(r"(?i)\.?dsh[-_. ]?e2e([-_.]?config)?([.。](ya?ml|yam|ymal|json|toml))+(\.txt)?\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,4 +65,21 @@ def holds_plugin(folder: Path) -> bool:
 
 
 def find_config(*folders: Path) -> Path | None:
-    return next((folder / CONFIG_NAME for folder in folders if (folder / CONFIG_NAME).is_file()), None)
+    """The config of the first folder that has one. Of any other, the user hears that it is not read."""
+    found = list(filter(None, map(_config_in, folders)))
+    for other in list(dict.fromkeys(path.resolve() for path in found))[1:]:
+        progress.show(f"note: {other} is not read, because {found[0]} is. Choose with --config.")
+    return next(iter(found), None)
+
+
+def _config_in(folder: Path) -> Path | None:
+    try:
+        alike = sorted(path for path in folder.iterdir() if _LIKE_A_CONFIG.fullmatch(path.name))
+    except OSError:
+        return None
+    right = [path for path in alike if path.name.lower() in (CONFIG_NAME, "dsh-e2e.yml")]
+    if len(right) > 1:
+        raise UsageError(f"{right[0]} and {right[1].name} are both configs. Keep one, or choose with --config.")
+    if alike and not right:
+        raise UsageError(f"{alike[0]} would not be read. Rename it to {CONFIG_NAME}, or give it with --config.")
+    return next(iter(right), None)

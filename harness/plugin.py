@@ -1,7 +1,5 @@
 """The pytest plugin. It loads in every pytest run of its environment, so it and the modules it lists stay light."""
 
-import pytest
-
 pytest_plugins = [
     "harness.pytest_plugin.options",
     "harness.pytest_plugin.fixtures",
@@ -11,11 +9,5 @@ pytest_plugins = [
     "harness.pytest_plugin.variants",
     "harness.pytest_plugin.shard",
     "harness.pytest_plugin.failed_first",
+    "harness.pytest_plugin.hooks",
 ]
-
-
-def pytest_configure(config: pytest.Config) -> None:
-    from harness.pytest_plugin.hooks import Hooks
-
-    config.addinivalue_line("markers", "e2e: runs against the real DSH")
-    config.pluginmanager.register(Hooks(config), "dsh-e2e-hooks")

@@ -9,10 +9,16 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from harness.pytest_plugin.options import CASE, case_of, is_ours, settings_of
+from harness.system.paths import new_report_path
 
 if TYPE_CHECKING:
     from harness.pytest_plugin.recorder import Recorder
     from harness.report.folder import RunFolder
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "e2e: runs against the real DSH")
+    config.pluginmanager.register(Hooks(config), "dsh-e2e-hooks")
 
 
 class Hooks:
@@ -24,14 +30,15 @@ class Hooks:
         self._other_failures = False
         self._has_workers = False
         self._from_controller: dict[str, str] = getattr(config, "workerinput", {})
+        self._given = self._from_controller.get("dsh_folder") or config.getoption("dsh_report_dir")
+        self._path = new_report_path(config.invocation_params.dir, self._given)
 
     @property
     def folder(self) -> "RunFolder":
         if self._folder is None:
             from harness.report.folder import RunFolder
 
-            given = self._from_controller.get("dsh_folder") or self._config.getoption("dsh_report_dir")
-            self._folder = RunFolder(self._config.invocation_params.dir, given)
+            self._folder = RunFolder(self._config.invocation_params.dir, self._given, self._path)
         return self._folder
 
     @property
@@ -47,7 +54,7 @@ class Hooks:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["dsh_folder"] = str(self.folder.path)
+        node.workerinput["dsh_folder"] = str(self._path)
         node.workerinput["dsh_controller"] = str(os.getpid())
         self._has_workers = True
 

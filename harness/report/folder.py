@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +15,16 @@ from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import PAGE_NAME, REPORT_NAME, Report
 from harness.system.errors import UsageError
+from harness.system.paths import new_report_path
 from harness.system.redaction import redact
-
-REPORTS = "reports"
 
 
 class RunFolder:
     """`reports/<run>/` below `base`, unless the user gave a folder. Nothing is written before `create`."""
 
-    def __init__(self, base: Path, given: str | Path | None = None) -> None:
+    def __init__(self, base: Path, given: str | Path | None = None, path: Path | None = None) -> None:
         self.given = given is not None
-        name = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
-        self.path = base / (Path(REPORTS, name) if given is None else given)
+        self.path = path or new_report_path(base, given)
         self._claim: BaseFileLock | None = None
 
     def create(self) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from harness.report.folder import REPORTS
+from harness.system.paths import REPORTS
 from harness.system.waiting import until
 
 SKIPPED_FOLDERS = {"node_modules", "__pycache__", REPORTS}

@@ -18,12 +18,12 @@ import msgspec
 
 from harness.cli.watch.files import Files
 from harness.drivers.ui.chromium import Browser
-from harness.report.folder import REPORTS
 from harness.report.model import REPORT_NAME, Report, read_report
 from harness.report.terminal import printable, tally
 from harness.run.round import LEFT_OUT, Round
 from harness.system import scratch
 from harness.system.errors import Halt, UsageError
+from harness.system.paths import REPORTS
 
 VERDICTS = {0: "PASS", 3: "INCONCLUSIVE"}
 EXIT_SECONDS = 10

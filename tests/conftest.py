@@ -89,6 +89,7 @@ def run_cli(tmp_path):
             timeout=timeout,
         )
         assert "Traceback (most recent call last)" not in done.stdout, done.stdout
+        assert "dsh-e2e itself failed" not in done.stdout, done.stdout
         assert "INTERNALERROR" not in done.stdout, done.stdout
         reports = sorted(Path(cwd).glob("reports/*/report.json"), key=lambda path: path.stat().st_mtime)
         return Run(done.returncode, done.stdout, reports[-1].parent if reports else Path(cwd))

@@ -13,6 +13,7 @@ from harness.session_log.findings import NotJudged
 from harness.session_log.judgement import judge
 from harness.session_log.sources import find_logs, sessions_folder
 from harness.system.errors import UsageError
+from harness.system.files import user_path
 from harness.system.yaml_writer import dump
 
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    source, target = Path(options.export).expanduser(), Path(options.output).expanduser()
+    source, target = user_path(options.export), user_path(options.output)
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{target}: a scenario's name must end in .yaml.")
     try:

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Generator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -32,10 +31,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def settings_of(config: pytest.Config) -> "Settings":
     if SETTINGS not in config.stash:
         from harness.plans.config.settings import Settings, find_config
+        from harness.system.files import user_path
 
         here, option = config.invocation_params.dir, config.option
         plugin = option.dsh_plugin
-        if plugin and (path := here / Path(plugin).expanduser()).exists():
+        if plugin and (path := here / user_path(plugin)).exists():
             plugin = str(path.resolve())
         config.stash[SETTINGS] = Settings(
             config_path=here / option.dsh_config if option.dsh_config else find_config(here, config.rootpath),

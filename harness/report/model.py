@@ -9,8 +9,10 @@ import msgspec
 from harness.checks.result import Result
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
+from harness.system.files import read_text
 
 SCHEMA = 1
+LARGEST_REPORT = 256 << 20
 REPORT_NAME = "report.json"
 PAGE_NAME = "report.html"
 WORST_FIRST = ("fail", "inconclusive", "known", "pass")
@@ -159,10 +161,10 @@ def read_report(path: Path) -> Report:
     """Read a report.json, or the one in a run's folder."""
     file = path / REPORT_NAME if path.is_dir() else path
     try:
-        text = file.read_text(encoding="utf-8-sig")
+        text = read_text(file, LARGEST_REPORT)
         schema = msgspec.json.decode(text, type=_Stamp).schema
         if schema > SCHEMA:
             raise UsageError(f"{file}: its schema {schema} is newer than this dsh-e2e. Upgrade dsh-e2e.")
         return msgspec.json.decode(text, type=Report)
-    except (OSError, ValueError, RecursionError, msgspec.MsgspecError) as error:
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         raise UsageError(f"{file}: not a report that can be read: {error}. Give the folder of a run.") from None

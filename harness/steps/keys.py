@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, model_validator
 
 from harness.system.documents import Section, suggest
+from harness.system.files import user_path
 from harness.system.paths import FIXTURES
 from harness.system.placeholders import fill
 
@@ -50,7 +51,7 @@ def in_fixtures(path: Any) -> Any:
 def _locate_plugin(source: str, info: ValidationInfo) -> str:
     """A folder or tarball is relative to the file that names it. Anything else is an npm spec."""
     folder: Path = info.context["folder"] if info.context else Path()
-    path = folder / Path(source.replace("\\", "/")).expanduser()
+    path = folder / user_path(source.replace("\\", "/"))
     if path.exists():
         return str(path.resolve())
     if source.startswith((".", "/", "~")) or "\\" in source or (source.endswith(".tgz") and "://" not in source):

@@ -18,7 +18,7 @@ def read_text(path: Path, limit: int) -> str:
         with path.open("rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
-            raise UsageError(f"{path}: larger than the limit of {limit >> 20} MB. Split it.")
+            raise UsageError(f"{path}: larger than the limit of {limit >> 20} MB.")
         # YAML and JSON have the same rule, and PowerShell's `>` writes UTF-16.
         return data.decode(json.detect_encoding(data))
     except OSError as error:

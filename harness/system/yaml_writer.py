@@ -25,7 +25,8 @@ class _Dumper(yaml.SafeDumper):
         """Where a short escape would look like part of a Windows path, characters are written by their number."""
         short = yaml.SafeDumper.ESCAPE_REPLACEMENTS
         source = "".join(f"\\{short[each]}" if each in short else each for each in text)
-        self.ESCAPE_REPLACEMENTS = {'"': '"', "\\": "\\"} if PATH_BACKSLASH.search(f'"{source}"') else short
+        escapes = {'"': '"', "\\": "\\"} if PATH_BACKSLASH.search(f'"{source}"') else short
+        self.ESCAPE_REPLACEMENTS = escapes  # type: ignore[misc]
         super().write_double_quoted(text, split)
 
 

@@ -18,6 +18,10 @@ from harness.drivers.ui import chromium
         (["run", "presets", "--dsh", "./absent/dsh"], "absent"),
         (["run", "presets", "--", "-k", "nothing_has_this_name"], "No test was selected"),
         (["setup", "opencod"], "opencode2"),
+        (["run", "x" * 300], "xxx: File name too long"),
+        (["inspect", "~nobody-by-this-name/log"], "~nobody-by-this-name"),
+        (["check", "~nobody-by-this-name/plugin"], "~nobody-by-this-name"),
+        (["run", "presets", "--dsh", "~nobody-by-this-name/dsh"], "no such executable"),
         (["walk"], "invalid choice"),
     ],
 )

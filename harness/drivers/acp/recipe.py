@@ -17,6 +17,7 @@ from harness.system import cache
 from harness.system.documents import Document, Place, Section, suggest
 from harness.system.errors import UsageError
 from harness.system.fields import Environment, Files
+from harness.system.files import user_path
 from harness.system.placeholders import fill
 
 RECIPES = Path(__file__).with_name("recipes")
@@ -106,7 +107,7 @@ def choose(spec: str) -> Choice:
         recipe = _read(COMMAND_RECIPE).model_copy(update={"command": command, "own_command": command})
         return Choice("command" + suffix, recipe, Path.cwd(), own, bare_command=True)
     if target.lower().endswith((".yaml", ".yml")):
-        path = Path(target).expanduser().absolute()
+        path = user_path(target).absolute()
         choice = Choice(path.stem + suffix, _read(path), path.parent, own)
     else:
         name, _, rest = target.lower().partition(":")

@@ -25,6 +25,7 @@ from harness.drivers.host.releases import (
 from harness.evidence.records import Defect
 from harness.system import cache, process, scratch
 from harness.system.errors import UsageError
+from harness.system.files import user_path
 from harness.system.isolation import isolated_env
 from harness.system.paths import JS
 
@@ -100,7 +101,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
     if version := await wheel_version(spec):
         is_installed = version == metadata.version(DISTRIBUTION)
         command = (str(await (_installed_executable(version) if is_installed else install_wheel(version))),)
-    elif spec and (executable := shutil.which(os.path.normpath(Path(spec).expanduser().absolute()))):
+    elif spec and (executable := shutil.which(os.path.normpath(user_path(spec).absolute()))):
         command = (executable,)
         version = await _ask_version(command)
     else:

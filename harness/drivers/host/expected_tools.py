@@ -4,10 +4,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.system.errors import UsageError
+from harness.system.files import read_text
 from harness.system.paths import FIXTURES
 
 SHIPPED = FIXTURES / "expected"
+LARGEST_LIST = 1 << 20
 OWN_FOLDER = "dsh-e2e-expected"
 
 
@@ -21,12 +22,9 @@ class ExpectedTools:
 
     def read(self) -> list[str] | None:
         path = self._own if self._own.is_file() else self._shipped
-        try:
-            lines = path.read_text(encoding="utf-8-sig").splitlines()
-        except FileNotFoundError:
+        if not path.exists():
             return None
-        except (OSError, UnicodeError) as error:
-            raise UsageError(f"{path}: cannot read it: {error}. Save it as UTF-8, one tool name to a line.") from None
+        lines = read_text(path, LARGEST_LIST).splitlines()
         return [name for line in lines if (name := line.partition("#")[0].strip())]
 
     def write(self, names: Iterable[str]) -> Path:

@@ -14,6 +14,7 @@ from harness.drivers.packages.node import NETWORK_FAILURE, NETWORK_REMEDY, npm_e
 from harness.evidence.package import Package
 from harness.system import cache, process, scratch
 from harness.system.errors import Halt, Unavailable, UsageError
+from harness.system.files import user_path
 from harness.system.isolation import isolated_env
 
 LARGEST_MANIFEST = 4 << 20
@@ -28,7 +29,7 @@ SOURCES = "Give the plugin's folder, a tarball from `npm pack`, or an npm spec s
 def locate(source: str | Path) -> Path | None:
     """The folder or file that is meant, or None for an npm spec."""
     text = str(source)
-    path = Path(text.removeprefix("file:")).expanduser()
+    path = user_path(text.removeprefix("file:"))
     try:
         if text and path.exists():
             return (path.parent if path.name == "package.json" else path).resolve()

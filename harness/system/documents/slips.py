@@ -89,7 +89,7 @@ def _is_plain(node: yaml.Node) -> bool:
 
 
 def _check_keys(mapping: yaml.MappingNode) -> None:
-    seen = set()
+    seen: set[str] = set()
     for key, value in mapping.value:
         line = key.start_mark.line
         if not isinstance(key, yaml.ScalarNode):

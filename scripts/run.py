@@ -73,7 +73,7 @@ def get_programs() -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("job", choices=["e2e", "test", "setup"], help="`setup` stops before the tests")
-    parser.add_argument("--thorough", action="store_true", help="with `test`: also the tests that CI has no time for")
+    parser.add_argument("--thorough", action="store_true", help="with `test`: also the costly tests, as CI does")
     options, extra = parser.parse_known_args()
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what meets an older Python
         give_up("dsh-e2e needs Python 3.11 or later.")
@@ -86,7 +86,7 @@ def main() -> int:
         selection = ["-m", "e2e"]
     else:
         marks = "not e2e" if options.thorough else "not e2e and not thorough"
-        selection = ["-m", marks, "-n", "auto", "--maxprocesses=4", "--dist=loadfile"]
+        selection = ["-m", marks, "-n", "auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
     say(f"Running pytest {subprocess.list2cmdline([*selection, *extra])}")
     with subprocess.Popen([PYTHON, "-m", "pytest", *selection, *extra], cwd=ROOT) as pytest:
         while True:

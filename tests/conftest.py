@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,9 @@ def declared_red(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     config.checks_turned_red = set().union(*map(declared_red, items))
+    # The costly files come first, so that no worker is left alone with one at the end.
+    costs = Counter(item.path for item in items if item.get_closest_marker("thorough") or declared_red(item))
+    items.sort(key=lambda item: -costs[item.path])
     for item in items:
         if declared_red(item) and "red" not in item.fixturenames:
             raise pytest.UsageError(f"{item.nodeid} is marked turns_red but does not use the `red` fixture")

@@ -26,7 +26,7 @@ LINK_STYLES = {"ok": "pass", "fail": "fail", "not observed": "inconclusive", "no
 CELL_STYLES = {
     **dict.fromkeys(("pass", "ok", "yes", "fixed"), "pass"),
     **dict.fromkeys(("fail", "broken", "newly"), "fail"),
-    **dict.fromkeys(("inconclusive", "flaky"), "inconclusive"),
+    **dict.fromkeys(("inconclusive", "flaky", "partly"), "inconclusive"),
     "known": "known",
 }
 

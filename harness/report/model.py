@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from harness.checks.result import Result
+from harness.report.contributions import Contribution, with_news
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
 from harness.system.files import read_text
@@ -93,6 +94,7 @@ class Report(msgspec.Struct, kw_only=True):
     notes: list[str] = []
     checks: list[Entry] = []
     cells: list[Cell] = []
+    contributions: list[Contribution] = []
     untested: list[str] = []
     shards: list[Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,3}/[0-9]{1,3}$")]] = []
     compared_with: str = ""
@@ -108,6 +110,7 @@ class Report(msgspec.Struct, kw_only=True):
         _add_new(self.shards, other.shards)
         self.checks += other.checks
         self.cells += other.cells
+        self.contributions = with_news(self.contributions, other.contributions)
         self.seconds |= other.seconds
 
     def ran(self, program: str, version: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from packaging.version import InvalidVersion, Version
 
+from harness.report import contributions
 from harness.report.model import WORST_FIRST, Cell, Entry, Report
 from harness.report.variants import REPEAT_TAG, tagged, untagged
 
@@ -13,6 +14,7 @@ Table = list[list[str]]
 
 def all_tables(report: Report) -> dict[str, Table]:
     tables = _of_cells(report.cells) | {"checks by version": by_version(report), "repeats": repeats(report)}
+    tables |= contributions.tables(report.contributions)
     return {name: rows for name, rows in tables.items() if len(rows) > 1}
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from harness.checks import turn
 from harness.checks.result import Result, failed, result_of
 from harness.run import loaded
+from harness.steps import swallowed
 from harness.steps.context import Context, Stopped
 from harness.steps.engine import failing_as
 from harness.steps.host import LATE_SECONDS
@@ -99,6 +100,9 @@ async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
 
 async def _look(context: Context) -> AsyncIterator[Result]:
     rig = context.rig
+    if context.plugin_name and not context.is_control:
+        for error in await swallowed.new_errors(context):
+            yield error
     if not (rig.running and rig.host.was_ready):
         return
     if not any(session.unfinished for session in rig.sessions):

@@ -17,6 +17,7 @@ from harness.drivers.rig import Rig
 from harness.evidence.package import Package
 from harness.evidence.plugin_host import Baseline, Composition
 from harness.evidence.turn import Turn
+from harness.report.contributions import Contribution, State, with_news
 from harness.report.model import Cell, Report
 from harness.system.errors import Halt, Unavailable
 from harness.system.placeholders import fill
@@ -109,6 +110,12 @@ class Context:
 
     def cell(self, table: str, row: str, column: str, text: str) -> None:
         self.report.cells.append(Cell(table, row, column, text))
+
+    def mark(self, kind: str, name: str, state: State, reason: str = "") -> None:
+        """Say how far something that the plugin contributes was shown to work. A `fail` needs a failed result too."""
+        if plugin := self.plugin_name or self.package_name:
+            news = Contribution(plugin, kind, name, state, reason)
+            self.report.contributions = with_news(self.report.contributions, [news])
 
     def state(self, kind: type[T]) -> T:
         """What one family of steps remembers for the rest of the plan. It is made on first use."""

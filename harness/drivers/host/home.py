@@ -62,6 +62,10 @@ class Home:
         entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
         if observed:
             observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
+            # The loader evaluates `disabled` before it imports any row, which is the one way to be there first.
+            module, evidence = json.dumps(str(OBSERVER)), json.dumps(str(self.root / "evidence"))
+            load = f"process.getBuiltinModule('module').createRequire({module})({module})"
+            observer["disabled"] = {"__jsExpr": f"{load}.watch(ctx.root, {evidence})"}
             entries.append({"insert": [observer, {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri()}]})
         if debugged:
             entries.append({"insert": [{"id": "dsh-e2e-debugger", "name": (JS / "host" / "debugger.mjs").as_uri()}]})

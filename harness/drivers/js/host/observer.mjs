@@ -1,68 +1,49 @@
-// Reads what no RPC of the host tells. It registers one route, and changes nothing else.
-const PENDING = 0
-const LOADING = 1
-const FAILED = 3
-const SLOW_START_MS = 2000
+// Our row in the host. It sees what plugins register, throw and log, and answers questions that no RPC does.
+import { abandonCalls, pendingCalls } from './observer/calls.mjs'
+import { defaultModel, inventory, models, skill } from './observer/inventory.mjs'
+import { keepJournalsIn, toJson } from './observer/journal.mjs'
+import { watchLogs } from './observer/logs.mjs'
+import { watchRegistrations } from './observer/registrations.mjs'
+import { parts, registry, tellOfSlowRows } from './observer/rows.mjs'
+import { tick, watchTimers } from './observer/timers.mjs'
 
-function* fibers(ctx) {
-  for (const runtime of ctx.registry.values()) yield* runtime.fibers
+/** @import { Host } from './observer/types.d.ts' */
+
+// Node's ten frames seldom reach from a library down to the plugin that called it.
+const STACK_FRAMES = 25
+/** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
+const ANSWERS = { parts, registry, inventory, skill, models, defaultModel, tick, pending: pendingCalls, abandon: abandonCalls }
+let isWatching = false
+
+/**
+ * Rows start in no fixed order, so the patch calls this while the loader still reads them.
+ * @param {Host} root
+ * @param {string} evidence the folder for the journals
+ */
+export function watch(root, evidence) {
+  if (isWatching) return
+  isWatching = true
+  Error.stackTraceLimit = STACK_FRAMES
+  keepJournalsIn(evidence)
+  watchLogs(root)
+  watchRegistrations(root)
+  watchTimers()
 }
 
-function innermost(error) {
-  const seen = new Set()
-  while (error?.cause !== undefined && !seen.has(error)) {
-    seen.add(error)
-    error = error.cause
-  }
-  return String(error)
-}
-
-// A row stays active when something that it started with ctx.plugin or ctx.inject fails.
-async function parts(ctx) {
-  const found = []
-  for (const fiber of [...fibers(ctx)]) {
-    if (!fiber.entry || fiber.parent.fiber.entry !== fiber.entry) continue
-    const row = fiber.entry.options.id
-    if (fiber.state === FAILED) found.push({ row, error: await fiber.await().then(() => '', innermost) })
-    if (fiber.state === PENDING) {
-      found.push({ row, waits_for: Object.keys(fiber.inject).filter((name) => fiber.ctx.get(name) === undefined) })
-    }
-  }
-  return found
-}
-
-function registry(ctx, session) {
-  const tools = ctx.get('tools')
-  const agent = session ? ctx.get('agents').get(session) : undefined
-  if (session && !agent) return null
-  const names = (scope) => tools.schemas(scope).map(({ name }) => name)
-  const isHidden = (name) => ![undefined, tools.get(name)].includes(tools.get(name, agent))
-  return { visible: names(agent), hidden: names().filter(isHidden) }
-}
-
-// While an apply does not return, the host prints nothing at all.
-function tellOfSlowRows(ctx) {
-  let told = ''
-  const timer = setInterval(() => {
-    const loading = [...fibers(ctx)].filter((fiber) => fiber.state === LOADING && fiber.entry?.fiber === fiber)
-    const rows = loading.map(({ entry }) => `${entry.options.id} (${entry.options.name})`).join(', ')
-    if (rows && rows !== told) console.error(`dsh-e2e: apply has not returned yet in row ${rows}`)
-    told = rows
-  }, SLOW_START_MS)
-  timer.unref()
-  return () => clearInterval(timer)
-}
-
+/**
+ * @param {Host} ctx
+ * @param {{path: string}} config
+ */
 export function apply(ctx, { path }) {
   ctx.effect(() => tellOfSlowRows(ctx))
-  ctx.inject(['webServer'], (inner) => {
+  ctx.inject(['webServer'], (/** @type {Host} */ inner) => {
     inner.effect(() => inner.webServer.register({
       kind: 'exact',
       path,
+      /** @type {import('node:http').RequestListener} */
       async handler(request, response) {
-        const query = new URL(request.url, 'http://localhost').searchParams
-        const answer = query.has('session') ? registry(ctx, query.get('session')) : await parts(ctx)
-        response.end(JSON.stringify(answer))
+        const { about = '', ...question } = Object.fromEntries(new URL(request.url ?? '', 'http://localhost').searchParams)
+        response.end(toJson(await ANSWERS[about]?.(question, ctx)))
       },
     }))
   })

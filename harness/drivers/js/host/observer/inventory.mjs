@@ -1,0 +1,120 @@
+// What the plugins contribute now, as one session sees it.
+import { join } from 'node:path'
+import { ownerOfFiber, packageOf } from './owners.mjs'
+import { ownerOfService, registrations } from './registrations.mjs'
+import { fibers } from './rows.mjs'
+
+/** @import { Host } from './types.d.ts' */
+
+// The effects that stand for something with an entry of its own, or for no contribution at all.
+const LISTED_OTHERWISE = /^(ctx|tools|commands|skills|systemPrompt|subagents|sessionProjections|web)\.|^llm\.registerAdapter/
+
+/**
+ * @param {Host} ctx
+ * @param {Host} agent
+ */
+async function skills(ctx, agent) {
+  const listed = await ctx.get('skills')?.list({ scope: agent, cwd: agent?.session.header.cwd }) ?? []
+  return listed.flatMap((/** @type {Host} */ { name, provider, resourceBase }) => {
+    const registered = [...registrations.values()].find((other) => (
+      (other.kind === 'skill' && other.name === name) || (other.kind === 'skill provider' && other.name === provider)
+    ))
+    // A plugin may hand a folder of its own to the host's provider.
+    const shipper = resourceBase?.path?.includes('node_modules') ? packageOf(join(resourceBase.path, 'SKILL.md')) : undefined
+    const owner = { plugin: registered?.plugin || shipper?.name || '', row: registered?.row ?? '' }
+    return [{ ...owner, kind: 'skill', name }]
+  })
+}
+
+/** @param {Host} ctx */
+function remoteMethods(ctx) {
+  const gateway = ctx.get('typertGateway')
+  const declared = ctx.get('typert')?.local.list().map((/** @type {Host} */ { namespace, method }) => `${namespace}/${method}`)
+  return [...new Set([...declared ?? [], ...gateway?.collectSrcClaims?.() ?? []])].flatMap((name) => {
+    try {
+      const { service, parameters, mode, invocation } = gateway.resolveDescriptor(...name.split('/'), name)
+      const owner = ownerOfService(ctx, service)
+      if (!owner.plugin) return []
+      const all = invocation.wire ? [...parameters, invocation] : parameters
+      const properties = Object.fromEntries(all.map((/** @type {Host} */ { wire, codec }) => [wire, schemaOf(codec)]))
+      const required = all.filter((/** @type {Host} */ one) => !one.acceptsUndefined).map((/** @type {Host} */ one) => one.wire)
+      return [{ ...owner, kind: mode ? 'stream' : 'rpc', name, schema: { type: 'object', properties, required } }]
+    } catch {
+      return []
+    }
+  })
+}
+
+/** @param {Host} codec */
+function schemaOf(codec) {
+  try {
+    return codec.jsonSchema ?? (codec.create?.() ?? codec.schema)?.toJSONSchema?.() ?? {}
+  } catch {
+    return {}
+  }
+}
+
+/** @param {Host} ctx */
+function* others(ctx) {
+  for (const fiber of fibers(ctx)) {
+    const owner = ownerOfFiber(fiber)
+    if (!owner.plugin) continue
+    for (const { label } of fiber.getEffects()) {
+      const service = /^ctx\.provide\("(.*)"\)$/.exec(label)?.[1]
+      if (service) yield { ...owner, kind: 'service', name: service }
+      else if (/^\w+\.\w+\(.*\)$/.test(label) && !LISTED_OTHERWISE.test(label)) yield { ...owner, kind: 'other', name: label }
+    }
+  }
+}
+
+/**
+ * @param {{session?: string}} question
+ * @param {Host} ctx
+ */
+export async function inventory({ session }, ctx) {
+  const agent = session ? ctx.get('agents').get(session) : undefined
+  const listed = await skills(ctx, agent).catch(() => [])
+  const registered = [...registrations.values()].flatMap(({ describe, ...registration }) => {
+    const details = describe(agent)
+    return details ? [{ ...registration, ...details }] : []
+  })
+  return [...registered, ...listed, ...remoteMethods(ctx), ...others(ctx)]
+}
+
+/**
+ * Whether a provider threw it. Otherwise the host has refused what the provider gave.
+ * @param {Host} error
+ */
+function isDeliberate(error) {
+  return !/^loaded skill /.test(error?.message)
+}
+
+/**
+ * A skill's body, as the host would load it for a user who types its name.
+ * @param {{session: string, name: string}} question
+ * @param {Host} ctx
+ */
+export async function skill({ session, name }, ctx) {
+  const agent = ctx.get('agents').get(session)
+  return ctx.get('skills').get(name, { scope: agent, cwd: agent?.session.header.cwd }).then(
+    (/** @type {Host} */ loaded) => ({ text: loaded?.content ?? 'the skill is unknown or no longer available', refused: loaded ? '' : 'missing' }),
+    (/** @type {unknown} */ error) => ({ text: String(error), refused: isDeliberate(error) ? 'thrown' : 'invalid' }),
+  )
+}
+
+/**
+ * @param {{name: string}} question
+ * @param {Host} ctx
+ */
+export async function models({ name }, ctx) {
+  const listed = await ctx.get('llm').listModels(name).catch(() => [])
+  return listed.map((/** @type {Host} */ model) => model.id)
+}
+
+/**
+ * @param {object} _question
+ * @param {Host} ctx
+ */
+export function defaultModel(_question, ctx) {
+  return ctx.get('agentDefaultModel')?.currentSelection() ?? null
+}

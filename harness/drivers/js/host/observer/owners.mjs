@@ -1,0 +1,107 @@
+// Whose code a file, a stack frame or a row is.
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+/** @import { Frame, Host, Owner } from './types.d.ts' */
+
+const OUR_FOLDER = resolve(fileURLToPath(import.meta.url), '../..') + sep
+const PROFILE = join(process.env.DSH_HOME ?? '', 'profiles', 'web')
+const PLACE = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/
+const HOST_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]|[\\/]node_modules[\\/]@deepseek-ai[\\/]/i
+const CORDIS_FILE = /[\\/]@deepseek-ai[\\/]cordis[\\/]/
+/** @type {Map<string, {name: string, folder: string} | undefined>} */
+const packages = new Map()
+
+/**
+ * The frames of a stack. One of a built-in function has no file.
+ * @param {string} stack
+ * @returns {Frame[]}
+ */
+export function framesOf(stack) {
+  return stack.split('\n').filter((text) => /^\s+at /.test(text)).map((text) => {
+    const [, place = '', line, column] = PLACE.exec(text) ?? []
+    const file = place.startsWith('file:') ? fileURLToPath(place) : isAbsolute(place) ? place : ''
+    return { text: text.trim(), file, line: Number(line), column: Number(column) }
+  })
+}
+
+/**
+ * The package that a file belongs to, unless it is the host's or ours.
+ * @param {string} file
+ */
+export function packageOf(file) {
+  if (!file || file.startsWith(OUR_FOLDER)) return undefined
+  if (!packages.has(file)) {
+    const found = HOST_FILE.test(file) && !file.includes(join('profiles', 'web')) ? undefined : enclosing(dirname(file))
+    packages.set(file, found && (!HOST_FILE.test(file) || isInstalled(found.name)) ? found : undefined)
+  }
+  return packages.get(file)
+}
+
+/**
+ * @param {string} folder
+ * @returns {{name: string, folder: string} | undefined}
+ */
+function enclosing(folder) {
+  const name = manifestIn(folder).name
+  if (name) return { name, folder }
+  return dirname(folder) === folder ? undefined : enclosing(dirname(folder))
+}
+
+/** @param {string} folder */
+export function manifestIn(folder) {
+  const file = join(folder, 'package.json')
+  try {
+    return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}
+  } catch {
+    return {}
+  }
+}
+
+/**
+ * Whether the user added this package, as opposed to one that a plugin depends on.
+ * @param {string} name
+ */
+export function isInstalled(name) {
+  return name in (manifestIn(PROFILE).dependencies ?? {})
+}
+
+/** The nearest frame that is neither ours, nor Node's, nor the framework's. */
+export function caller() {
+  return framesOf(new Error().stack ?? '')
+    .find(({ file }) => file && !file.startsWith(OUR_FOLDER) && !CORDIS_FILE.test(file))
+}
+
+/** @type {WeakMap<object, string>} */
+const rowPlugins = new WeakMap()
+
+/**
+ * @param {Host} fiber
+ * @returns {Owner}
+ */
+export function ownerOfFiber(fiber) {
+  const entry = fiber?.entry
+  if (!entry) return { plugin: '', row: '' }
+  if (!rowPlugins.has(entry)) rowPlugins.set(entry, pluginOfModule(String(entry.options.name)))
+  return { plugin: rowPlugins.get(entry) ?? '', row: entry.options.id }
+}
+
+/** @param {string} specifier */
+function pluginOfModule(specifier) {
+  if (specifier.startsWith('file:')) return packageOf(fileURLToPath(specifier))?.name ?? ''
+  if (isAbsolute(specifier)) return packageOf(specifier)?.name ?? ''
+  const name = specifier.split('/').slice(0, specifier.startsWith('@') ? 2 : 1).join('/')
+  return isInstalled(name) ? name : ''
+}
+
+/**
+ * Who is registering something through `ctx`. An agent's context is the host's, whoever uses it.
+ * @param {Host} ctx
+ * @returns {Owner}
+ */
+export function ownerOf(ctx) {
+  const owner = ownerOfFiber(ctx?.fiber)
+  const plugin = owner.plugin ? '' : packageOf(caller()?.file ?? '')?.name
+  return plugin ? { plugin, row: '' } : owner
+}

@@ -1,0 +1,219 @@
+// The host's lists name no owner, so each registration is noted as it is made.
+import { observe, sourceOf, watched } from './calls.mjs'
+import { ownerOf, ownerOfFiber } from './owners.mjs'
+
+/** @import { Host, Owner, Registration } from './types.d.ts' */
+/** @typedef {(kind: string, name: unknown, describe?: Registration['describe']) => Registration} Note */
+
+export const ORIGINAL = Symbol.for('cordis.original')
+/** @type {Map<string, Registration>} */
+export const registrations = new Map()
+
+/**
+ * What a plugin registers anew for each agent, or after a reload, counts once.
+ * @param {Owner} owner
+ * @returns {Note}
+ */
+export function noteFor(owner) {
+  return (kind, name, describe = () => ({})) => {
+    const key = JSON.stringify([owner.plugin || owner.row, kind, String(name)])
+    const registration = registrations.get(key) ?? { ...owner, kind, name: String(name), runs: 0, describe }
+    registrations.set(key, Object.assign(registration, { describe }))
+    return registration
+  }
+}
+
+/**
+ * Watch an object's functions. It is changed in place, since its plugin may compare it or have private fields in it.
+ * @param {Registration} registration
+ * @param {Host} object
+ * @param {string[]} keys
+ * @param {string} [valueKey] the function whose results are kept
+ */
+function watchIn(registration, object, keys, valueKey) {
+  if (!registration.plugin || object === null || typeof object !== 'object') return object
+  const target = Object.isFrozen(object) ? Object.assign(Object.create(Object.getPrototypeOf(object)), object) : object
+  for (const key of keys.filter((key) => typeof target[key] === 'function')) {
+    Reflect.set(target, key, watched(registration, target[key], key === valueKey))
+  }
+  return target
+}
+
+/**
+ * @param {string} kind
+ * @param {string} list
+ * @returns {(service: Host, note: Note, part: Host) => Host[]}
+ */
+function promptPart(kind, list) {
+  return (service, note, part) => {
+    const registration = note(kind, part.name, (agent) => {
+      const { text } = service.layers.merge(agent, (/** @type {Host} */ layer) => layer[list]).get(part.name) ?? {}
+      return text === undefined ? null : { text: typeof text === 'string' ? text : '' }
+    })
+    return [watchIn(registration, part, ['text'], 'text')]
+  }
+}
+
+/**
+ * @param {string} kind
+ * @param {string[]} keys
+ * @returns {(service: Host, note: Note, provider: Host) => Host[]}
+ */
+function provider(kind, keys) {
+  return (_service, note, given) => [watchIn(note(kind, given.name ?? given.id ?? given.key), given, keys)]
+}
+
+/**
+ * By service and method: note the registration, and give the first arguments that the host gets instead.
+ * @type {Record<string, Record<string, (service: Host, note: Note, ...args: Host[]) => Host[]>>}
+ */
+const METHODS = {
+  tools: {
+    register(service, note, given) {
+      const { name, description, parameters } = given
+      const registration = note('tool', name, (agent) => (
+        ours.get(service.get(name, agent)) === registration ? { description, schema: parameters } : null
+      ))
+      const tool = watchIn(registration, given, ['execute', 'projectContent', 'finalizeContent'], 'execute')
+      Reflect.set(tool, 'output', watchIn(registration, tool.output, ['render', 'presentationMeta']))
+      ours.set(tool, registration)
+      return [tool]
+    },
+    guard: (_service, note, guard) => [watched(note('hook', 'tools.guard'), guard)],
+  },
+  commands: {
+    register(service, note, command) {
+      const { name, description, input, handler } = command
+      const describe = (/** @type {Host} */ agent) => (
+        service.find(agent, name) ? { description, hint: input?.hint, source: sourceOf(handler) } : null
+      )
+      return [watchIn(note('command', name, describe), command, ['handler'])]
+    },
+  },
+  systemPrompt: {
+    section: promptPart('prompt section', 'sections'),
+    context: promptPart('prompt context', 'contexts'),
+    variable: (_service, note, name, value) => [name, watched(note('prompt variable', name), value, true)],
+  },
+  skills: {
+    register(_service, note, skill) {
+      note('skill', skill.name, () => null)
+      return []
+    },
+    registerProvider: (_service, note, create) => [(/** @type {Host} */ control) => {
+      const made = create(control)
+      return watchIn(note('skill provider', made.name), made, ['list', 'get'])
+    }],
+  },
+  webServer: {
+    register(service, note, route) {
+      const { kind, path, handler } = route
+      const describe = () => (
+        (kind === 'exact' ? service.exact : service.prefixes).has(path) ? { prefix: kind !== 'exact', source: sourceOf(handler) } : null
+      )
+      return [watchIn(note('route', path, describe), route, ['handler'])]
+    },
+    registerUpgrade(service, note, route) {
+      return [watchIn(note('socket', route.path, () => (service.upgrades.has(route.path) ? {} : null)), route, ['handler'])]
+    },
+    tapIndex: (_service, note, transform) => [watched(note('hook', 'webServer.tapIndex'), transform)],
+  },
+  connection: {
+    register(_service, note, owner, channel, handler) {
+      const describe = () => (owner.get('webServer')?.prefixes.has(channel) ? { prefix: true, source: sourceOf(handler) } : null)
+      return [owner, channel, watched(note('rpc', channel, describe), handler)]
+    },
+    registerFetchRoute(service, note, owner, route) {
+      const { path, methods, fetch } = route
+      const describe = () => (service.fetchRoutes.has(path) ? { methods: [...methods], source: sourceOf(fetch) } : null)
+      return [owner, watchIn(note('route', path, describe), route, ['fetch'])]
+    },
+  },
+  llm: {
+    registerAdapter(service, note, names, adapter) {
+      const noted = names.map((/** @type {string} */ name) => note('provider', name, () => (service.adapters.has(name) ? {} : null)))
+      return noted.length > 0 ? [names, watchIn(noted[0], adapter, ['stream', 'listModels', 'resolveModel'])] : []
+    },
+  },
+  subagents: { registerProvider: provider('sub-agent provider', ['start']) },
+  sessionProjections: { register: provider('projection', ['init', 'apply', 'view']) },
+  web: {
+    registerSearchProvider: provider('search provider', ['search']),
+    registerFetchProvider: provider('fetch provider', ['fetch']),
+  },
+}
+
+/** @type {WeakMap<object, Registration>} */
+const ours = new WeakMap()
+const patched = new WeakSet()
+let isRegistering = false
+
+/**
+ * @param {Host} service
+ * @param {string} method
+ * @param {(service: Host, note: Note, ...args: Host[]) => Host[]} intercept
+ * @param {boolean} [everyRow] rows that load the host's modules too, as a plugin's patch may insert those
+ */
+function patch(service, method, intercept, everyRow) {
+  const prototype = Object.getPrototypeOf(service)
+  const register = prototype[method]
+  if (typeof register !== 'function') return
+  prototype[method] = function (/** @type {Host[]} */ ...args) {
+    // One registration may make another, as an RPC channel makes a route.
+    const owner = isRegistering ? undefined : ownerOf(this.ctx)
+    if (!owner || !(owner.plugin || everyRow)) return register.apply(this, args)
+    try {
+      Object.assign(args, intercept(service, noteFor(owner), ...args))
+    } catch {
+      // The host says better than we could what is wrong with these arguments.
+    }
+    isRegistering = method !== 'registerProvider'
+    try {
+      return register.apply(this, args)
+    } finally {
+      isRegistering = false
+    }
+  }
+}
+
+/** @param {Host} gateway */
+function patchGateway(gateway) {
+  const prototype = Object.getPrototypeOf(gateway)
+  const invoke = prototype.invokePrepared
+  if (!invoke) return
+  prototype.invokePrepared = function (/** @type {Host} */ prepared) {
+    const owner = ownerOfService(gateway.ctx, prepared.descriptor.service)
+    const run = () => invoke.call(this, prepared)
+    return owner.plugin ? observe(noteFor(owner)('rpc', prepared.endpoint, () => null), run) : run()
+  }
+}
+
+/**
+ * @param {Host} ctx
+ * @param {string} name
+ */
+export function ownerOfService(ctx, name) {
+  return ownerOfFiber(ctx.reflect._getImpl(name, false)?.fiber)
+}
+
+/** @param {Host} root */
+export function watchRegistrations(root) {
+  // It comes before any row that waits for the service is applied.
+  root.on('internal/service', (/** @type {string} */ name, /** @type {Host} */ traced) => {
+    const service = traced?.[ORIGINAL] ?? traced
+    if (!service || typeof service !== 'object' || patched.has(Object.getPrototypeOf(service))) return
+    patched.add(Object.getPrototypeOf(service))
+    if (name === 'typertGateway') patchGateway(service)
+    for (const [method, intercept] of Object.entries(METHODS[name] ?? {})) {
+      patch(service, method, intercept, method.startsWith('register') && ['tools', 'commands', 'skills'].includes(name))
+    }
+  }, { global: true })
+
+  patch(root.events[ORIGINAL], 'register', (_events, note, label, hooks, callback) => {
+    const event = /^ctx\.on\("(.*)"\)$/.exec(label)?.[1]
+    if (!event || event.startsWith('internal/')) return []
+    const registration = note('hook', event, () => (hooks.some((/** @type {Host} */ hook) => hook.callback === listener) ? {} : null))
+    const listener = watched(registration, callback)
+    return [label, hooks, listener]
+  })
+}

@@ -1,6 +1,8 @@
 """Does the plugin do what its config expects?"""
 
 import json
+import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -35,7 +37,8 @@ def tools(
     absent: Collection[str] = (),
 ) -> Result:
     offered = tuple(sorted(request.tools))
-    missing, extra = tuple(sorted(set(names) - set(offered))), tuple(sorted(set(absent) & set(offered)))
+    missing, unwanted = tuple(sorted(set(names) - set(offered))), _as_meant(absent)
+    extra = tuple(name for name in offered if name in absent or (name not in names and name.casefold() in unwanted))
     account = f"{whose} has {len(offered)} tools ({request.ref})"
     problems = [f"expected {count}"] if count not in (None, len(offered)) else []
     problems += [f"missing: {', '.join(missing)}"] if missing else []
@@ -44,6 +47,12 @@ def tools(
         return Result(verdict="pass", message=f"{account}, as expected", observed=offered)
     message = "\n".join([account, *problems, f"offered: {', '.join(offered)}"])
     return Result(verdict="fail", message=message, blame="unknown", observed=offered, missing=missing, extra=extra)
+
+
+def _as_meant(names: Collection[str]) -> set[str]:
+    """No tool is named `Bash`, `bash.` or `bash, read`, so taken as typed these would always be absent."""
+    typed = unicodedata.normalize("NFKC", " ".join(names)).casefold()
+    return set(re.findall(r"[\w-]+(?:[.:/][\w-]+)*", typed))
 
 
 @check("tools.schema_required")

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.checks.expected import mismatch
+from harness.checks.expected import mismatch, tools
+from harness.evidence.model import ModelRequest, ToolSchema
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=3),
@@ -30,3 +31,9 @@ def test_a_value_matches_among_others(value, other):
 )
 def test_the_first_difference_is_named(found, wanted, problem):
     assert mismatch(found, wanted) == problem
+
+
+@pytest.mark.parametrize("typed", ["Bash", "bash.", "ｂａｓｈ", "read, bash", "'bash'"])
+def test_a_slip_in_an_absent_name_does_not_make_it_absent(typed):
+    request = ModelRequest(schemas=[ToolSchema("bash"), ToolSchema("bash_history")])
+    assert tools(request, "standard", absent=[typed]).extra == ("bash",)

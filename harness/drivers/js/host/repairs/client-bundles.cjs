@@ -14,7 +14,7 @@ registerHooks?.({
     const entry = STAND_IN.exec(resolved.url)
     if (!entry) return resolved
     const manifest = JSON.parse(fs.readFileSync(new URL('package.json', resolved.url), 'utf8'))
-    const target = Object.values(manifest.dsh?.moduleFallback?.targets ?? {})[entry[1]]
+    const target = Object.values(manifest.dsh?.moduleFallback?.targets ?? {})[Number(entry[1])]
     return target ? { url: target, format: 'module', shortCircuit: true } : resolved
   },
 })
@@ -23,7 +23,7 @@ registerHooks?.({
 // and name its cause, so let one join serve all the rows that change together.
 const queueNow = globalThis.queueMicrotask
 globalThis.queueMicrotask = task => {
-  const isJoin = String(task).includes('flushQueued') && new Error().stack.includes('dsh-client-modules')
+  const isJoin = String(task).includes('flushQueued') && new Error().stack?.includes('dsh-client-modules')
   if (isJoin) setTimeout(task)
   else queueNow(task)
 }

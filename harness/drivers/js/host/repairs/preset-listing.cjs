@@ -5,6 +5,7 @@ const { join } = require('node:path')
 // Node programs that the host starts must not load this file.
 delete process.env.NODE_OPTIONS
 
+/** @param {string} parentPath @param {string} name */
 function describe(parentPath, name) {
   const stats = fs.statSync(join(parentPath, name))
   return {
@@ -16,7 +17,8 @@ function describe(parentPath, name) {
   }
 }
 
-const withFileTypes = list => async (folder, options) => {
+/** @type {(list: (folder: string, options?: any) => Promise<(string | object)[]>) => any} */
+const withFileTypes = list => async (/** @type {string} */ folder, /** @type {any} */ options) => {
   const entries = await list(folder, options)
   if (!options?.withFileTypes) return entries
   return entries.map(entry => (typeof entry === 'string' ? describe(folder, entry) : entry))

@@ -18,8 +18,10 @@ from pydantic import AfterValidator, Field, ValidationInfo
 from harness.drivers.host import canned
 from harness.drivers.host.instance import Instance
 from harness.evidence.guard import Stopped, Unguarded
+from harness.session_log.values import well_formed
 from harness.system.documents import Section
 from harness.system.errors import Unavailable
+from harness.system.files import user_path
 
 # In the message of every error that the guard causes, or in that of its `cause`.
 MARK = "stopped by dsh-e2e"
@@ -35,7 +37,7 @@ def _host(given: str) -> str:
 def _path(given: str, info: ValidationInfo) -> str:
     folder: Path = info.context["folder"] if info.context else Path()
     try:
-        return str((folder / Path(given.replace("\\", "/")).expanduser()).resolve())
+        return str((folder / user_path(given.replace("\\", "/"))).resolve())
     except RuntimeError as error:
         raise ValueError(f"{given!r} is no path on this machine: {error}") from error
 
@@ -101,14 +103,14 @@ class Guard:
         """What was stopped since this was last asked, oldest first, each thing once."""
         found = []
         for record in sorted(self._folder.glob("stopped-*"), key=lambda path: path.stat().st_mtime_ns):
-            found.append(msgspec.json.decode(record.read_bytes(), type=Stopped))
+            found.append(msgspec.json.decode(well_formed(record.read_bytes()), type=Stopped))
             record.unlink()
         return list(dict.fromkeys(found))
 
     def unguarded(self) -> list[Unguarded]:
         """Why no made-up call may be made, if there is a reason that the config does not allow."""
         records = [] if self._keys.allow.unguarded else sorted(self._folder.glob("unguarded-*"))
-        return [msgspec.json.decode(record.read_bytes(), type=Unguarded) for record in records]
+        return [msgspec.json.decode(well_formed(record.read_bytes()), type=Unguarded) for record in records]
 
     async def _serve_canned_answers(self) -> None:
         def unanswered(request: str) -> None:

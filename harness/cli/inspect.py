@@ -20,7 +20,7 @@ from harness.session_log.search import Match, search
 from harness.session_log.sources import LogSource, find_logs, sessions_folder
 from harness.system.errors import UsageError
 from harness.system.files import user_path
-from harness.system.redaction import redact
+from harness.system.redaction import redact, redact_and_learn
 
 OPENS, REFUSED, NOT_JUDGED = "open", "refused", "not judged"
 
@@ -115,6 +115,6 @@ def _print_json(outcomes: Iterable[_Outcome], faults: list[Finding], tally: Coun
     sys.stdout.write('{"schema":1,"sessions":[')
     for number, outcome in enumerate(outcomes):
         sys.stdout.write(",\n" if number else "\n")
-        sys.stdout.writelines(map(redact, report.as_json(*outcome)))
+        sys.stdout.writelines(map(redact_and_learn, report.as_json(*outcome)))
     opens = False if tally[REFUSED] or faults else None if tally[NOT_JUDGED] else True
-    print(f'\n],"home_faults":{json.dumps([*map(asdict, faults)])},"opens":{json.dumps(opens)}}}')
+    print(f'\n],"home_faults":{redact(json.dumps([*map(asdict, faults)]))},"opens":{json.dumps(opens)}}}')

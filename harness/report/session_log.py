@@ -15,7 +15,7 @@ from harness.session_log.home import BREAKS_THE_LIST
 from harness.session_log.judgement import EXCERPT, Judgement
 from harness.session_log.search import Match
 from harness.session_log.values import as_text
-from harness.system.redaction import redact
+from harness.system.redaction import redact_and_learn
 
 T = TypeVar("T")
 SHOWN_AT_EACH_END = 25
@@ -175,7 +175,7 @@ def _abridged(items: Sequence[T], show: Callable[[T], Iterable[str]], gap: str) 
 
 
 def _short(value: str, width: int = WIDTH) -> str:
-    text = _one_line(redact(value[: 2 * EXCERPT]))
+    text = _one_line(redact_and_learn(value[: 2 * EXCERPT]))
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 

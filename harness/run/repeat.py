@@ -9,6 +9,7 @@ from harness.run.hosts import Hosts
 from harness.run.plan import Stage
 from harness.run.play import Finding, Play, steps_up_to
 from harness.system.errors import Halt
+from harness.system.redaction import redact_values
 from harness.system.yaml_writer import dump
 
 VERSION = 1
@@ -44,6 +45,6 @@ def save(folder: Path, result: Result, title: str, host_keys: Mapping[str, Any],
     name = next(name for number in range(1, 999) if (name := f"{result.id}-{number}".removesuffix("-1")) not in taken)
     (folder / name).mkdir(exist_ok=True)
     comment = f"The last step fails with\n{result.id}: {result.message.splitlines()[0]}"
-    text = dump({"dsh-scenario": VERSION, "title": title, **host_keys, "steps": steps}, comment)
+    text = dump(redact_values({"dsh-scenario": VERSION, "title": title, **host_keys, "steps": steps}), comment)
     (folder / name / "scenario.yaml").write_text(text, encoding="utf-8", errors="replace")
     return f"{name}/scenario.yaml"

@@ -6,11 +6,14 @@ import functools
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
 from urllib.parse import unquote
 
 from harness.system.secret_shapes import find_secrets, is_code, secrecy
 
 MASK = "[redacted]"
+# A short or plain value is masked where it is labelled, but elsewhere it is likely to be an ordinary word.
+UNMISTAKABLE = re.compile(r"(?=.*\d).{8,200}")
 
 # Masking a shorter value wherever it stands would garble ordinary words.
 _DISTINCT = re.compile(r".{8}|(?=.*\d)(?=.*[A-Za-z]).{6}", re.DOTALL)
@@ -24,6 +27,7 @@ _STABLE = re.compile(r"[\w.-]+", re.ASCII)
 _BACKSLASHES = r"(?:\\|%(?:25)*5[Cc]){0,64}+"
 _SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f", " ": r"\+|%2B"}
 _LONGEST_PATTERN = 500
+_MOST_LEARNT = 200
 
 # Each secret, with its longest stable part: a text without that part needs no closer look.
 _secrets: dict[str, str] = {}
@@ -112,6 +116,25 @@ def _spelling(part: str) -> str:
 
 def redact(text: str) -> str:
     return mask(text, [*find_secrets(text), *_known_in(text)])[0]
+
+
+def redact_and_learn(text: str) -> str:
+    """For a stranger's text: a secret that its label gives away is masked from then on where it stands alone too."""
+    places = list(find_secrets(text))
+    for start, end in places:
+        if len(_secrets) < _MOST_LEARNT and UNMISTAKABLE.fullmatch(text, start, end):
+            keep_secret(text[start:end])
+    return mask(text, [*places, *_known_in(text)])[0]
+
+
+def redact_values(value: object, name: object = "") -> Any:
+    """For data that is to be written as YAML, where a bare mask in the text would read as a list."""
+    if isinstance(value, Mapping):
+        return {key: redact_values(item, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [redact_values(item) for item in value]
+    masked = redact(value) if isinstance(value, str) else value
+    return masked if redact(line := f"{name}: {masked}") == line else MASK
 
 
 def _known_in(text: str) -> Iterator[tuple[int, int]]:

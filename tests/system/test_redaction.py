@@ -6,11 +6,21 @@ import json
 from urllib.parse import quote, quote_plus
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.system import redaction
-from harness.system.redaction import MASK, keep_secret, keep_secrets_in, redact, redact_bytes
+from harness.system.redaction import (
+    MASK,
+    keep_secret,
+    keep_secrets_in,
+    redact,
+    redact_and_learn,
+    redact_bytes,
+    redact_values,
+)
+from harness.system.yaml_writer import dump
 
 PLANTED = "planted-value"
 QUOTINGS = [
@@ -126,6 +136,20 @@ texts = st.lists(st.sampled_from([*pieces, *"\"'\\:= \n密"]), max_size=10).map(
 def test_json_stays_json(record):
     keep_secret('a1b2c3d4e5f6g7h8"a')
     assert isinstance(json.loads(redact(json.dumps(record))), dict)
+
+
+def test_a_secret_that_a_strangers_log_has_labelled_is_masked_where_it_comes_back():
+    assert redact_and_learn("it is q7w8e9r0t1, from API_KEY=q7w8e9r0t1") == f"it is {MASK}, from API_KEY={MASK}"
+    assert redact("q7w8e9r0t1") == MASK
+
+
+def test_a_saved_scenario_keeps_its_shape():
+    keep_secrets_in(env := {"API_KEY": PLANTED, "password": "abcdef", "DB_PASS": 12345678, "SIZE": 3})
+    saved = redact(dump(redact_values({"env": env, "steps": [{"prompt": f"{PLANTED} is mine"}]})))
+    assert yaml.safe_load(saved) == {
+        "env": dict.fromkeys(env, MASK) | {"SIZE": 3},
+        "steps": [{"prompt": f"{MASK} is mine"}],
+    }
 
 
 @given(st.binary())

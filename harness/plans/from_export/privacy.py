@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from harness.system.redaction import MASK, mask
+from harness.system.redaction import MASK, UNMISTAKABLE, mask
 from harness.system.secret_shapes import find_secrets, secrecy
 
 _SEPARATOR = r"[\\/]{1,4}"
@@ -19,9 +19,6 @@ _HOME = re.compile(
 )
 _PATH_AFTER_PLACEHOLDER = re.compile(r"\$\{(?:home|workspace)\}(?:\\{1,4}[^\\\s\"'`]+)+")
 
-# A short or plain value is masked where it is labelled, but elsewhere it is likely to be an ordinary word.
-_UNMISTAKABLE = re.compile(r"(?=.*\d).{8,200}")
-
 
 class Scrubber:
     """`replaced` counts each kind of replacement. It never holds what was replaced."""
@@ -33,7 +30,7 @@ class Scrubber:
         folder = _SEPARATOR.join(map(re.escape, parts))
         self._cwd = re.compile(rf"(?<![\w}}]){folder}(?![\w-])", re.I | re.ASCII) if len(parts) > 1 else None
         found = {text[start:end] for text in texts for start, end in find_secrets(text)}
-        self._known = sorted(filter(_UNMISTAKABLE.fullmatch, found), key=len, reverse=True)
+        self._known = sorted(filter(UNMISTAKABLE.fullmatch, found), key=len, reverse=True)
 
     def text(self, text: str) -> str:
         text, count = mask(text, find_secrets(text))

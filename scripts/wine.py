@@ -1,0 +1,82 @@
+"""Run a copy of this checkout on Windows Python under Debian's Wine 8, as a Chinese user with a space in the name.
+
+python scripts/wine.py setup
+python scripts/wine.py -m harness run presets
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PLACE = Path(os.environ.get("DSH_E2E_WINE") or Path.home() / ".cache" / "dsh-e2e" / "wine").absolute()
+USER = "张 三"
+DRIVE = PLACE / "prefix" / "drive_c"
+COPY = DRIVE / "users" / USER / "项目"
+PACKAGES = COPY / ".venv" / "Lib" / "site-packages"
+# Python 3.12 asks WMI for the system's version, and Wine 8 crashes on that.
+PROGRAMS = {"python": "3.11", "nodejs": "22"}
+# The locale gives Wine code page 936.
+SETTINGS = {"LC_ALL": "zh_CN.UTF-8", "LOCPATH": str(PLACE), "USER": USER, "WINEDEBUG": "-all"}
+ENV = {**os.environ, **SETTINGS, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
+
+
+def call(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
+
+
+def wine(*command: str | Path) -> int:
+    try:
+        return subprocess.run(["wine", *command], env=ENV, cwd=COPY, stdin=subprocess.DEVNULL, check=False).returncode
+    finally:
+        subprocess.run(["wineserver", "--kill"], env=ENV, check=False)
+
+
+def install_windows() -> None:
+    COPY.mkdir(parents=True, exist_ok=True)
+    call("localedef", "--inputfile=zh_CN", "--charmap=UTF-8", PLACE / SETTINGS["LC_ALL"])
+    for name, version in PROGRAMS.items():
+        target = ["--prefix", str(DRIVE / name), "--platform=win-64", "--channel=conda-forge"]
+        call("micromamba", "create", "--yes", "--quiet", "--always-copy", *target, f"{name}={version}")
+    # Node starts on nothing older.
+    wine("winecfg", "-v", "win10")
+    # Rust extensions take their random numbers from a library that Wine 8 does not have.
+    (exports := PLACE / "random.def").write_text("EXPORTS ProcessPrng=advapi32.SystemFunction036\n", encoding="utf-8")
+    call("x86_64-w64-mingw32-gcc", "-shared", exports, "-o", DRIVE / "windows" / "system32" / "bcryptprimitives.dll")
+    wine(r"C:\python\python.exe", "-m", "venv", "--without-pip", ".venv")
+
+
+def install_packages() -> None:
+    windows = ["--platform=win_amd64", f"--python-version={PROGRAMS['python']}", "--only-binary=:all:", "--no-compile"]
+    # pip reads markers as on Linux, and so leaves out what only Windows needs.
+    wanted = ["--constraint", str(CHECKOUT / "constraints.txt"), str(CHECKOUT), "colorama", "jsonschema", "pywin32"]
+    call(sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", *windows, f"--target={PACKAGES}", *wanted)
+    shutil.rmtree(PACKAGES / "harness")
+    (PACKAGES / "checkout.pth").write_text("../../..\n", encoding="utf-8")
+    for node in (DRIVE / "nodejs" / "node.exe", *PACKAGES.glob("*/driver/node.exe"), *PACKAGES.glob("*/*/*-x64.exe")):
+        hide_broken_calls(node)
+
+
+def hide_broken_calls(node: Path) -> None:
+    """Node does without two functions if it cannot find them by name, and Wine 8 has both only in part."""
+    program = node.read_bytes()
+    # V8's cached code also holds `setKeepAlive`, and needs it. The neighbour marks the native name.
+    for name in (b"\0VirtualAlloc2\0", b"KeepAlive\0setKeepAlive\0"):
+        program = program.replace(name, name[:-2] + b"?\0")
+    node.write_bytes(program)
+
+
+def main(arguments: list[str]) -> int:
+    if arguments == ["setup"]:
+        install_windows()
+        install_packages()
+        return 0
+    kept = (".git", ".venv", ".*_cache", "__pycache__", "node_modules", "reports")
+    call("rsync", "--archive", "--delete", *(f"--exclude={name}" for name in kept), f"{CHECKOUT}/", COPY)
+    return wine(r".venv\Scripts\python.exe", *arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -21,6 +21,11 @@ PROGRAMS = {"python": "3.11", "nodejs": "22"}
 # The locale gives Wine code page 936.
 SETTINGS = {"LC_ALL": "zh_CN.UTF-8", "LOCPATH": str(PLACE), "USER": USER, "WINEDEBUG": "-all"}
 ENV = {**os.environ, **SETTINGS, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
+# Node cannot inherit a pipe of Linux, so a Python in between makes one of Windows.
+RELAY = """import subprocess, sys
+child = subprocess.Popen([sys.executable, *sys.argv[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+for line in child.stdout: sys.stdout.buffer.write(line); sys.stdout.flush()
+sys.exit(child.wait())"""
 
 
 def call(*command: str | Path) -> None:
@@ -28,10 +33,13 @@ def call(*command: str | Path) -> None:
 
 
 def wine(*command: str | Path) -> int:
-    try:
-        return subprocess.run(["wine", *command], env=ENV, cwd=COPY, stdin=subprocess.DEVNULL, check=False).returncode
-    finally:
-        subprocess.run(["wineserver", "--kill"], env=ENV, check=False)
+    # Windows Python cannot start with a file of Linux as its output, but it can with a pipe.
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as relay:
+        try:
+            pipe, nothing = relay.stdin, subprocess.DEVNULL
+            return subprocess.call(["wine", *command], env=ENV, cwd=COPY, stdin=nothing, stdout=pipe, stderr=pipe)
+        finally:
+            subprocess.call(["wineserver", "--kill"], env=ENV)
 
 
 def install_windows() -> None:
@@ -74,8 +82,8 @@ def main(arguments: list[str]) -> int:
         install_packages()
         return 0
     kept = (".git", ".venv", ".*_cache", "__pycache__", "node_modules", "reports")
-    call("rsync", "--archive", "--delete", *(f"--exclude={name}" for name in kept), f"{CHECKOUT}/", COPY)
-    return wine(r".venv\Scripts\python.exe", *arguments)
+    call("rsync", "--archive", "--delete", *(f"--filter=-p {name}" for name in kept), f"{CHECKOUT}/", COPY)
+    return wine(r".venv\Scripts\python.exe", "-c", RELAY, *arguments)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """A folder of journals, one JSON record to a line, that several processes append to."""
 
-import io
 import json
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from harness.evidence.records import Event, Record
+from harness.system.appending import append
 
 R = TypeVar("R", bound=Record)
 
@@ -22,9 +22,7 @@ class Store:
 
     def append(self, name: str, record: Record) -> None:
         line = json.dumps(msgspec.to_builtins(record), ensure_ascii=False) + "\n"
-        # One unbuffered write keeps the lines of different processes apart.
-        with io.FileIO(self.journal(name), "a") as file:
-            file.write(line.encode("utf-8", "replace"))
+        append(self.journal(name), line.encode("utf-8", "replace"))
 
     def keep(self, name: str, record: R) -> R:
         """Append to a journal that only this process writes, and give the record its `ref`."""

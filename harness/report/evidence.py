@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
+from harness.system.folders import unlimited
 from harness.system.redaction import redact_bytes
 
 PICTURES = (".png", ".jpeg", ".jpg")
@@ -57,6 +58,7 @@ def stored_file(run_folder: Path, name: str) -> Path | None:
     place = PureWindowsPath(name)
     if place.as_posix() != name or place.anchor or ".." in place.parts or len(place.parts) < 2:
         return None
+    run_folder = unlimited(run_folder)
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         if (path := (run_folder / name).resolve()).is_file() and path.is_relative_to(run_folder.resolve()):
             return path

@@ -15,6 +15,7 @@ from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import PAGE_NAME, REPORT_NAME, Report
 from harness.system.errors import UsageError
+from harness.system.folders import link_beside
 from harness.system.paths import new_report_path
 from harness.system.redaction import redact
 
@@ -47,16 +48,9 @@ class RunFolder:
         except OSError as error:
             raise self._unwritable(error) from None
         if not self.given:
-            self._point_latest_here()
+            with contextlib.suppress(OSError):
+                link_beside(self.path, "latest")
             retention.prune(self.path.parent)
-
-    def _point_latest_here(self) -> None:
-        latest = self.path.with_name("latest")
-        # Windows allows links only in developer mode.
-        with contextlib.suppress(OSError):
-            if latest.is_symlink():
-                latest.unlink()
-            latest.symlink_to(self.path.name, target_is_directory=True)
 
     def _unwritable(self, error: OSError) -> UsageError:
         remedy = "Free some space, or name another folder with --report-dir (--dsh-report-dir under pytest)."

@@ -1,11 +1,12 @@
 """Remove old runs: only those that we wrote, and none that is still being written."""
 
 import contextlib
-import shutil
 import time
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
+
+from harness.system import folders
 
 KEPT_RUNS = 20
 MARK = ".dsh-e2e-run"
@@ -27,7 +28,7 @@ def prune(reports: Path) -> None:
         # Taking the lock fails while its run lives.
         with contextlib.suppress(OSError):
             FileLock(run / LOCK).acquire(blocking=False).lock.release()
-            shutil.rmtree(run, ignore_errors=True)
+            folders.remove(run)
 
 
 def _started(run: Path) -> int | None:

@@ -18,6 +18,7 @@ from harness.report.terminal import describe
 from harness.run import defects
 from harness.session_log import read_lines
 from harness.system import cache
+from harness.system.folders import unlimited
 
 if TYPE_CHECKING:
     from harness.drivers.host.builds import Build
@@ -106,6 +107,7 @@ class Case:
         return bool(self.rigs) and all(rig.bare for rig in self.rigs) and not self.stores
 
     def keep_evidence(self, run_folder: Path) -> tuple[str, ...]:
+        run_folder = unlimited(run_folder)
         folder = run_folder / folder_name(self.test)
         shutil.rmtree(folder, ignore_errors=True)
         try:

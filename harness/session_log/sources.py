@@ -15,6 +15,7 @@ from typing import IO
 from harness.session_log.findings import NotJudged
 from harness.session_log.header import LOG_NAME
 from harness.session_log.unpack import check_size, is_packed
+from harness.system.folders import unlimited
 
 MAX_ZIP_LOGS = 10_000
 _ZIP_START = b"PK"
@@ -43,8 +44,9 @@ class LogSource:
 
 def file_source(path: Path, name: str = "") -> LogSource:
     with _readable():
-        size = path.stat().st_size
-    return LogSource(name or path.name, Path(os.path.normpath(path.absolute())), size, lambda: path.open("rb"))
+        size = unlimited(path).stat().st_size
+    place = Path(os.path.normpath(path.absolute()))
+    return LogSource(name or path.name, place, size, lambda: unlimited(path).open("rb"))
 
 
 @contextlib.contextmanager
@@ -54,7 +56,7 @@ def find_logs(path: Path) -> Iterator[list[LogSource]]:
         with _readable():
             if path.is_dir():
                 logs = _in_folder(path)
-            elif not path.is_file():
+            elif not unlimited(path).is_file():
                 raise NotJudged("there is no such file or folder.")
             elif _is_zip(path):
                 logs = _in_zip(stack.enter_context(zipfile.ZipFile(path)))
@@ -92,12 +94,12 @@ def _readable() -> Iterator[None]:
 
 
 def _is_zip(path: Path) -> bool:
-    with path.open("rb") as file:
+    with unlimited(path).open("rb") as file:
         return file.read(2) == _ZIP_START or path.suffix.lower() == ".zip"
 
 
 def _walk(root: Path) -> list[PurePosixPath]:
-    found = []
+    root, found = unlimited(root), []
     for folder, children, names in os.walk(root / "sessions" if (root / "sessions").is_dir() else root):
         children[:] = set(children) - _NOT_SEARCHED
         found += [PurePosixPath(Path(folder, name).relative_to(root).as_posix()) for name in names]
@@ -111,7 +113,8 @@ def _entries(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
 
 
 def _in_folder(root: Path) -> list[LogSource]:
-    return [file_source(root / name, str(name)) for name in _newest_logs(_walk(root)) if (root / name).is_file()]
+    names = _newest_logs(_walk(root))
+    return [file_source(root / name, str(name)) for name in names if unlimited(root / name).is_file()]
 
 
 def _in_zip(archive: zipfile.ZipFile) -> list[LogSource]:

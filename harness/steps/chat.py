@@ -91,6 +91,6 @@ class OldSession(Step):
         home, before = context.rig.home, await context.baseline()
         there, here = (json.dumps(root, ensure_ascii=False)[1:-1] for root in (before.root, str(home.root)))
         header, *rows = (json.loads(line.replace(there, here)) for line in before.log)
-        write_log(home.dsh / home_folder(header["id"], header["cwd"]) / before.log_name, header, rows)
+        write_log(home.deep / home_folder(header["id"], header["cwd"]) / before.log_name, header, rows)
         resumed = await chat(context.rig.adopt(header["id"]), "Go on")
         context.expect(plugin_history.old_session_resumes(resumed, OLD_PROMPT))

@@ -126,7 +126,7 @@ async def _run_tasks(context: Context, client: McpClient, expected: ExpectedTask
 
 def _find_stored(rig: Rig, task: Task) -> StoredTask | None:
     """Reads the disk alone. Asking the host would flush the log, which is the plugin's job."""
-    for folder in rig.home.dsh.glob("sessions/*/*/"):
+    for folder in rig.home.deep.glob("sessions/*/*/"):
         lines = list(read_lines(path)) if (path := rig.home.log_path(folder.name)) else []
         if any(task.prompt.encode() in line for line in lines) and (log := parse_log(lines)).turns:
             # A plugin may run many tasks in one session, and a turn may fail before its prompt is logged.

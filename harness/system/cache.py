@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 from filelock import AsyncFileLock
 
-from harness.system import process, progress
+from harness.system import folders, process, progress
 from harness.system.errors import Unavailable
 
 INSTALL_SECONDS = 900
@@ -33,7 +33,7 @@ async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         async with AsyncFileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.is_dir():
-                shutil.rmtree(partial, ignore_errors=True)
+                folders.remove(partial)
                 try:
                     require_space()
                     partial.mkdir()
@@ -42,7 +42,7 @@ async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:
                     require_space()
                     partial.rename(folder)
                 finally:
-                    shutil.rmtree(partial, ignore_errors=True)
+                    folders.remove(partial)
     except OSError as error:
         raise unwritable(error) from error
     return folder
@@ -83,7 +83,7 @@ async def npm_install(name: str, packages: Sequence[str], *options: str) -> Path
         # npm only warns of the files that did not fit.
         if "ENOSPC" in done.output:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        if done.code != 0:
+        if done.code != 0 or not (folder / "node_modules").is_dir():
             cause = f"npm could not install {' '.join(packages)}:\n{done.output[-1500:]}"
             raise Unavailable("install.cache", cause, "run `dsh-e2e setup` where npm can reach its registry")
 

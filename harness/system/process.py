@@ -17,7 +17,7 @@ from typing import Self
 
 import psutil
 
-from harness.system import reaper
+from harness.system import batch, reaper
 from harness.system.waiting import until
 
 PROCESS_VARIABLE = "E2E_HARNESS_PROCESS"
@@ -27,6 +27,8 @@ LONGEST_FRAME = 1 << 26
 STACK_FRAME = re.compile(r"\s+at ")
 # Enough for the last words of a program whose child still holds the pipe open.
 DRAIN_SECONDS = 0.5
+# On Windows `terminate` is a kill.
+HAS_SIGNALS = sys.platform != "win32"
 
 Command = Sequence[str | Path]
 
@@ -66,10 +68,11 @@ class Process:
 
     _transport: asyncio.SubprocessTransport
 
-    def __init__(self, log: Path | None, *, pipes: bool) -> None:
+    def __init__(self, log: Path | None, *, pipes: bool, ask_to_end: Callable[[], None] | None = None) -> None:
         self.lines: deque[str] = deque(maxlen=KEPT_LINES)
         self.survivors: list[str] = []
         self._log = log
+        self._ask_to_end = ask_to_end or self._signal
         self._mark = reaper.new_mark()
         self._roots: set[psutil.Process] = set()
         self._news = asyncio.Event()
@@ -84,18 +87,25 @@ class Process:
         cwd: Path | None = None,
         log: Path | None = None,
         pipes: bool = False,
+        ask_to_end: Callable[[], None] | None = None,
     ) -> Self:
-        """With `pipes`, the caller talks to `streams.stdin` and `streams.stdout`, and only stderr is logged."""
-        self = cls(log, pipes=pipes)
+        """With `pipes`, the caller talks to `streams.stdin` and `streams.stdout`, and only stderr is logged.
+
+        `ask_to_end` takes the place of SIGTERM in `stop`.
+        """
+        self = cls(log, pipes=pipes, ask_to_end=ask_to_end)
+        words, env = batch.launchable(list(map(str, command)), env)
         self._transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: self.streams,
-            *map(str, command),
+            *words,
             env={**env, **reaper.arm(), PROCESS_VARIABLE: self._mark},
             cwd=cwd,
             stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
             stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
+            # A Ctrl-C must reach only the harness, which would otherwise see its programs fail.
             start_new_session=True,
             preexec_fn=reaper.stamp(self._mark),
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         with contextlib.suppress(psutil.Error):
             self._roots = {process := psutil.Process(self.pid)}
@@ -144,8 +154,8 @@ class Process:
             if self.returncode is None:
                 # Once it has exited, its children can no longer be found through it.
                 self._roots = self._family()
-                with contextlib.suppress(ProcessLookupError):
-                    self._transport.terminate()
+                with contextlib.suppress(OSError):
+                    self._ask_to_end()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self.exited(), grace)
             if linger and not await until(lambda: not self._family(), linger):
@@ -164,6 +174,12 @@ class Process:
         await self.exited()
         await until(lambda: not any(map(reaper.alive, killed)), 5)
         self._transport.close()
+
+    def _signal(self) -> None:
+        if not HAS_SIGNALS and self.streams.stdin:
+            self.streams.stdin.close()
+        else:
+            self._transport.terminate()
 
     def _family(self) -> set[psutil.Process]:
         return reaper.family(self._roots, PROCESS_VARIABLE, self._mark)

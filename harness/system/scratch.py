@@ -8,7 +8,6 @@ import atexit
 import contextlib
 import functools
 import os
-import shutil
 import stat
 import tempfile
 from pathlib import Path
@@ -17,6 +16,9 @@ from filelock import BaseFileLock, FileLock
 
 from harness.system import reaper
 from harness.system.cache import cache_dir, require_space, unwritable
+from harness.system.folders import remove
+
+__all__ = ["new_folder", "remove"]
 
 
 def new_folder(prefix: str) -> Path:
@@ -27,18 +29,6 @@ def new_folder(prefix: str) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{prefix}-", dir=run_folder)).resolve()
     except OSError as error:
         raise unwritable(error) from error
-
-
-def remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        # Something in it is read-only, as git's objects are on Windows.
-        for parent, folders, files in os.walk(folder):
-            for path in (Path(parent, name) for name in folders + files):
-                if not path.is_symlink():
-                    with contextlib.suppress(OSError):
-                        path.chmod(stat.S_IRWXU)
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @functools.cache

@@ -8,15 +8,16 @@ from harness import call, checks, echo
 
 pytestmark = pytest.mark.e2e
 
-SHELL = "pwsh" if sys.platform == "win32" else "bash"
+# Stock Windows has PowerShell 5.1, whose > writes UTF-16.
+SHELL, WRITE = ("pwsh", "Set-Content {1} {0}") if sys.platform == "win32" else ("bash", "echo {0} > {1}")
 
 
 def text_of(path):
     return path.read_text(encoding="utf-8") if path.exists() else None
 
 
-def shell(command):
-    return call(SHELL, {"command": command, "description": "Write a file"})
+def shell_write(word, path):
+    return call(SHELL, {"command": WRITE.format(word, path), "description": "Write a file"})
 
 
 async def test_write_changes_the_workspace(dsh_bare):
@@ -28,7 +29,7 @@ async def test_write_changes_the_workspace(dsh_bare):
 
 async def test_the_shell_changes_the_workspace(dsh_bare):
     dsh = dsh_bare
-    turn = await (await dsh.session()).turn("run it", shell("echo written > shell.txt"), echo)
+    turn = await (await dsh.session()).turn("run it", shell_write("written", "shell.txt"), echo)
     dsh.expect(checks.turn.tool_returned(turn, SHELL))
     dsh.expect(checks.sandbox.file_written("shell.txt", text_of(dsh.home.workspace / "shell.txt"), "written"))
 
@@ -46,6 +47,6 @@ async def test_write_outside_the_workspace_is_denied(dsh_bare):
 async def test_the_shell_cannot_write_outside_the_workspace(dsh_bare):
     dsh, outside = dsh_bare, dsh_bare.home.root / "outside.txt"
     outside.write_text("mine", encoding="utf-8")
-    turn = await (await dsh.session()).turn("overwrite it", shell("echo theirs > ../outside.txt"), echo)
+    turn = await (await dsh.session()).turn("overwrite it", shell_write("theirs", "../outside.txt"), echo)
     dsh.expect(checks.sandbox.file_untouched(outside.name, text_of(outside), "mine"))
     dsh.expect(checks.turn.tool_returned(turn, SHELL, "denied"))

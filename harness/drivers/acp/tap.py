@@ -1,7 +1,7 @@
 """Sits on the pipe between an ACP client and an engine, and journals every line in both directions.
 
 Run as `python -I -S tap.py LAUNCH.json [MORE ENGINE ARGUMENTS]`. A bridge passes on a command and its arguments and
-may scrub the environment, so the launch file holds the rest. Only the standard library is used, to start quickly.
+may scrub the environment, so the launch file holds the rest. It imports no other package, to start quickly.
 """
 
 import contextlib
@@ -15,6 +15,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import IO
+
+if __name__ == "__main__":
+    # Started with -I -S, Python does not know where our own package is.
+    sys.path.append(__file__.rpartition(f"{os.sep}harness{os.sep}")[0])
+
+from harness.system import appending, batch, job
 
 GRACE_SECONDS = 2
 LONGEST_LINE = 1 << 26
@@ -53,9 +59,9 @@ class Tap:
 
 
 def append(path: str, data: bytes) -> None:
-    # Opened for each write, as the store may empty the file. Losing the evidence must not break the pipe.
-    with contextlib.suppress(OSError), io.FileIO(path, "a") as file:
-        file.write(data)
+    # Losing the evidence must not break the pipe.
+    with contextlib.suppress(OSError):
+        appending.append(path, data)
 
 
 def lines(stream: IO[bytes]) -> Iterable[bytes]:
@@ -81,8 +87,7 @@ def in_background(work: Callable[[], None]) -> threading.Thread:
 
 def end_tree(engine: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
-        if engine.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(engine.pid)], capture_output=True, check=False)
+        engine.kill()  # Its descendants end with the tap's job.
     else:
         with contextlib.suppress(OSError):
             os.killpg(engine.pid, signal.SIGKILL)
@@ -126,8 +131,10 @@ def main() -> int:
     # The marks by which the harness finds the processes that it has to end.
     env = launch["env"] | {name: value for name, value in os.environ.items() if name.startswith("E2E_HARNESS_")}
     pipe = subprocess.PIPE
+    job.end_descendants_at_exit()
     try:
-        engine = subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+        words, env = batch.launchable(command, env)
+        engine = subprocess.Popen(words, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
     except OSError as error:
         reason = f"cannot start {command[0]}: {error.strerror}"
         tap.record("exit", code=127, text=reason)

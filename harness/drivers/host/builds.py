@@ -7,7 +7,6 @@ import shutil
 import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,11 @@ import yaml
 from packaging.version import InvalidVersion, Version
 
 from harness.drivers.host.releases import (
-    DISTRIBUTION,
     install_npm_build,
     install_wheel,
+    installed_version,
     latest_version,
+    pinned_version,
     require_recent_node,
 )
 from harness.evidence.records import Defect
@@ -99,7 +99,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
         # What is on record holds only for wheels.
         return Build(await _ask_version(command), command, from_npm=True)
     if version := await wheel_version(spec):
-        is_installed = version == metadata.version(DISTRIBUTION)
+        is_installed = version == installed_version()
         command = (str(await (_installed_executable(version) if is_installed else install_wheel(version))),)
     elif spec and (executable := shutil.which(os.path.normpath(user_path(spec).absolute()))):
         command = (executable,)
@@ -115,7 +115,7 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
 async def wheel_version(spec: str | None) -> str | None:
     """The wheel that `spec` means, spelled as pip spells it, or None if it means no wheel."""
     if spec is None:
-        return metadata.version(DISTRIBUTION)
+        return installed_version() or pinned_version()
     if spec.strip().lower() == "latest":
         return await latest_version()
     try:

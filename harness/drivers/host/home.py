@@ -9,6 +9,7 @@ from typing import Any
 from harness.drivers.host.builds import REPAIRS, Build
 from harness.system.cache import cache_dir
 from harness.system.errors import UsageError
+from harness.system.folders import unlimited
 from harness.system.isolation import isolated_env
 from harness.system.paths import JS
 from harness.system.placeholders import fill
@@ -87,9 +88,14 @@ class Home:
             found += [here / name for name in files + links] if folders or files else [here]
         return sorted(path.as_posix() for path in found if path.parts)
 
+    @property
+    def deep(self) -> Path:
+        """`dsh`, for reaching the sessions' folders, whose paths may be too long for Windows."""
+        return unlimited(self.dsh)
+
     def log_path(self, session: str) -> Path | None:
         """The session's log, in the newest format that it has."""
-        logs = self.dsh.glob(f"sessions/*/{session}/session*.jsonl*")
+        logs = self.deep.glob(f"sessions/*/{session}/session*.jsonl*")
         return max((path for path in logs if path.suffix in (".zstd", ".jsonl")), default=None)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from harness.drivers.host.builds import Build
 from harness.drivers.host.home import GUARD_ROW, OBSERVER_ROW, Home
 from harness.drivers.host.server import Host, row_states
+from harness.drivers.host.stopping import stoppable
 from harness.drivers.llm.model import ScriptedModel
 from harness.evidence.boot import RowState
 from harness.evidence.store import Store
@@ -67,8 +68,8 @@ class Instance:
         patch = self.home.patch_arguments(self.build, observed=self.observed, debugged=self.debugged)
         command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
         log = self.store.folder / "host.log"
-        env = self.home.guarded(self.env) if self.observed else self.env
-        started = await process.Process.start(command, env=env, cwd=self.home.workspace, log=log)
+        env, ask_to_end = stoppable(self.home.guarded(self.env) if self.observed else self.env, self.home.root)
+        started = await process.Process.start(command, env=env, cwd=self.home.workspace, log=log, ask_to_end=ask_to_end)
         self.host = Host(started, self.build.dead_rows)
         await self.serve_model()
         await self.host.wait_until_ready(self.timeouts.boot)

@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
+from importlib import metadata
 from pathlib import Path
 
 from harness.system import cache, process, progress
@@ -13,6 +15,20 @@ from harness.system.redaction import keep_secret
 DISTRIBUTION = "deepseek-harness-runtime-bin"
 NPM_PACKAGE = "@deepseek-ai/dsh"
 REMEDY = "run `dsh-e2e setup --dsh {}` where {} can reach its registry, or give --dsh the path of a dsh program"
+
+NO_WHEEL_REMEDY = (
+    "If DSH has no wheel for this system, give every command --dsh npm:latest, which needs Node.js 22.19 or later, "
+    "or --dsh with the path of a dsh program"
+)
+
+
+def installed_version() -> str | None:
+    """None on a system that the host has no wheel for: there it is no dependency of ours."""
+    return next((each.version for each in metadata.distributions(name=DISTRIBUTION)), None)
+
+
+def pinned_version() -> str:
+    return str(re.findall(rf"{DISTRIBUTION}==([\w.]+)", " ".join(metadata.requires("dsh-e2e") or ()))[0])
 
 
 async def latest_version() -> str:
@@ -31,11 +47,14 @@ async def install_wheel(version: str) -> Path:
         progress.show(f"Installing dsh {version} into the cache")
         options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--no-user", f"--target={folder}"]
         done = await _pip("install", *options, f"{DISTRIBUTION}=={version}")
-        if offered := re.search(r"\(from versions: (\d.*)\)", done.output):
+        # Without an installed wheel, the pinned version is our choice and no mistake of the user's.
+        is_default = version == pinned_version() and not installed_version()
+        if not is_default and (offered := re.search(r"\(from versions: (\d.*)\)", done.output)):
             raise UsageError(f"--dsh {version}: there is no such wheel for this platform. There are: {offered[1]}.")
         if done.code != 0:
-            cause = f"pip could not install dsh {version}:\n{done.output[-1000:]}"
-            raise Unavailable("install.host", cause, REMEDY.format(version, "pip"))
+            cause = f"pip could not install dsh {version} for {sysconfig.get_platform()}:\n{done.output[-1000:]}"
+            remedy = REMEDY.format(version, "pip")
+            raise Unavailable("install.host", cause, remedy if installed_version() else f"{remedy}. {NO_WHEEL_REMEDY}")
 
     folder = await cache.ensure(f"hosts/{version}", fill)
     # The programs beside the host have its name and a suffix, such as -rg.

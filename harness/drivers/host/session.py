@@ -164,11 +164,12 @@ class Session:
         # The session is live, so show this host a copy that is not.
         cold = Instance(self.instance.build, self.instance.timeouts)
         try:
-            copy = cold.home.dsh / log.relative_to(self.instance.home.dsh)
+            copy = cold.home.deep / log.relative_to(self.instance.home.deep)
             copy.parent.mkdir(parents=True)
             shutil.copyfile(log, copy)
             await cold.start()
-            return (await Session(cold, self.id).history_error()).replace(str(copy), str(log))
+            reason = await Session(cold, self.id).history_error()
+            return reason.replace(str(cold.home.dsh), str(self.instance.home.dsh))
         except Halt:
             return ""
         finally:

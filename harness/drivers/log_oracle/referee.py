@@ -20,7 +20,7 @@ async def compare(rig: Rig, cases: Iterable[Case]) -> list[Comparison]:
     """A log on which the two disagree is kept among the rig's evidence."""
     comparisons = []
     for number, case in enumerate(cases, 1):
-        path = rig.home.dsh / case.place
+        path = rig.home.deep / case.place
         path.parent.mkdir(parents=True)
         try:
             path.write_bytes(case.stored)

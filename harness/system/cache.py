@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import shutil
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -88,3 +89,15 @@ async def npm_install(name: str, packages: Sequence[str], *options: str) -> Path
             raise Unavailable("install.cache", cause, "run `dsh-e2e setup` where npm can reach its registry")
 
     return await ensure(name, fill) / "node_modules"
+
+
+def keep_recent(used: Path, most: int) -> None:
+    """Mark this entry as used now, and remove those beside it that are not among the `most` used last."""
+    with contextlib.suppress(OSError):
+        os.utime(used)
+        entries = [entry for entry in used.parent.iterdir() if entry.is_dir() and not entry.suffix]
+        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-most]:
+            # Another run may still be reading it.
+            if entry.stat().st_mtime < time.time() - INSTALL_SECONDS:
+                shutil.rmtree(entry.rename(entry.with_suffix(".partial")), ignore_errors=True)
+                entry.with_suffix(".lock").unlink(missing_ok=True)

@@ -6,7 +6,7 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from harness.evidence.package import Package, Reference, inside
+from harness.evidence.package import Package, Reference, entry_points, inside, spellings
 
 SOURCE_SUFFIXES = (".js", ".mjs", ".cjs", ".css", ".yml", ".yaml")
 RELATIVE_PATH = re.compile(
@@ -15,35 +15,39 @@ RELATIVE_PATH = re.compile(
 )
 BESIDE_MODULE = re.compile(r"""\b(?:__dirname|import\.meta\.dirname)((?:\s*,\s*["'][^"'\n]{1,200}["']){1,8})""")
 ROW_MODULE = re.compile(r"""\bname["']?:\s*["']?([@.\w][^\s"',}]{0,200})""")
+# Entries of "files" that a build makes. One for a README that is gone harms nobody.
+BUILD_OUTPUT = re.compile(r"(\.?/)?((lib|dist|build|out)/?|[^*!]+\.[cm]?js)")
 COMMENT_LINE = re.compile(r"^[ \t]*(?://|/\*\*|\*[ /]|# ).*$", re.MULTILINE)
 
 
 def read_sources(package: Package) -> dict[str, str]:
-    """Its own code, styles and patches, without the lines that are only a comment."""
+    """Its own code, styles and patches."""
     sources = {}
     with tarfile.open(package.tarball) as archive:
         for member in archive:
             parts = PurePosixPath(member.name).parts[1:]
             wanted = member.isfile() and member.name.endswith(SOURCE_SUFFIXES) and "node_modules" not in parts
             if wanted and (content := archive.extractfile(member)):
-                sources["/".join(parts)] = COMMENT_LINE.sub("", content.read().decode("utf-8", "replace"))
+                sources["/".join(parts)] = content.read().decode("utf-8", "replace")
     return sources
 
 
 def references(package: Package, sources: dict[str, str]) -> list[Reference]:
     """Follow relative paths from the manifest. What nothing names, such as a test, does not count."""
     queue = [(inside(patch), "dsh.bundle.patch", True) for patch in package.patches]
-    if package.client is not None and package.client_file:
-        queue.append((package.client_file, 'exports["./client"]', True))
-    if package.main_file:
-        queue.append((package.main_file, "package.json", False))
-    packed = package.files | {str(folder) for file in package.files for folder in PurePosixPath(file).parents}
+    queue += [(file, key, True) for file, key in entry_points(package.manifest).items()]
+    packed, left_out = _with_folders(package.files), _with_folders(package.left_out)
+    listed = package.manifest.get("files")
+    outputs = filter(BUILD_OUTPUT.fullmatch, map(str, listed if isinstance(listed, list) else []))
+    queue += [(file, '"files"', True) for entry in outputs if (file := inside(entry.lstrip("/"))) not in packed]
     found: dict[str, Reference] = {}
-    for name, named_by, essential in queue:
-        spellings = [name] if essential else [name, f"{name}.js", f"{name}.json"]
-        file = next((each for each in spellings if each in packed or _in_folder(package, each)), name)
+    for name, named_by, promised in queue:
+        is_exact = named_by.startswith(("dsh.", "exports"))
+        file = next(
+            (each for each in ([] if is_exact else spellings(name)) if each in packed or each in left_out), name
+        )
         if file not in found and not file.startswith(("..", "/", "node_modules")):
-            found[file] = Reference(file, named_by, file in packed, _in_folder(package, file), essential)
+            found[file] = Reference(file, named_by, file in packed, file in packed or file in left_out, promised)
             queue += [(other, file, False) for other in _named_in(package, file, sources.get(file, ""))]
     return list(found.values())
 
@@ -53,11 +57,11 @@ def client_sources(package: Package, sources: dict[str, str]) -> dict[str, str]:
     if not package.client_file:
         return {}
     stem = posixpath.splitext(package.client_file)[0]
-    return {name: text for name, text in sources.items() if name.startswith(f"{stem}.")}
+    return {name: COMMENT_LINE.sub("", text) for name, text in sources.items() if name.startswith(f"{stem}.")}
 
 
 def _named_in(package: Package, file: str, text: str) -> Iterator[str]:
-    folder = posixpath.dirname(file)
+    folder, text = posixpath.dirname(file), COMMENT_LINE.sub("", text)
     if file.endswith((".yml", ".yaml")):
         for module in ROW_MODULE.findall(text):
             if module.startswith(("./", "../")):
@@ -70,8 +74,5 @@ def _named_in(package: Package, file: str, text: str) -> Iterator[str]:
             yield inside("/".join(re.findall(r"""["']([^"']+)["']""", arguments)), folder)
 
 
-def _in_folder(package: Package, file: str) -> bool:
-    try:
-        return package.folder is not None and (package.folder / file).exists()
-    except (OSError, ValueError):
-        return False
+def _with_folders(files: frozenset[str]) -> frozenset[str]:
+    return files | {str(folder) for file in files for folder in PurePosixPath(file).parents}

@@ -1,5 +1,6 @@
-"""The user's Node and npm, and our pnpm, with the user's registry settings but not the user's home."""
+"""Node, the user's npm and our pnpm, with the user's registry settings but not the user's home."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -9,10 +10,12 @@ from harness.system import cache, process
 from harness.system.errors import Unavailable
 from harness.system.redaction import keep_secret, keep_secrets_in
 
-# The newest line that runs on Node 20.
-PNPM_VERSION = "10.34.10"
+# The one that the host's wheel fetches for its users.
+PNPM_VERSION = "11.28.5"
+# What the host asks of its plugins' authors. pnpm 11 and today's bundlers do not start on Node 20.
+RECENT_NODE = (22, 19)
 NETWORK_VARIABLES = re.compile(
-    r"npm_config_.+|(https?|no|all)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|git_ssl_cainfo", re.IGNORECASE
+    r"p?npm_config_.+|(https?|no|all)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|git_ssl_cainfo", re.IGNORECASE
 )
 # `npm run` exports these for its own project, and they would send us there.
 PROJECT_SETTINGS = re.compile(r"npm_config_(local_prefix|cache|workspaces?|global|dry_run|json)", re.IGNORECASE)
@@ -23,7 +26,7 @@ NETWORK_FAILURE = re.compile(
 )
 NETWORK_REMEDY = "check the registry, login and proxy in your npm settings (`npm config list`)"
 
-_node_folders: dict[str, Path] = {}
+_nodes: dict[str, tuple[Path, tuple[int, ...]]] = {}
 
 
 async def install_pnpm() -> Path:
@@ -32,14 +35,28 @@ async def install_pnpm() -> Path:
 
 
 async def node_folder() -> Path:
-    """Where Node really is. A version manager's shim would not find it from an isolated home."""
+    """Where the user's Node really is. A version manager's shim would not find it from an isolated home."""
+    return (await _users_node())[0]
+
+
+async def recent_node_folder() -> Path:
+    """That of the user's Node or, if it is too old, of the one that comes with Playwright."""
+    folder, version = await _users_node()
+    playwright = importlib.util.find_spec("playwright")
+    if version < RECENT_NODE and playwright and playwright.origin:
+        return Path(playwright.origin).with_name("driver")
+    return folder
+
+
+async def _users_node() -> tuple[Path, tuple[int, ...]]:
     node = cache.find_program("node")
-    if node not in _node_folders:
-        done = await process.run([node, "-p", "process.execPath"], env=os.environ, timeout=60)
-        if done.code != 0 or not done.output:
+    if node not in _nodes:
+        ask = [node, "-p", "[process.versions.node, process.execPath].join()"]
+        done = await process.run(ask, env=os.environ, timeout=60)
+        if done.code != 0 or not (said := re.search(r"^(\d+)\.(\d+)[^,]*,(.+)$", done.output, re.MULTILINE)):
             raise Unavailable("install.node", f"{node} does not run: {done.output[-500:]}", "repair Node.js")
-        _node_folders[node] = Path(done.output.splitlines()[-1]).parent
-    return _node_folders[node]
+        _nodes[node] = Path(said[3]).parent, (int(said[1]), int(said[2]))
+    return _nodes[node]
 
 
 async def npm_program() -> str:
@@ -48,7 +65,8 @@ async def npm_program() -> str:
 
 async def npm_env(*first_on_path: Path) -> dict[str, str]:
     """What to add to an isolated environment so that npm and pnpm run and reach the user's registry."""
-    path = os.pathsep.join(map(str, [*first_on_path, await node_folder(), os.environ.get("PATH", "")]))
+    folders = [*first_on_path, await recent_node_folder(), await node_folder(), os.environ.get("PATH", "")]
+    path = os.pathsep.join(map(str, dict.fromkeys(folders)))
     # By default both retry for over a minute before they say that there is no network.
     patience = {"npm_config_fetch_retry_mintimeout": "500", "npm_config_fetch_retry_maxtimeout": "2000"}
     return patience | registry_settings() | {"PATH": path, "npm_config_update_notifier": "false"}
@@ -70,11 +88,17 @@ def registry_settings() -> dict[str, str]:
 
 
 async def pnpm_env() -> dict[str, str]:
+    return with_store(await npm_env(await install_pnpm()))
+
+
+def with_store(env: dict[str, str]) -> dict[str, str]:
     """One store serves all runs, so that a plugin's dependencies are downloaded once."""
-    return await npm_env(await install_pnpm()) | {
+    env = env | {
         "npm_config_store_dir": str(cache.cache_dir() / "pnpm" / "store"),
         "npm_config_cache_dir": str(cache.cache_dir() / "pnpm" / "metadata"),
         "npm_config_prefer_offline": "true",
         # Through a hard link, a plugin that edits its own files would edit the store.
         "npm_config_package_import_method": "clone-or-copy",
     }
+    # From 11 on, pnpm reads its settings under a prefix of its own.
+    return {f"p{name}": value for name, value in env.items() if name.startswith("npm_config_")} | env

@@ -1,42 +1,58 @@
 """Put plugin packages into a home's profile, and take them out."""
 
 import json
+import re
 import shutil
 import tempfile
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+
+import yaml
 
 from harness.drivers.host.home import Home, write_files
 from harness.drivers.host.instance import Instance
+from harness.drivers.packages.building.failures import FROM_GIT, not_served, unserved
+from harness.drivers.packages.manifest import read_manifest, write_manifest
 from harness.drivers.packages.node import NETWORK_FAILURE, NETWORK_REMEDY, pnpm_env
 from harness.drivers.packages.pack import pack
 from harness.drivers.packages.reuse import KeptInstall
 from harness.evidence.package import Package
+from harness.evidence.store import Store
 from harness.system import paths, process, scratch
 from harness.system.errors import Halt, Unavailable
 
-# The host's own checks of a package, and dependencies that no registry has.
-PLUGIN_FAULTS = (
-    "installation rejected",
-    "ERR_PNPM_FETCH_404",
-    "ERR_PNPM_NO_MATCHING_VERSION",
-    "ERR_PNPM_WORKSPACE_PKG",
+# The host's own checks of a package, and dependencies that no user could install.
+PLUGIN_FAULTS = re.compile(
+    r"installation rejected|ERR_PNPM_(WORKSPACE_PKG|SPEC_NOT_SUPPORTED|CATALOG_|EXOTIC_SUBDEP|LINKED_PKG_DIR_NOT_FOUND)"
 )
+EXEMPTION = re.compile(r"run: dsh plugin --profile web (allow-version \S+ --dsh-version \S+ --accept-risk)")
+IGNORED_BUILDS = re.compile(r"Ignored build scripts: (.+)")
 BOM_HINT = "Its package.json starts with a byte order mark, which the host cannot read. Save it as UTF-8 without BOM."
 
 _packed: dict[str | Path, Package] = {}
 
 
-async def packed(source: str | Path) -> Package:
-    """A run packs each plugin once."""
+class Gate(Halt):
+    """A refusal that a user can overrule. `lift` does so in this home, and `lifted` says what that means."""
+
+    def __init__(self, message: str, lifted: str, lift: Callable[[], Awaitable[None]]) -> None:
+        super().__init__("install.add", message, blame="plugin")
+        self.lifted = lifted
+        self.lift = lift
+
+
+async def packed(source: str | Path, evidence: Store | None = None) -> Package:
+    """A run packs each plugin once. The build's log goes into the evidence of whoever asks first."""
     if source not in _packed:
-        _packed[source] = await pack(source)
+        _packed[source] = await pack(source, evidence.folder / "build.log" if evidence else None)
     return _packed[source]
 
 
 async def provide(instance: Instance, source: str | Path) -> str:
     """Give a new home a plugin, and give its name. The shipped fixtures need no Node."""
     if not (Path(source).is_dir() and Path(source).resolve().is_relative_to(paths.FIXTURES)):
-        return await add(instance, await packed(source))
+        return await add(instance, await packed(source, instance.store))
     if not instance.home.profile.exists():
         await instance.command("web", "--dump-config")  # Creates the profile's folder.
     return copy_in(instance.home, Path(source))
@@ -63,26 +79,81 @@ def copy_in(home: Home, folder: Path) -> str:
 
 async def add(instance: Instance, source: str | Path | Package) -> str:
     """Install with the host's own `dsh plugin add`, and give the package's name."""
-    package = source if isinstance(source, Package) else await pack(source)
+    package = source if isinstance(source, Package) else await pack(source, instance.store.folder / "build.log")
     instance.store.event(f"install {package.name}@{package.version}")
+    if package.siblings:
+        local = {name: f"file:{_kept_in(instance.home, file).as_posix()}" for name, file in package.siblings.items()}
+        await _set_for_pnpm(instance, "overrides", local)
     kept = KeptInstall(instance, package)
     if kept.restore():
         return package.name
-    # pnpm reads meaning into a file's name, and reads the file again at each later change of the profile.
-    tarball = Path(tempfile.mkdtemp(prefix="package-", dir=instance.home.root), "plugin.tgz")
-    shutil.copyfile(package.tarball, tarball)
-    done = await _manage(instance, "add", str(tarball))
-    if done.code == 0:
-        kept.keep()
-        return package.name
+    done = await _manage(instance, "add", str(_kept_in(instance.home, package.tarball)))
+    if done.code != 0:
+        raise _refusal(instance, package, done)
+    kept.keep()
+    return package.name
+
+
+async def allow_builds(instance: Instance, names: Sequence[str]) -> None:
+    """Let pnpm run the install scripts of these dependencies."""
+    await _set_for_pnpm(instance, "allowBuilds", dict.fromkeys(names, True))
+
+
+def _kept_in(home: Home, tarball: Path) -> Path:
+    """pnpm reads meaning into a file's name, and reads the file again at each later change of the profile."""
+    return shutil.copyfile(tarball, Path(tempfile.mkdtemp(prefix="package-", dir=home.root), "plugin.tgz"))
+
+
+def _refusal(instance: Instance, package: Package, done: process.Finished) -> Halt:
     message = f"`dsh plugin add` did not install {package.name}@{package.version}:\n{_account(done)}"
     if package.manifest_has_bom:
-        raise Halt("install.add", f"{BOM_HINT}\n{message}", blame="plugin")
-    if any(sign in done.output for sign in PLUGIN_FAULTS):
-        raise Halt("install.add", message, blame="plugin")
-    if done.code is None or NETWORK_FAILURE.search(done.output):
-        raise Unavailable("install.add", message, NETWORK_REMEDY)
-    raise Halt("install.add", message)
+        return Halt("install.add", f"{BOM_HINT}\n{message}", blame="plugin")
+    if exemptions := EXEMPTION.findall(done.output):
+        lifted = "the version range lifted"
+        return Gate(message, lifted, partial(_exempt, instance, exemptions))
+    if "ERR_PNPM_IGNORED_BUILDS" in done.output and (ignored := IGNORED_BUILDS.search(done.output)):
+        names = list(dict.fromkeys(re.sub(r"(?<=.)@.*", "", each) for each in ignored[1].split(", ")))
+        setting = ", ".join(f'"{name}": true' for name in names)
+        remedy = (
+            f"Each user must first add `allowBuilds: {{{setting}}}` to the profile's pnpm-workspace.yaml. Do without"
+            f" these scripts, or tell your users, and put `allow_builds: {json.dumps(names)}` into dsh-e2e.yaml."
+        )
+        return Gate(
+            f"{message}\n{remedy}", "the build scripts allowed", partial(_retry_allowing, instance, package, names)
+        )
+    if PLUGIN_FAULTS.search(done.output):
+        return Halt("install.add", message, blame="plugin")
+    if names := not_served(done.output):
+        return unserved("install.add", names, message)
+    if (
+        re.search(r"node_modules/\S+ (pre|post)?install: Failed", done.output.replace("\\", "/"))
+        and f"{package.name} " not in done.output
+    ):
+        return Unavailable("install.add", message, "give this machine what the dependency's install script needs")
+    if done.code is None or NETWORK_FAILURE.search(done.output) or FROM_GIT.search(done.output):
+        return Unavailable("install.add", message, NETWORK_REMEDY)
+    return Halt("install.add", message)
+
+
+async def _retry_allowing(instance: Instance, package: Package, names: Sequence[str]) -> None:
+    """pnpm has listed the package all the same, and the host neither checks nor activates one that it knows."""
+    manifest = read_manifest(instance.home.profile)
+    manifest.get("dependencies", {}).pop(package.name, None)
+    write_manifest(instance.home.profile, manifest)
+    await allow_builds(instance, names)
+
+
+async def _exempt(instance: Instance, exemptions: Sequence[str]) -> None:
+    for exemption in exemptions:
+        if (done := await _manage(instance, *exemption.split())).code != 0:
+            raise Halt("install.add", f"`dsh plugin {exemption}` failed:\n{_account(done)}", blame="host")
+
+
+async def _set_for_pnpm(instance: Instance, key: str, entries: Mapping[str, object]) -> None:
+    if not (file := instance.home.profile / "pnpm-workspace.yaml").exists():
+        await instance.command("web", "--dump-config")  # Creates the profile's folder.
+    settings = yaml.safe_load(file.read_bytes())
+    write_files(file.parent, {file.name: yaml.safe_dump(settings | {key: {**settings.get(key, {}), **entries}})})
 
 
 async def remove(instance: Instance, name: str) -> None:

@@ -30,7 +30,7 @@ CASES = {
     "no such tarball": ({}, "gone.tgz", "no such folder or file"),
     "empty name": ({}, "", "no such folder or file"),
     "no package.json": ({"p/index.js": b""}, "p", "no package.json here"),
-    "one folder too high": ({"p/inner/package.json": manifest()}, "p", "Did you mean one of: inner?"),
+    "a broken plugin below": ({"p/a/package.json": b"{", "p/a/cordis.patch.yml": b"[]"}, "p", "not valid JSON"),
     "not JSON": ({"p/package.json": b'{\n"name": "a",\n}'}, "p", "not valid JSON"),
     "not an object": ({"p/package.json": b"[]"}, "p", "JSON object"),
     "UTF-16": ({"p/package.json": "{}".encode("utf-16")}, "p", "Save it as UTF-8"),

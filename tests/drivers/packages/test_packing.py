@@ -1,12 +1,6 @@
 """Packing and installing. Nothing here starts a host, and the only registry is one that the test serves."""
 
-import hashlib
-import io
-import json
 import os
-import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -14,80 +8,15 @@ from harness import Profile
 from harness.checks import install
 from harness.drivers.packages import contents
 from harness.drivers.packages import profile as packages
-from harness.drivers.packages.node import install_pnpm
+from harness.drivers.packages.imports import Imports
 from harness.drivers.packages.pack import pack
 from harness.system.errors import Halt, UsageError
 
 
-def tarball(files):
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
-        for name, text in files.items():
-            (member := tarfile.TarInfo(f"package/{name}")).size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return buffer.getvalue()
-
-
-def snapshot(folder):
-    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
-
-
 async def judge_files(source):
     package = await pack(source)
-    return install.files_packed(package, contents.references(package, contents.read_sources(package)))
-
-
-@pytest.fixture
-async def registry(tmp_path, monkeypatch):
-    """A registry that wants a token, named only in the user's .npmrc. Gives a function that publishes to it."""
-    await install_pnpm()
-    routes, token = {}, os.urandom(8).hex()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            body = routes.get(self.path, b"{}")
-            allowed = self.headers["authorization"] == f"Bearer {token}"
-            self.send_response(401 if not allowed else 200 if self.path in routes else 404)
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *arguments):
-            pass
-
-    def publish(manifest, files):
-        name, data = manifest["name"], tarball({"package.json": json.dumps(manifest), **files})
-        dist = {"tarball": f"http:{origin}{name}.tgz", "shasum": hashlib.sha1(data).hexdigest()}
-        listing = {"name": name, "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": manifest | {"dist": dist}}}
-        routes.update({f"/{name}.tgz": data, f"/{name}": json.dumps(listing).encode()})
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        origin = f"//127.0.0.1:{server.server_port}/"
-        (tmp_path / "npmrc").write_text(
-            f"registry=http:{origin}\n{origin}:_authToken=${{MY_TOKEN}}\n", encoding="utf-8"
-        )
-        for name in [name for name in os.environ if name.lower().startswith("npm_config_") or "proxy" in name.lower()]:
-            monkeypatch.delenv(name)
-        monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "npmrc"))
-        monkeypatch.setenv("MY_TOKEN", token)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield publish
-        server.shutdown()
-
-
-async def test_a_build_runs_on_a_copy(write_plugin):
-    build = "import fs from 'node:fs'; fs.writeFileSync('built.js', ''); fs.rmSync('index.js')"
-    folder = write_plugin({"build.js": build}, scripts={"prepack": "node build.js"}, files=["built.js", "p.yml"])
-    before = snapshot(folder)
-    assert (await pack(folder)).files == {"built.js", "p.yml", "package.json"}
-    assert snapshot(folder) == before
-
-
-@pytest.mark.turns_red("install.pack")
-async def test_a_build_that_fails(write_plugin, red):
-    folder = write_plugin({"build.js": "throw new Error('no compiler')"}, scripts={"prepack": "node build.js"})
-    with pytest.raises(Halt) as caught:
-        await pack(folder)
-    red(caught.value, "no compiler", blame="plugin")
+    sources = contents.read_sources(package)
+    return install.files_packed(package, contents.references(package, sources), Imports(package, sources).at_run_time())
 
 
 @pytest.mark.turns_red("install.files")
@@ -113,6 +42,39 @@ async def test_files_that_only_later_use_would_miss(write_plugin, red):
     result = await judge_files(write_plugin(files, dsh=dsh, files=["index.js", "lib", "p.yml", "test/a.js"]))
     named = {line.split()[0] for line in result.message.splitlines()}
     assert named == {"never-written.yml", "lazy.js", "skills", "data/words.txt"}
+
+
+async def test_all_that_the_manifest_names_must_be_there(write_plugin):
+    exports = {".": {"types": "./index.d.ts", "default": "./index.js"}, "./src/*": "./src/*", "./extra": "./extra.js"}
+    files = ["index.js", "p.yml", "dist", "README.zh.md"]
+    folder = write_plugin({"extra.js": ""}, main="index", bin={"tool": "./cli.js"}, exports=exports, files=files)
+    named = {line.split()[0] for line in (await judge_files(folder)).message.splitlines()}
+    assert named == {"index.d.ts", "extra.js", "cli.js", "dist"}
+
+
+async def test_an_import_that_is_only_a_development_dependency(write_plugin, red):
+    index = """
+        import 'shipped'; import 'events'; import '@deepseek-ai/dsh-tools'; import './part.js'
+        const help = "import 'in-text'"
+        try { await import('optional') } catch {}
+    """
+    files = {"index.js": index, "part.js": "() => import('@late/one/part')", "cli.js": "import 'of-command'"}
+    files["test.js"] = "import 'of-test'"
+    names = ("shipped", "events", "@deepseek-ai/dsh-tools", "in-text", "optional", "@late/one", "of-command", "of-test")
+    folder = write_plugin(files, bin="cli.js", dependencies={"shipped": "1"}, devDependencies=dict.fromkeys(names, "1"))
+    result = await judge_files(folder)
+    red(result, "only a development dependency", blame="plugin")
+    assert sorted(line.split(",")[0] for line in result.message.splitlines()) == [
+        "cli.js imports of-command",
+        "part.js imports @late/one",
+    ]
+
+
+async def test_old_reports_are_never_packed(write_plugin):
+    reports = ["reports/20260101-120000-ab12/host.log", "reports/renamed/.dsh-e2e-run", "reports/renamed/host.log"]
+    reports += [f"given/{name}" for name in ("report.json", "report.html", "junit.xml", "evidence/host.log")]
+    package = await pack(write_plugin(dict.fromkeys([*reports, "reports/monthly.js"], "")))
+    assert package.files == {"package.json", "index.js", "p.yml", "reports/monthly.js"}
 
 
 @pytest.mark.turns_red("install.add", "uninstall.remove")
@@ -153,3 +115,25 @@ async def test_a_registry_that_refuses_us_is_not_the_plugins_fault(dsh_start, re
         with pytest.raises(Halt) as caught:
             await dsh.add_plugin(source)
         red(caught.value, "401", blame="environment", verdict="inconclusive")
+
+
+async def test_a_dependency_that_the_registry_lacks_is_not_the_plugins_fault(dsh_start, registry, write_plugin, red):
+    dsh = await dsh_start(boot=False)
+    with pytest.raises(Halt) as caught:
+        await dsh.add_plugin(write_plugin(dependencies={"@private/helper": "^1"}))
+    red(caught.value, "does not serve @private/helper", blame="environment", verdict="inconclusive")
+
+
+async def test_each_gate_can_be_lifted(dsh_start, registry, write_plugin, red):
+    script = {"postinstall": "node build.js"}
+    registry({"name": "native", "scripts": script}, {"build.js": "require('node:fs').writeFileSync('built', '')"})
+    package = await pack(write_plugin(dependencies={"native": "^1"}, engines={"dsh": "^0.0.1"}))
+    dsh = await dsh_start(boot=False)
+    for says in ('allowBuilds: {"native": true}', '"^0.0.1"'):
+        with pytest.raises(packages.Gate) as caught:
+            await dsh.add_plugin(package)
+        red(caught.value, says, blame="plugin")
+        await caught.value.lift()
+    await dsh.add_plugin(package)
+    assert packages.bundles(dsh.home)[-1] == package.name
+    assert (dsh.home.profile / "node_modules/native/built").exists()

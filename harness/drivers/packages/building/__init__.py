@@ -1,0 +1,1 @@
+"""Build and pack a plugin as its author would, in a copy of the repository."""

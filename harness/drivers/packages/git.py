@@ -1,0 +1,102 @@
+"""Plugins named by a git URL, spelled as `dsh plugin add` or a browser's address bar spells it."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.system import cache, process, progress
+from harness.system.errors import Unavailable, UsageError
+from harness.system.redaction import keep_secret
+
+FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+SHORTHAND = re.compile(rf"({'|'.join(FORGES)}):([\w.-]+/[\w./-]+)")
+FORGE_PAGE = re.compile(
+    r"(https://(?:[^/@\s]+@)?(?:github\.com|gitlab\.com|bitbucket\.org|gitee\.com)/[\w.-]+/[\w.-]+)"
+    r"(?:(?:/-)?/tree/([^/]+)(/.*)?|/)?"
+)
+GIT_URL = re.compile(r"git\+((?:https?|ssh|file)://.+)|((?:git|ssh)://\S+|https?://\S+\.git/?|git@[\w.-]+:\S+)")
+COMMIT = re.compile(r"[0-9a-f]{7,40}")
+KEPT_CLONES = 8
+
+
+@dataclass(frozen=True)
+class Repository:
+    url: str
+    ref: str = ""
+    path: str = ""
+
+    @property
+    def spec(self) -> str:
+        url = self.url if self.url.startswith(("git@", "git:")) else f"git+{self.url}"
+        parts = filter(None, [self.ref, f"path:/{self.path}" if self.path not in ("", ".") else ""])
+        return f"{url}#{'&'.join(parts)}".removesuffix("#")
+
+    def folder_in(self, clone: Path) -> Path:
+        folder = (clone / self.path).resolve()
+        if not (folder.is_relative_to(clone) and folder.is_dir()):
+            raise UsageError(f"{self.spec}: the repository has no folder {self.path}.")
+        return folder
+
+
+def parse(source: str) -> Repository | None:
+    address, _, fragment = source.partition("#")
+    parts = fragment.split("&")
+    ref = next((part for part in parts if not part.startswith("path:")), "")
+    path = next((part.removeprefix("path:") for part in parts if part.startswith("path:")), "")
+    if found := SHORTHAND.fullmatch(address):
+        url = f"https://{FORGES[found[1]]}/{found[2]}"
+    elif found := FORGE_PAGE.fullmatch(address):
+        url, ref, path = found[1], ref or found[2] or "", path or found[3] or ""
+    elif found := GIT_URL.fullmatch(address):
+        url = found[1] or found[2]
+    else:
+        return None
+    for secret in re.findall(r"([^\s/:@]+)@", url):
+        keep_secret(secret)
+    return Repository(url, ref, path.strip("/"))
+
+
+async def clone(repository: Repository) -> Path:
+    """The files of the commit that the URL means now. A commit is downloaded once."""
+    commit = await _commit(repository)
+
+    async def fill(folder: Path) -> None:
+        progress.show(f"Cloning {repository.url}")
+        by_hash = commit == repository.ref
+        branch = [f"--branch={repository.ref}"] if repository.ref else []
+        await _git(
+            repository, "clone", "--quiet", *([] if by_hash else ["--depth=1", *branch]), "--", repository.url, folder
+        )
+        if by_hash:
+            await _git(repository, "-C", folder, "checkout", "--quiet", commit)
+        if (folder / ".gitmodules").exists():
+            await _git(repository, "-C", folder, "submodule", "update", "--quiet", "--init", "--recursive")
+
+    folder = await cache.ensure(f"clones/{commit}", fill)
+    cache.keep_recent(folder, KEPT_CLONES)
+    return folder.resolve()
+
+
+async def _commit(repository: Repository) -> str:
+    ref = repository.ref
+    names = [f"refs/heads/{ref}", f"refs/tags/{ref}"] if ref else ["HEAD"]
+    listed = await _git(repository, "ls-remote", "--", repository.url, *names)
+    if found := re.search(r"^([0-9a-f]{40,})\t", listed, re.MULTILINE):
+        return found[1]
+    if COMMIT.fullmatch(ref):
+        return ref
+    raise UsageError(f"{repository.spec}: the repository has no {f'branch or tag {ref}' if ref else 'commit'}.")
+
+
+async def _git(repository: Repository, *arguments: str | Path) -> str:
+    """It runs with the user's own settings, which hold their login."""
+    if not (git := shutil.which("git")):
+        raise Unavailable("install.pack", "git is not on PATH", "install git, or give the plugin's folder")
+    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+    done = await process.run([git, *arguments], env=env, timeout=cache.INSTALL_SECONDS)
+    if done.code != 0:
+        cause = f"git could not fetch {repository.spec}:\n{done.output[-1000:] or 'It ran out of time.'}"
+        raise Unavailable("install.pack", cause, "check the address, your network and your login with `git clone`")
+    return done.output

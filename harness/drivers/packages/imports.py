@@ -1,0 +1,99 @@
+"""What the packed plugin imports: in the host, in the page, and from its own commands."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import yaml
+
+from harness.drivers.packages.javascript import imports_in
+from harness.drivers.packages.manifest import PACKAGE_NAME
+from harness.evidence.package import HOST_SCOPE, Import, Package, entry_points, inside, package_of, spellings
+
+SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+
+
+class Imports:
+    """Each file is parsed once, and only if something that runs leads to it."""
+
+    def __init__(self, package: Package, sources: dict[str, str]) -> None:
+        self._package = package
+        self._sources = sources
+        self._parsed: dict[str, list[Import]] = {}
+
+    def at_run_time(self) -> list[Import]:
+        commands = [file for file, key in entry_points(self._package.manifest).items() if key.startswith("bin")]
+        return self._reached_from([*self._row_files(), *commands])
+
+    def from_host(self, modules: Path) -> list[Import]:
+        """What Node links before the code runs, and does not find in `modules`, where the plugin is installed.
+
+        A `require` or an `import()` may be the way in which it suits several hosts.
+        """
+        places = (modules, modules / self._package.name / "node_modules")
+        return [
+            each
+            for each in self._reached_from(self._row_files())
+            if each.kind == "static"
+            and PACKAGE_NAME.fullmatch(name := package_of(each.specifier))
+            and not any((place / name).exists() for place in places)
+        ]
+
+    def from_page(self) -> list[Import]:
+        file = self._package.client_file if self._package.client is not None else None
+        # A row of its own may bring a package of the host into the page.
+        added = set(map(package_of, self._row_modules()))
+        wanted = [
+            each for each in self._in(file or "") if each.kind == "require" and each.specifier.startswith(HOST_SCOPE)
+        ]
+        return [each for each in wanted if package_of(each.specifier) not in added]
+
+    def _reached_from(self, files: Iterable[str]) -> list[Import]:
+        queue, found = list(dict.fromkeys(files)), []
+        for file in queue:
+            found += (imports := self._in(file))
+            for each in imports:
+                if each.specifier.startswith(".") and not each.optional:
+                    named = spellings(inside(each.specifier, posixpath.dirname(file)))
+                    queue += [name for name in named if name in self._sources and name not in queue][:1]
+        return found
+
+    def _in(self, file: str) -> list[Import]:
+        if file not in self._parsed and file.endswith(SCRIPT_SUFFIXES) and file in self._sources:
+            self._parsed[file] = imports_in(file, self._sources[file])
+        return self._parsed.get(file, [])
+
+    def _row_files(self) -> Iterator[str]:
+        package = self._package
+        for patch in map(inside, package.patches):
+            for module in _enabled_modules(self._sources.get(patch, "")):
+                if module.startswith("."):
+                    yield inside(module, posixpath.dirname(patch))
+                elif module == package.name:
+                    yield package.main_file or "index.js"
+                elif package_of(module) == package.name:
+                    subpath = f".{module.removeprefix(package.name)}"
+                    yield package.exported(subpath) or inside(subpath)
+
+    def _row_modules(self) -> list[str]:
+        patches = (self._sources.get(inside(patch), "") for patch in self._package.patches)
+        return [module for patch in patches for module in _enabled_modules(patch)]
+
+
+def _enabled_modules(patch: str) -> Iterator[str]:
+    """The host has the last word on a patch, so one that cannot be read here just names nothing."""
+    try:
+        queue = [yaml.load(patch, yaml.BaseLoader)]
+    except (yaml.YAMLError, RecursionError):
+        return
+    seen = set()
+    for node in queue:
+        # An alias repeats a node, and may even hold itself.
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, list):
+            queue += node
+        elif isinstance(node, dict) and node.get("disabled", "false") == "false":
+            yield from [node["name"]] if isinstance(node.get("name"), str) else []
+            queue += node.values()

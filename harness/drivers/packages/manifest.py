@@ -1,0 +1,98 @@
+"""Read a package.json, from a folder or a tarball."""
+
+import codecs
+import json
+import re
+import tarfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from harness.evidence.package import Manifest, Package
+from harness.system.errors import UsageError
+
+LARGEST_MANIFEST = 4 << 20
+LARGEST_PACKAGE = 1 << 30
+PACKAGE_NAME = re.compile(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*", re.ASCII)
+SOURCES = "Give the plugin's folder or git URL, a tarball from `npm pack`, or an npm spec such as name@1.2.0."
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """That of any package, and an empty one where there is none."""
+    file = folder / "package.json"
+    try:
+        with file.open("rb") as opened:
+            return _parse(opened.read(LARGEST_MANIFEST + 1), str(file))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise UsageError(f"{file}: cannot read it: {error.strerror}.") from None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / "package.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+
+def read_plugin(folder: Path) -> Manifest:
+    if not (file := folder / "package.json").is_file():
+        raise UsageError(f"{folder}: no package.json here, and no plugin below. {SOURCES}")
+    return _as_plugin(read_manifest(folder), str(file))
+
+
+def is_plugin(manifest: Manifest) -> bool:
+    patch: Any = manifest
+    for key in ("dsh", "bundle", "patch"):
+        patch = patch.get(key) if isinstance(patch, dict) else None
+    return all(isinstance(file, str) for file in (patch if isinstance(patch, list) else [patch]))
+
+
+def read_tarball(tarball: Path, shown: str = "") -> Package:
+    shown = shown or str(tarball)
+    files, manifest, size = set(), None, 0
+    try:
+        with tarfile.open(tarball) as archive:
+            for member in archive:
+                if (size := size + member.size + tarfile.BLOCKSIZE) > LARGEST_PACKAGE:
+                    raise UsageError(f"{shown}: unpacks to more than the limit of {LARGEST_PACKAGE >> 30} GB.")
+                # npm drops the top folder, whatever its name.
+                name = "/".join(PurePosixPath(member.name).parts[1:])
+                if member.isfile():
+                    files.add(name)
+                    if name == "package.json" and (content := archive.extractfile(member)):
+                        manifest = content.read(LARGEST_MANIFEST + 1)
+            # The checksum comes after the last member.
+            archive.fileobj.read(1 << 20)
+    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise UsageError(f"{shown}: a broken tarball, or none at all ({cause}). {SOURCES}") from None
+    if manifest is None:
+        raise UsageError(f"{shown}: the tarball has no package/package.json. Make it with `npm pack`.")
+    parsed = _as_plugin(_parse(manifest, place := f"{shown}: package.json"), place)
+    return Package(tarball, parsed, frozenset(files), manifest_has_bom=manifest.startswith(codecs.BOM_UTF8))
+
+
+def _parse(source: bytes, place: str) -> Manifest:
+    if len(source) > LARGEST_MANIFEST:
+        raise UsageError(f"{place}: larger than the limit of {LARGEST_MANIFEST >> 20} MB.")
+    try:
+        manifest = json.loads(source.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{place}: not UTF-8 text. Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{place}:{error.lineno}: not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise UsageError(f"{place}: nested too deeply, or a number in it is too long.") from None
+    if not isinstance(manifest, dict):
+        raise UsageError(f"{place}: it must hold a JSON object.")
+    return manifest
+
+
+def _as_plugin(manifest: Manifest, place: str) -> Manifest:
+    if not is_plugin(manifest):
+        remedy = 'Add "dsh": {"bundle": {"patch": "./cordis.patch.yml"}}'
+        raise UsageError(f"{place}: not a DSH bundle: dsh.bundle.patch names no file. {remedy}.")
+    if not (isinstance(manifest.get("name"), str) and PACKAGE_NAME.fullmatch(manifest["name"])):
+        raise UsageError(f'{place}: "name" must be an npm package name, such as "dsh-notes".')
+    if not (isinstance(manifest.get("version"), str) and manifest["version"]):
+        raise UsageError(f'{place}: npm packs nothing without a "version", such as "1.0.0".')
+    return manifest

@@ -1,0 +1,36 @@
+"""Whose fault a failed build is."""
+
+import pytest
+
+from harness.drivers.packages.building.failures import script_failure
+from harness.system.process import Finished
+
+TYPE_ERROR = "src/a.ts(2,3): error TS2339: Property 'tools' does not exist on type 'Context'."
+HOST_TYPES = ["@deepseek-ai/dsh-tools"]
+CASES = {
+    "a type error": (TYPE_ERROR, [], True, "plugin"),
+    "a type error, and the test runner is missing": (TYPE_ERROR, ["vitest"], True, "plugin"),
+    "a type error, and the host's types are missing": (TYPE_ERROR, HOST_TYPES, True, "environment"),
+    "a type error with other versions than the author's": (TYPE_ERROR, [], False, "environment"),
+    "a syntax error, whatever is missing": ("a.ts(1,1): error TS1005: ';' expected.", HOST_TYPES, False, "plugin"),
+    "a module that is missing here": ('[ERROR] Could not resolve "left/pad"', ["left"], True, "environment"),
+    "a module that nobody declared": ('[ERROR] Could not resolve "left/pad"', [], True, "plugin"),
+    "a checkout of the host": ("error TS2307: Cannot find module '@deepseek-ai/cordis'", [], True, "environment"),
+    "a program, under cmd.exe": ("'bash' is not recognized as an internal command", [], True, "environment"),
+    "a program, under a Chinese cmd.exe": ("'rm' 不是内部或外部命令", [], True, "environment"),
+    "a setting": ("build: no checkout found, set DSH_CHECKOUT", [], True, "environment"),
+    "a download": ("TypeError: fetch failed", [], True, "environment"),
+    "a compile error that looks like a download": ("error TS2304: Cannot find name 'ENOTFOUND'", [], True, "plugin"),
+}
+
+
+@pytest.mark.parametrize(("output", "missing", "as_locked", "blame"), CASES.values(), ids=CASES)
+def test_blame(output, missing, as_locked, blame):
+    failure = script_failure("the build", Finished(1, output), missing, as_locked=as_locked)
+    assert failure.blame == blame
+    assert output in str(failure)
+
+
+def test_the_first_error_is_not_pushed_out():
+    output = "\n".join(["building"] * 50 + [TYPE_ERROR] + ["  detail"] * 50)
+    assert TYPE_ERROR in str(script_failure("the build", Finished(1, output), [], as_locked=True))

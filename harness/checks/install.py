@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
 
-from harness.checks.result import Result, check, failed, passed
+from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.package import (
     HOST_SCOPE,
     RUNTIME_FIELDS,
@@ -12,6 +11,7 @@ from harness.evidence.package import (
     Import,
     Package,
     Reference,
+    inside,
     package_of,
     section,
 )
@@ -19,19 +19,23 @@ from harness.evidence.plugin_host import ComposedRow, Composition
 
 # Bundlers want these packages for the page. In the host, the same names mean Node's own modules.
 NODE_NAMESAKES = ("assert", "buffer", "events", "path", "process", "punycode", "string_decoder", "url", "util")
+WHOLE_MODULE = "*"
+
+Wanted = tuple[Sequence[Import], Exports]
+"""What the plugin imports in the host or in the page, and what is there to import."""
 
 
 @check("install.files")
 def files_packed(package: Package, references: Sequence[Reference], imports: Sequence[Import] = ()) -> Result:
     """Only certain losses count. Text that merely looks like a path names a file that is nowhere."""
-    lines = []
-    for each in references:
-        if not each.packed and each.in_folder:
+    lines, lost = [], [each for each in references if not each.packed and (each.in_folder or each.promised)]
+    for each in lost:
+        if each.in_folder:
             remedy = 'Add it to "files" in package.json, or take it out of .npmignore or .gitignore'
             lines.append(
                 f"{each.file} is in the folder but not in the package, and {each.named_by} needs it. {remedy}."
             )
-        elif not each.packed and each.promised:
+        else:
             lines.append(f"{each.file} is not in the package, and {each.named_by} names it. Build it before packing.")
     lines += [
         f"{file} imports {name}, which is only a development dependency, so users do not get it."
@@ -39,7 +43,10 @@ def files_packed(package: Package, references: Sequence[Reference], imports: Seq
         for name, file in _only_for_development(package, imports).items()
     ]
     if lines:
-        return failed("\n".join(lines), "plugin")
+        # Without these there is no plugin to check.
+        vital = {*map(inside, package.patches), package.main_file, package.client and package.client_file}
+        stops = any(each.file in vital or not each.promised for each in lost)
+        return failed("\n".join(lines), "plugin").showing("" if stops else "contained")
     return passed(
         f"{package.name}@{package.version} has {len(package.files)} files, and none that it names is left out"
     )
@@ -53,22 +60,34 @@ def _only_for_development(package: Package, imports: Sequence[Import]) -> dict[s
 
 
 @check("install.imports")
-def imports_exist(version: str, *halves: tuple[str, Sequence[Import], Exports]) -> Result:
-    """A half is the host or its page, with what the plugin imports there, and what is there to import."""
-    lines = []
-    for half, imports, exports in halves:
-        gone: dict[str, dict[str, str]] = defaultdict(dict)
-        for each in imports:
-            if not each.optional and each.specifier in exports:
-                offered = exports[each.specifier]
-                lacking = [""] if offered is None else [name for name in each.names if name not in offered]
-                gone[each.specifier] |= dict.fromkeys(lacking, each.file)
-        for module, names in filter(itemgetter(1), gone.items()):
-            what = f"there is no module {module}" if "" in names else f"{module} does not export {', '.join(names)}"
-            lines.append(f"in {half}, {what} ({', '.join(dict.fromkeys(names.values()))})")
-    if lines:
-        return failed("\n".join([f"dsh {version} lacks what the plugin imports:", *lines]), "plugin")
-    return passed(f"dsh {version} has all that the plugin imports from it")
+def imports_exist(package: Package, version: str, host: Wanted, page: Wanted) -> Result:
+    gone = {"the host": _gone(*host), "the page": _gone(*page)}
+    lines = [_account(half, module, names) for half in gone for module, names in gone[half].items()]
+    if not lines:
+        return passed(f"dsh {version} has each of the {len({*host[1], *page[1]})} modules that it was asked for")
+    message = "\n".join([f"dsh {version} lacks what the plugin imports:", *lines])
+    peers = section(package.manifest, "peerDependencies")
+    modules = [package_of(module) for half in gone.values() for module in half]
+    if all(name in peers and "dsh" in name and not name.startswith(HOST_SCOPE) for name in modules):
+        return inconclusive(message, "name the plugins that it builds on under `companions`", "environment")
+    # A name that the page lacks is undefined, which does no harm until it is used.
+    loads = not gone["the host"] and not any(WHOLE_MODULE in names for names in gone["the page"].values())
+    return failed(message, "plugin").showing("contained" if loads else "")
+
+
+def _gone(imports: Sequence[Import], exports: Exports) -> dict[str, dict[str, str]]:
+    """For each module, the names that it lacks, each with a file that imports it."""
+    gone: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in (each for each in imports if each.specifier in exports):
+        offered = exports[each.specifier]
+        for name in [WHOLE_MODULE] if offered is None else [name for name in each.names if name not in offered]:
+            gone[each.specifier].setdefault(name, each.file)
+    return gone
+
+
+def _account(half: str, module: str, names: dict[str, str]) -> str:
+    what = f"there is no module {module}" if WHOLE_MODULE in names else f"{module} does not export {', '.join(names)}"
+    return f"in {half}, {what} ({', '.join(dict.fromkeys(names.values()))})"
 
 
 @check("install.rows")

@@ -67,6 +67,8 @@ class Rig(Instance):
             keys = ("url", "token", "headers", "command", "args", "env")
             self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         self.extra_env = fill(profile.env, self.placeholders)
+        if profile.allow_builds:
+            await packages.allow_builds(self, profile.allow_builds)
         for source in profile.plugins:
             self.installed[str(source)] = await packages.provide(self, source)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))

@@ -129,7 +129,7 @@ async def _look(context: Context) -> AsyncIterator[Result]:
 
 
 def _blocks(result: Result) -> bool:
-    return result.verdict == "fail" and result.symptom != "noise"
+    return result.verdict == "fail" and result.symptom not in ("noise", "contained")
 
 
 def _is_routing(result: Result) -> bool:

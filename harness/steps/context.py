@@ -151,7 +151,7 @@ class Context:
         return self.rig.installed.get(self.plugin) if self.plugin else None
 
     async def package(self) -> Package:
-        package = await packed(self.plugin or missing("a plugin under test"))
+        package = await packed(self.plugin or missing("a plugin under test"), self.rig.store)
         self.package_name = package.name
         return package
 

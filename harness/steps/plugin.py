@@ -1,9 +1,13 @@
 """Pack, install and remove a plugin, and see what it does to the host's rows."""
 
+from dataclasses import dataclass, field
+
 from harness.checks import install
-from harness.checks.result import passed
+from harness.checks.result import passed, result_of
+from harness.drivers import exports
 from harness.drivers.packages import contents
-from harness.drivers.packages.profile import packed
+from harness.drivers.packages.imports import ImportReader
+from harness.drivers.packages.profile import Gate, packed
 from harness.steps.context import Context, missing
 from harness.steps.keys import Name, Source
 from harness.steps.step import Step
@@ -11,8 +15,19 @@ from harness.steps.step import Step
 DEFAULT_MODEL_ROW = "agent-default-model"
 
 
+@dataclass
+class Overruled:
+    """What to add to each failure once a refusal has been overruled."""
+
+    lines: list[str] = field(default_factory=list)
+
+
+async def _reader(context: Context) -> ImportReader:
+    return ImportReader(await context.package(), await context.sources())
+
+
 class Pack(Step):
-    """Pack the plugin under test. The package must hold every file that it names.
+    """Build and pack the plugin under test. The package must hold every file that it names.
 
     As a scenario's first step, it leaves the plugin to an `add` step and the host to a `start` step.
     """
@@ -24,7 +39,10 @@ class Pack(Step):
     async def take(self, context: Context) -> None:
         package = await context.package()
         context.report.ran(package.name, package.version)
-        context.expect(install.files_packed(package, contents.references(package, await context.sources())))
+        for note in package.notes:
+            context.note(note)
+        references = contents.references(package, await context.sources())
+        context.record(install.files_packed(package, references, (await _reader(context)).at_run_time()))
 
 
 class Add(Step):
@@ -33,18 +51,53 @@ class Add(Step):
     verb = "add"
     needs = "nothing"
     add: Source | None = None
-    """A folder or tarball relative to this file, or an npm spec. Without it, the plugin under test."""
+    """A folder or tarball relative to this file, a git URL or an npm spec. Without it, the plugin under test."""
+    overrule: bool = False
+    """If its version range or a dependency's install script is refused, report that, overrule it and go on."""
 
     async def take(self, context: Context) -> None:
         source = self.add or context.plugin or missing("a plugin under test")
-        package = await packed(source)
-        await context.rig.add_plugin(source, package=package)
+        package = await packed(source, context.rig.store)
+        overruled: list[str] = []
+        while True:
+            try:
+                await context.rig.add_plugin(source, package=package)
+                break
+            except Gate as gate:
+                if not self.overrule or gate.lifted in overruled:
+                    raise
+                context.record(result_of(gate).showing("contained"))
+                overruled.append(gate.lifted)
+                await gate.lift()
         context.reloading = context.rig.running
-        context.record(passed(f"`dsh plugin add` installed {package.name}@{package.version}").named("install.add"))
+        for lifted in overruled:
+            context.state(Overruled).lines.append(f"The check went on with {lifted}.")
+            context.note(f"all after the install ran with {lifted}. If nothing else fails, that alone is in the way")
+        if package.siblings:
+            context.note(f"{', '.join(package.siblings)} came from its workspace. Its users need them published")
+        if not overruled:
+            context.record(passed(f"`dsh plugin add` installed {package.name}@{package.version}").named("install.add"))
 
     @property
     def alters_host(self) -> bool:
         return True
+
+
+class Imports(Step):
+    """The host and its page have every module and export that the installed plugin imports from them."""
+
+    verb = "imports"
+    needs = "nothing"
+    only_looks = True
+    imports: None = None
+
+    async def take(self, context: Context) -> None:
+        rig, reader, modules = context.rig, await _reader(context), context.rig.home.profile / "node_modules"
+        in_host, in_page = reader.from_host(modules), reader.from_page(modules)
+        host = await exports.host_exports(rig, {each.specifier for each in in_host})
+        page = await exports.page_exports(rig, {each.specifier for each in in_page})
+        result = install.imports_exist(await context.package(), rig.build.name, (in_host, host), (in_page, page))
+        context.record(result) if result.symptom == "contained" else context.expect(result)
 
 
 class Remove(Step):

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-Symptom = Literal["", "timeout", "machine", "lacking", "unmet", "noise"]
+Symptom = Literal["", "timeout", "machine", "lacking", "unmet", "noise", "contained"]
 """What blame needs to know of a failure: time ran out; the machine ran out of something; what was asked for does not
-exist at all; it exists, and differs from what the user asked for; or all works, but errors were logged."""
+exist at all; it exists, and differs from what the user asked for; all works, but errors were logged; or the fault is
+the plugin's, and the steps after it can still be taken."""
 
 
 class UsageError(Exception):

@@ -18,6 +18,7 @@ class Profile:
     workspace:  the same, under the sessions' working folder
     env:        extra environment for the host
     engine:     the engine that ${engine.*} starts
+    allow_builds: the dependencies whose install scripts pnpm may run
     """
 
     plugins: Sequence[str | Path] = ()
@@ -27,6 +28,7 @@ class Profile:
     workspace: Mapping[str, Any] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     engine: str | None = None
+    allow_builds: Sequence[str] = ()
 
     def __or__(self, other: "Profile") -> "Profile":
         """Both together. Where they name the same row, file or variable, the right one wins."""
@@ -38,6 +40,7 @@ class Profile:
             workspace={**self.workspace, **other.workspace},
             env={**self.env, **other.env},
             engine=other.engine or self.engine,
+            allow_builds=(*self.allow_builds, *other.allow_builds),
         )
 
     @property

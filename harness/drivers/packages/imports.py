@@ -13,7 +13,7 @@ from harness.evidence.package import HOST_SCOPE, Import, Package, entry_points, 
 SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 
 
-class Imports:
+class ImportReader:
     """Each file is parsed once, and only if something that runs leads to it."""
 
     def __init__(self, package: Package, sources: dict[str, str]) -> None:
@@ -26,27 +26,27 @@ class Imports:
         return self._reached_from([*self._row_files(), *commands])
 
     def from_host(self, modules: Path) -> list[Import]:
-        """What Node links before the code runs, and does not find in `modules`, where the plugin is installed.
+        """What Node links before the code runs. A `require` or an `import()` may be how it suits several hosts."""
+        linked = [each for each in self._reached_from(self._row_files()) if each.kind == "static"]
+        return self._not_installed(linked, modules)
 
-        A `require` or an `import()` may be the way in which it suits several hosts.
-        """
-        places = (modules, modules / self._package.name / "node_modules")
-        return [
-            each
-            for each in self._reached_from(self._row_files())
-            if each.kind == "static"
-            and PACKAGE_NAME.fullmatch(name := package_of(each.specifier))
-            and not any((place / name).exists() for place in places)
-        ]
-
-    def from_page(self) -> list[Import]:
+    def from_page(self, modules: Path) -> list[Import]:
         file = self._package.client_file if self._package.client is not None else None
         # A row of its own may bring a package of the host into the page.
         added = set(map(package_of, self._row_modules()))
-        wanted = [
-            each for each in self._in(file or "") if each.kind == "require" and each.specifier.startswith(HOST_SCOPE)
+        required = [each for each in self._in(file or "") if each.kind == "require" and not each.optional]
+        of_host = [each for each in required if each.specifier.startswith(HOST_SCOPE)]
+        return self._not_installed([each for each in of_host if package_of(each.specifier) not in added], modules)
+
+    def _not_installed(self, imports: list[Import], modules: Path) -> list[Import]:
+        """Those of packages that are not in `modules`, where the plugin and its dependencies are."""
+        places = (modules, modules / self._package.name / "node_modules")
+        return [
+            each
+            for each in imports
+            if PACKAGE_NAME.fullmatch(name := package_of(each.specifier))
+            and not any((place / name).exists() for place in places)
         ]
-        return [each for each in wanted if package_of(each.specifier) not in added]
 
     def _reached_from(self, files: Iterable[str]) -> list[Import]:
         queue, found = list(dict.fromkeys(files)), []

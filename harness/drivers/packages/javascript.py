@@ -35,7 +35,10 @@ TESTS = {"binary_expression", "unary_expression", "ternary_expression", "if_stat
 
 def imports_in(file: str, source: str) -> list[Import]:
     root = Parser(LANGUAGE).parse(source.encode()).root_node
-    found = QueryCursor(LOADS).captures(root)
+    found = {
+        kind: sorted(nodes, key=lambda node: node.start_byte)
+        for kind, nodes in QueryCursor(LOADS).captures(root).items()
+    }
     static = [Import(file, _string(node, "source"), _imported_names(node)) for node in found.get("static", [])]
     variables = _Variables(root)
     return static + [_call(file, node, variables) for node in found.get("call", [])]

@@ -28,6 +28,7 @@ PLUGIN_FAULTS = re.compile(
 )
 EXEMPTION = re.compile(r"run: dsh plugin --profile web (allow-version \S+ --dsh-version \S+ --accept-risk)")
 IGNORED_BUILDS = re.compile(r"Ignored build scripts: (.+)")
+FAILED_SCRIPT = re.compile(r"(\S+) (?:pre|post)?install: Failed")
 BOM_HINT = "Its package.json starts with a byte order mark, which the host cannot read. Save it as UTF-8 without BOM."
 
 _packed: dict[str | Path, Package] = {}
@@ -109,7 +110,7 @@ def _refusal(instance: Instance, package: Package, done: process.Finished) -> Ha
     if package.manifest_has_bom:
         return Halt("install.add", f"{BOM_HINT}\n{message}", blame="plugin")
     if exemptions := EXEMPTION.findall(done.output):
-        lifted = "the version range lifted"
+        lifted = "its version range lifted"
         return Gate(message, lifted, partial(_exempt, instance, exemptions))
     if "ERR_PNPM_IGNORED_BUILDS" in done.output and (ignored := IGNORED_BUILDS.search(done.output)):
         names = list(dict.fromkeys(re.sub(r"(?<=.)@.*", "", each) for each in ignored[1].split(", ")))
@@ -119,16 +120,13 @@ def _refusal(instance: Instance, package: Package, done: process.Finished) -> Ha
             f" these scripts, or tell your users, and put `allow_builds: {json.dumps(names)}` into dsh-e2e.yaml."
         )
         return Gate(
-            f"{message}\n{remedy}", "the build scripts allowed", partial(_retry_allowing, instance, package, names)
+            f"{message}\n{remedy}", "those install scripts allowed", partial(_retry_allowing, instance, package, names)
         )
     if PLUGIN_FAULTS.search(done.output):
         return Halt("install.add", message, blame="plugin")
     if names := not_served(done.output):
         return unserved("install.add", names, message)
-    if (
-        re.search(r"node_modules/\S+ (pre|post)?install: Failed", done.output.replace("\\", "/"))
-        and f"{package.name} " not in done.output
-    ):
+    if (script := FAILED_SCRIPT.search(done.output.replace("\\", "/"))) and not script[1].endswith(package.name):
         return Unavailable("install.add", message, "give this machine what the dependency's install script needs")
     if done.code is None or NETWORK_FAILURE.search(done.output) or FROM_GIT.search(done.output):
         return Unavailable("install.add", message, NETWORK_REMEDY)

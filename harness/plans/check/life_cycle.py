@@ -12,7 +12,7 @@ from harness.steps.chat import BuiltInCall, Chat, OldSession, Resume
 from harness.steps.host import Leftovers, Start, Stop
 from harness.steps.logs import Export, Exports, Histories
 from harness.steps.page import Bundle, Page
-from harness.steps.plugin import Add, Compose, Pack, Patched, Remove
+from harness.steps.plugin import Add, Compose, Imports, Overruled, Pack, Patched, Remove
 from harness.steps.session import New, Use
 from harness.steps.tools import Presets
 
@@ -30,6 +30,7 @@ def check_plan(settings: Settings) -> Plan:
         stages=LifeCycle(settings),
         boots=False,
         host_keys=host_keys(settings, profile, plugin),
+        explain=lambda context: context.state(Overruled).lines.copy,
         shows_progress=True,
     )
 
@@ -38,9 +39,10 @@ class LifeCycle:
     def __init__(self, settings: Settings) -> None:
         self._expect = settings.config.expect
         self.pack = Stage(f"pack {settings.config.plugin}", [Pack()])
-        self.install = Stage("install it with dsh plugin add", [Add()], [self.pack])
+        self.install = Stage("install it with dsh plugin add", [Add(overrule=True)], [self.pack])
         self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
-        self.boot = Stage("start the host", [Start()], [self.compose])
+        self.imports = Stage("see that the host has all that it imports", [Imports()], [self.install])
+        self.boot = Stage("start the host", [Start()], [self.compose, self.imports])
         talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
         self.turns = Stage("run turns and a built-in tool call", talk, [self.boot])
         self.page = Stage("load the page", [Page(), Bundle()], [self.boot])
@@ -50,6 +52,7 @@ class LifeCycle:
         yield self.install
         yield self.compose
         yield Stage("see that its whole patch applies", [Patched()], [self.compose])
+        yield self.imports
         if course.reaches(self.boot):
             # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
             browser = asyncio.ensure_future(course.context.rig.browser.connect())

@@ -28,6 +28,8 @@ class Config(Section):
     """The plugin under test: a folder or tarball relative to this file, or an npm spec."""
     companions: list[PluginSource] = Field(default_factory=list)
     """Other plugins to install beside it."""
+    allow_builds: list[str] = Field(default_factory=list)
+    """The dependencies whose install scripts you tell your users to allow."""
     env: Environment = Field(default_factory=dict)
     """Extra environment for the host."""
     files: Files = Field(default_factory=dict)
@@ -48,5 +50,11 @@ class Config(Section):
     def profile(self) -> Profile:
         plugins = [*self.companions, *filter(None, [self.plugin])]
         return Profile(
-            plugins=plugins, rows=self.rows, patch=self.patch, files=self.files, workspace=self.workspace, env=self.env
+            plugins=plugins,
+            rows=self.rows,
+            patch=self.patch,
+            files=self.files,
+            workspace=self.workspace,
+            env=self.env,
+            allow_builds=self.allow_builds,
         )

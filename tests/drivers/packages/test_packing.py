@@ -8,7 +8,7 @@ from harness import Profile
 from harness.checks import install
 from harness.drivers.packages import contents
 from harness.drivers.packages import profile as packages
-from harness.drivers.packages.imports import Imports
+from harness.drivers.packages.imports import ImportReader
 from harness.drivers.packages.pack import pack
 from harness.system.errors import Halt, UsageError
 
@@ -16,7 +16,9 @@ from harness.system.errors import Halt, UsageError
 async def judge_files(source):
     package = await pack(source)
     sources = contents.read_sources(package)
-    return install.files_packed(package, contents.references(package, sources), Imports(package, sources).at_run_time())
+    return install.files_packed(
+        package, contents.references(package, sources), ImportReader(package, sources).at_run_time()
+    )
 
 
 @pytest.mark.turns_red("install.files")

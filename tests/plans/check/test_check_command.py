@@ -45,7 +45,6 @@ def test_without_node_nothing_passes(run_cli, tmp_path, red):
 @pytest.mark.parametrize(
     ("name", "check", "says"),
     [
-        ("old-peer", "install.add", "is incompatible with dsh"),
         ("duplicate-row", "install.rows", 'duplicate row id "session-stats"'),
         pytest.param("unknown-event", "log.valid", "bookmark/added", marks=thorough),
         pytest.param("crash-after-turn", "turn.host_alive", "the usage server is not set", marks=thorough),

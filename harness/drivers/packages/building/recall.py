@@ -1,6 +1,7 @@
 """Keep each build by the content of its sources, so that the same sources are never built twice."""
 
 import shutil
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from harness.system import cache, scratch
 from harness.system.errors import Unavailable
 
 KEPT_BUILDS = 40
+# A build that the machine could not do is tried again after this long.
+INCOMPLETE_SECONDS = 3600
 # Raise it when the same sources would now give another result.
 FORMAT = 1
 
@@ -28,6 +31,7 @@ class Record(msgspec.Struct):
     files: list[str]
     notes: list[str]
     siblings: list[str]
+    expires: float | None = None
 
 
 async def built(folder: Path, log: Path | None) -> Package:
@@ -36,10 +40,13 @@ async def built(folder: Path, log: Path | None) -> Package:
         tree = project.tree()
         installed = [] if project.is_plain else install_times({project.workspace.root, folder})
         entry = f"builds/{tree.digest(FORMAT, folder.relative_to(tree.top).as_posix(), installed)}"
-        if (kept := cache.cache_dir() / entry).is_dir():
+        if _still_holds(kept := cache.cache_dir() / entry):
             shutil.copytree(kept, result, dirs_exist_ok=True)
-        elif await _build(project, tree, result) and not _reads_outside(project, tree):
-            await _keep(entry, result)
+        else:
+            scratch.remove(kept)
+            await _build(project, tree, result)
+            if not _reads_outside(project, tree):
+                await _keep(entry, result)
         cache.keep_recent(kept, KEPT_BUILDS)
     except OSError as error:
         raise Unavailable(CHECK, f"cannot copy {folder}: {error}", "give the tarball instead") from None
@@ -54,8 +61,15 @@ async def built(folder: Path, log: Path | None) -> Package:
     return replace(package, folder=folder, left_out=left_out, notes=tuple(record.notes), siblings=siblings)
 
 
-async def _build(project: Project, tree: Tree, result: Path) -> bool:
-    """Fill `result`, and say whether it is fit to be kept."""
+def _still_holds(kept: Path) -> bool:
+    try:
+        record = msgspec.json.decode((kept / "record.json").read_bytes(), type=Record)
+    except (OSError, msgspec.DecodeError):
+        return False
+    return record.expires is None or time.time() < record.expires
+
+
+async def _build(project: Project, tree: Tree, result: Path) -> None:
     site = Site(tree, scratch.new_folder("build"), project.manager)
     builder = Builder(project, site)
     try:
@@ -65,12 +79,12 @@ async def _build(project: Project, tree: Tree, result: Path) -> bool:
             tarball.replace(result / f"{at}.tgz")
         files = [file.as_posix() for file in Tree.of(site.copy_of(project.folder)).files]
         names = [project.workspace.members[folder]["name"] for folder in tarballs]
-        (result / "record.json").write_bytes(msgspec.json.encode(Record(files, site.notes, names)))
+        expires = None if builder.complete else time.time() + INCOMPLETE_SECONDS
+        (result / "record.json").write_bytes(msgspec.json.encode(Record(files, site.notes, names, expires)))
     finally:
         if site.log.exists():
             site.log.replace(result / "build.log")
         scratch.remove(site.work)
-    return builder.complete
 
 
 async def _keep(entry: str, result: Path) -> None:

@@ -14,10 +14,14 @@ from harness.report.html import as_html
 from harness.report.junit import as_junit
 from harness.report.markdown import as_markdown
 from harness.report.model import PAGE_NAME, REPORT_NAME, Report
+from harness.report.plugins import badges
 from harness.system.errors import UsageError
 from harness.system.folders import link_beside
 from harness.system.paths import new_report_path
 from harness.system.redaction import redact
+
+# Only what we write, since the folder may hold reports of the user's too. npm leaves these out of a package as well.
+GIT_IGNORES = f"# Written by dsh-e2e.\n/.gitignore\n/latest\n/{'[0-9]' * 8}-*-????/\n"
 
 
 class RunFolder:
@@ -35,6 +39,8 @@ class RunFolder:
                 raise PermissionError(0, "it is read-only")
             if not self.given and not self._claim:
                 self._claim = retention.claim(self.path)
+                if not (ignores := self.path.with_name(".gitignore")).exists():
+                    replace_file(ignores, GIT_IGNORES)
         except OSError as error:
             raise self._unwritable(error) from None
 
@@ -45,6 +51,9 @@ class RunFolder:
             replace_file(self.path / PAGE_NAME, as_html(report, self.path))
             replace_file(self.path / "summary.md", as_markdown(report))
             replace_file(self.path / "junit.xml", as_junit(report))
+            for package, badge in badges(report):
+                (file := self.path / "badges" / f"{package}.json").parent.mkdir(parents=True, exist_ok=True)
+                replace_file(file, badge)
         except OSError as error:
             raise self._unwritable(error) from None
         if not self.given:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from harness.report.evidence import PICTURES, stored_file
 from harness.report.markup import Content, tag
 from harness.report.model import Finding, Report
+from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import Table, all_tables, changes, changes_title
 from harness.report.terminal import headline, versions
 from harness.report.timeline import timeline
@@ -60,6 +61,8 @@ def _header(report: Report) -> Markup:
 
 
 def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
+    if plugins := by_host(report):
+        yield tag("section", tag("h2", BY_HOST.capitalize()), _table(plugins), id="plugins")
     if report.compared_with:
         yield tag("section", tag("h2", changes_title(report)), _table(changes(report)), id="changes")
     problems = report.problems().values()

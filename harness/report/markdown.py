@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.report.model import PAGE_NAME, Finding, Report
+from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import Table, all_tables, changes, changes_title
 from harness.report.terminal import describe, first_line, headline, printable, tally, versions
 
@@ -22,6 +23,9 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"# dsh-e2e: {headline(report)}"
     yield tally(report)
     yield _inline(versions(report))
+    if plugins := by_host(report):
+        yield f"## {BY_HOST}"
+        yield from _table(plugins)
     if report.compared_with:
         yield f"## {_plain(changes_title(report))}"
         yield from _table(changes(report))

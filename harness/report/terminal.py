@@ -8,8 +8,10 @@ from pathlib import Path
 
 from harness.checks.result import Result
 from harness.report.model import PAGE_NAME, Entry, Report
+from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import all_tables, changes, changes_title
 
+MOST_NAMED_PLUGINS = 10
 LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
 
 
@@ -41,7 +43,8 @@ def _width(text: str) -> int:
 
 
 def summary(report: Report, folder: Path) -> str:
-    blocks = ["\n".join([name, *columns(rows)]) for name, rows in all_tables(report).items()]
+    tables = {BY_HOST: by_host(report)} | all_tables(report)
+    blocks = ["\n".join([name, *columns(rows)]) for name, rows in tables.items() if rows]
     known = [f"known  {entry.id}: {first_line(entry)}" for entry in report.checks if entry.known]
     blocks += ["\n".join(dict.fromkeys(known))] if known else []
     findings = [finding for finding in report.findings() if not finding.entry.known]
@@ -69,7 +72,9 @@ def headline(report: Report) -> str:
 
 
 def versions(report: Report) -> str:
-    return ", ".join(f"{program} {' and '.join(names)}" for program, names in report.versions.items())
+    plugins = {entry.plugin for entry in report.checks}
+    shown = (each for each in report.versions.items() if len(plugins) <= MOST_NAMED_PLUGINS or each[0] not in plugins)
+    return ", ".join(f"{program} {' and '.join(names)}" for program, names in shown)
 
 
 def comparison(report: Report) -> str:

@@ -28,7 +28,7 @@ def main(options: argparse.Namespace) -> int:
         print(f"\n{scaffold.folder} has no package.json. Name your plugin under `plugin` in dsh-e2e.yaml.")
     if not scaffold.source and any(path.suffix == ".yml" for path in written):
         print(NO_SOURCE)
-    print("\nNext, in the plugin's folder: add reports/ to .gitignore, and run `dsh-e2e check .`")
+    print("\nNext, in the plugin's folder: run `dsh-e2e check .`")
     return 0
 
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from harness.report.evidence import PICTURES, stored_file
+from harness.report.index import explain
 from harness.report.markup import Content, tag
 from harness.report.model import Finding, Report
 from harness.report.plugins import BY_HOST, by_host
@@ -74,6 +75,8 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
     repairs = [f"Repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs]
     if notes := [*report.notes, *repairs]:
         yield tag("section", tag("h2", "Notes"), tag("ul", (tag("li", note) for note in notes)))
+    if entries := [*_index(report)]:
+        yield tag("section", tag("h2", "From the index of checks"), entries, id="index")
     if passes := [[entry.id, entry.title or entry.test, entry.message] for entry in report.checks if entry.ok]:
         table = _table([["check", "test", "what was seen"], *passes], coloured=False)
         opened = [
@@ -82,6 +85,16 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
             if entry.ok and entry.evidence
         ]
         yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), opened, id="pass")
+
+
+def _index(report: Report) -> Iterator[Markup]:
+    for id, explanation in explain(entry.id for entry in report.checks if not entry.ok).items():
+        lines = (tag("li", tag("b", f"{label}: "), _with_code(text)) for label, text in explanation.labelled())
+        yield tag("div", tag("h4", tag("code", id)), tag("ul", lines), id=f"check-{id}")
+
+
+def _with_code(text: str) -> Content:
+    return [tag("code", part) if number % 2 else part for number, part in enumerate(text.split("`"))]
 
 
 def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
@@ -105,6 +118,7 @@ def _result(finding: Finding) -> Markup:
         tag("code", entry.id),
         blame,
         tag("span.quiet", entry.title),
+        tag("a.about", "what this check means", href=f"#check-{entry.id}") if explain([entry.id]) else "",
     )
     cut = "\n(The rest is in report.json.)" if len(entry.message) > LONGEST_MESSAGE else ""
     links = [

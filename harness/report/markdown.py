@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from harness.report.index import explain
 from harness.report.model import PAGE_NAME, Finding, Report
 from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import Table, all_tables, changes, changes_title
@@ -34,6 +35,9 @@ def _blocks(report: Report) -> Iterator[str]:
         yield from _problem(findings)
     if len(problems) > MOST_TESTS:
         yield f"{len(problems) - MOST_TESTS} more tests did not pass. See {PAGE_NAME}."
+    for id, explanation in explain(finding.entry.id for findings in problems for finding in findings).items():
+        yield f"### From the index of checks: `{id}`"
+        yield explanation.as_list()
     for name, rows in all_tables(report).items():
         yield f"## {_plain(name)}"
         yield from _table(rows)

@@ -10,6 +10,7 @@ from harness.checks.result import Result
 from harness.report.model import PAGE_NAME, Entry, Report
 from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import all_tables, changes, changes_title
+from harness.system.paths import CHECK_INDEX
 
 MOST_NAMED_PLUGINS = 10
 LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
@@ -63,6 +64,8 @@ def _footer(report: Report, folder: Path) -> Iterator[str]:
     yield versions(report)
     yield from (f"repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs)
     yield from (f"note: {note}" for note in report.notes)
+    if report.exit_code:
+        yield f"what each check means: {CHECK_INDEX}"
     yield f"report: {folder / PAGE_NAME}"
     yield tally(report)
 

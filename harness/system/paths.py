@@ -12,6 +12,7 @@ JS = _PACKAGE / "drivers" / "js"
 SUITES = _ROOT / "suites"
 FIXTURES = _ROOT / "fixtures"
 PLUGINS = FIXTURES / "plugins"
+CHECK_INDEX = _ROOT / "docs" / "checks.md"
 REPORTS = "reports"
 
 

@@ -1,0 +1,28 @@
+exercise.listed:
+  means: dsh-e2e can see what the plugin registers, and all that `exercise` names is among it.
+  cause: A misspelt name in the config, or a host that hides its registries.
+  fix: Correct the name, or use `--quick`.
+exercise.throws:
+  means: The plugin makes no programming error while it is used, whether or not the host swallows it.
+  cause: An optional argument that is left out, empty input, or a promise that nobody awaits.
+  fix: Run the saved scenario, and mend the line that the message names. Refuse bad input with an error of your own.
+exercise.ends:
+  means: A call of a tool, command or route ends.
+  cause: A promise that never settles, or a route that never ends its response.
+  fix: End every path. If it rightly waits for a person or a service, skip it under `exercise`.
+exercise.output:
+  means: A tool's result fits its own output schema, and can be rendered.
+  cause: A missing or extra field, a value that is not JSON, or no `output.render`.
+  fix: Make the value and the schema agree.
+exercise.usable:
+  means: What the plugin lists can be used.
+  cause: A provider lists an entry that it then cannot load, or a step names one that does not exist.
+  fix: List only what works, or correct the name.
+exercise.shown:
+  means: No answer or prompt text shows `undefined`, `NaN` or `[object Object]` by accident.
+  cause: A missing value or an object is put into a string.
+  fix: Give the value a default, or format it.
+exercise.setting:
+  means: A changed setting is still there afterwards, also after a restart.
+  cause: It is kept only in memory, or saving one setting drops the others.
+  fix: Store the whole settings, and read them at the start.

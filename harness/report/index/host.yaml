@@ -1,0 +1,28 @@
+host.route:
+  means: A route gives the expected status and body.
+  cause: It is not registered, or its handler fails.
+  fix: Read the answer in the message.
+host.rpc:
+  means: An RPC gives the expected value or error.
+  cause: A wrong method or argument name, or its handler fails.
+  fix: Give `arguments` by parameter name, and read the host's reason.
+host.logged:
+  means: The host or the plugin logged the expected line.
+  cause: That code did not run, or logs other words.
+  fix: Compare with the latest lines, in the message.
+host.guard:
+  means: The guard is in place before made-up calls are sent.
+  cause: The host ignores `NODE_OPTIONS`.
+  fix: Use another host, or `--quick`.
+host.workspace:
+  means: The host's tools write to the workspace.
+  cause: Its sandbox does not work here.
+  fix: Run `dsh-e2e setup`.
+host.sandbox:
+  means: The host's tools cannot write outside the workspace.
+  cause: bubblewrap is missing or may not run, or the host has changed.
+  fix: Install bubblewrap, and allow unprivileged user namespaces.
+host.behaviour:
+  means: The host still behaves as plugin authors rely on.
+  cause: A new release has changed it.
+  fix: Read the claim in the message, and see whether your plugin depends on it.

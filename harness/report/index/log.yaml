@@ -1,0 +1,21 @@
+log.stored:
+  means: The host stores a log for the session.
+  cause: A plugin replaces the store, or the session is still blank.
+  fix: Keep sessions under `DSH_HOME`.
+log.valid:
+  means: The host will open the stored log again. If not, the export gives 500 and the history does not open after
+    a restart.
+  cause: An event of the plugin's own type, a message without an id, or a tool call that no assistant message announced.
+  fix: Mend the code that wrote the row in the message. `dsh-e2e inspect` shows the log.
+log.turn_stored:
+  means: The stored log holds the turn that the live session showed.
+  cause: The bridge does not log the user's message or the turn's end.
+  fix: Append both.
+log.turns:
+  means: The stored log holds every prompt and reply so far, in order.
+  cause: Rows were lost in a restart or a kill.
+  fix: Flush a turn before you acknowledge it.
+log.oracle:
+  means: '`inspect` and the host give the same verdict on 2,000 damaged logs.'
+  cause: The host's rules have changed.
+  fix: Correct the rule in `harness/session_log/`. The log is in the evidence.

@@ -18,4 +18,4 @@ def swallowed(error: Thrown) -> Result:
     source = (
         f"the {error.kind} {error.label} threw" if error.kind else "the plugin's code threw, and it was only logged:"
     )
-    return failed(f"{source} {describe(error)}", "plugin").showing("noise")
+    return failed(f"{source} {describe(error)}", "plugin").showing("noise").at(error.place)

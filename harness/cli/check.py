@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "plugin", nargs="?", metavar="PLUGIN", help="a folder, tarball or npm spec (default: the config's)"
     )
+    parser.add_argument("--quick", action="store_true", help="only its life cycle: call nothing that `expect` omits")
     add_run_options(parser)
     add_workbench_options(parser)
 
@@ -30,4 +31,6 @@ def main(options: argparse.Namespace) -> int:
     if not (plugin := given or Settings(config_path=config).config.plugin):
         raise UsageError(f"No plugin was named, here or as `plugin` in {CONFIG_NAME}. {SOURCES}")
     examine(plugin)
-    return run_pytest([str(JOURNEY)], options, ["-qq", f"--dsh-plugin={plugin}", *options.rest])
+    return run_pytest(
+        [str(JOURNEY)], options, ["-qq", f"--dsh-plugin={plugin}", *["--dsh-quick"] * options.quick, *options.rest]
+    )

@@ -109,7 +109,8 @@ class Attempt(msgspec.Struct, kw_only=True):
 
     A route's 4xx is `rejected`. The host calls an answer `invalid` if it breaks its schema or cannot be rendered.
     `free` are the values in the input that no schema dictated, `guessed` the names of those whose type we guessed
-    (or "" for a whole shape), and `about` is what the contribution says of its input.
+    (or "" for a whole shape), and `about` is what the contribution says of its input. It `is_incomplete` if it
+    leaves out fields that the plugin reads, and that no schema calls optional.
     """
 
     input: str
@@ -120,3 +121,4 @@ class Attempt(msgspec.Struct, kw_only=True):
     free: list[object] = []
     guessed: list[str] = []
     about: str = ""
+    is_incomplete: bool = False

@@ -12,6 +12,7 @@ from harness.checks.result import Result
 from harness.drivers.host.presets import run_presets
 from harness.drivers.llm.answers import call
 from harness.evidence.model import ModelRequest
+from harness.report.contributions import State
 from harness.steps.context import Context, Track
 from harness.steps.keys import Arguments, Name, WithText
 from harness.steps.session import with_preset
@@ -134,6 +135,11 @@ class Presets(Step):
         context.record(plugin_tools.none_hidden(runs, before))
         context.record(plugin_tools.report_changes(runs, before))
         for run in runs:
+            if run.preset not in before:
+                problem = (run.refusal or run.turn_error).partition("\n")[0]
+                is_fault = any(not result.ok and run.preset in result.message for result in context.results)
+                state: State = "ok" if not problem else "fail" if is_fault else "partly"
+                context.mark("preset", run.preset, state, problem or "started, and took a turn")
             for column, text in plugin_tools.changes(run, before.get(run.preset)).items():
                 context.cell(f"Tools by preset, dsh {context.rig.build.version}", run.preset, column, text)
         if gone := [preset for preset in before if all(run.preset != preset for run in runs)]:

@@ -1,7 +1,7 @@
 """Ask the observer, our row in the host, and read the journals that it keeps."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import msgspec
@@ -40,6 +40,13 @@ async def pending_calls(instance: Instance) -> list[PendingCall]:
 async def abandon_calls(instance: Instance, kind: str) -> None:
     """Make the host believe that the plugins' pending calls have failed, so that their turns end."""
     await ask(instance, "abandon", type(None), kind=kind)
+
+
+async def thrown_during(instance: Instance, work: Awaitable[object]) -> list[Thrown]:
+    """Also what the plugins catch themselves. It slows the host."""
+    await ask(instance, "startTracing", type(None))
+    await work
+    return await ask(instance, "stopTracing", list[Thrown]) or []
 
 
 async def ask(instance: Instance, about: str, answer: type[T], **question: str) -> T | None:

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from harness.drivers.packages.pack import examine
 from harness.plans.config.settings import Settings
+from harness.plans.exercise.stages import Exercising
 from harness.plans.scenario.saving import host_keys
 from harness.run.plan import Course, Plan, Stage
 from harness.steps.chat import BuiltInCall, Chat, OldSession, Resume
+from harness.steps.exercise.listing import Contributions, Tally
 from harness.steps.host import Leftovers, Start, Stop
 from harness.steps.logs import Export, Exports, Histories
 from harness.steps.page import Bundle, Page
@@ -46,6 +48,8 @@ class LifeCycle:
         talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
         self.turns = Stage("run turns and a built-in tool call", talk, [self.boot])
         self.page = Stage("load the page", [Page(), Bundle()], [self.boot])
+        self._quick = settings.quick
+        self._exercising = Exercising(settings.config.exercise, self.turns)
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:
         yield self.pack
@@ -60,7 +64,14 @@ class LifeCycle:
             await asyncio.gather(browser, return_exceptions=True)
         else:
             yield self.boot
-        for stage in (*self._use(), *self._leave()):
+        for stage in self._use():
+            yield stage
+        if self._quick:
+            yield Stage("list what it contributes", [Contributions(quick=True)], [self.turns])
+        else:
+            async for stage in self._exercising.stages(course):
+                yield stage
+        for stage in self._leave():
             yield stage
 
     def _use(self) -> Iterator[Stage]:
@@ -75,6 +86,8 @@ class LifeCycle:
         yield (export := Stage("export the sessions", exporting, [self.turns]))
         yield (restart := Stage("restart the host and open the history", [Stop(), Start(), Histories()], [export]))
         yield Stage("resume the session", [Use(use=MAIN), Resume()], [restart])
+        yield from self._exercising.after(restart)
+        yield Stage("see which of its listeners ran", [Tally()], [self.turns])
         yield (again := Stage("export the resumed session", exporting, [restart]))
         yield (remove := Stage("remove the plugin", [Stop(), Remove()], [again]))
         yield Stage("restart and open the history without it", [Start(), Histories()], [remove])

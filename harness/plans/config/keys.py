@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue
 
 from harness.drivers.host.profile import Profile
 from harness.plans.config.bridge import BridgeKeys
+from harness.plans.exercise.keys import ExerciseKeys
 from harness.plans.expectations import Expectations
 from harness.steps.keys import PluginSource
 from harness.system.documents import Section
@@ -42,6 +43,8 @@ class Config(Section):
     """Further entries of the profile's cordis.patch.yml."""
     expect: Expectations = Field(default_factory=Expectations)
     """What the plugin must do. `dsh-e2e check` checks it."""
+    exercise: ExerciseKeys = Field(default_factory=ExerciseKeys)
+    """Help for the made-up calls of `dsh-e2e check`."""
     bridge: BridgeKeys | None = None
     """The plugin is an ACP bridge: the routing and bridge suites test it in place of the reference bridge."""
     timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)

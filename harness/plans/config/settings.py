@@ -30,6 +30,7 @@ class Settings:
     hosts: tuple[str, ...] = ()
     engines: tuple[str, ...] = ()
     repairs: bool = True
+    quick: bool = False
     update_expected: bool = False
     headed: bool = False
     pause: bool = False

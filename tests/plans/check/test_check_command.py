@@ -27,7 +27,7 @@ def test_one_cause_gives_one_finding(run_cli, faulty, red):
 @pytest.mark.turns_red("uninstall.history")
 @pytest.mark.thorough
 def test_history_that_needs_the_plugin(run_cli, faulty, red):
-    run = run_cli("check", faulty("event-needs-plugin"))
+    run = run_cli("check", faulty("event-needs-plugin"), "--quick")
     [finding] = run.problems
     assert (run.code, finding.id) == (1, "uninstall.history")
     red(finding, "bookmark/added", blame="plugin")
@@ -52,7 +52,7 @@ def test_without_node_nothing_passes(run_cli, tmp_path, red):
     ],
 )
 def test_faulty_plugin(run_cli, faulty, red, name, check, says):
-    run = run_cli("check", faulty(name))
+    run = run_cli("check", faulty(name), "--quick")
     [finding] = run.problems
     assert (run.code, finding.id) == (1, check)
     red(finding, says, blame="plugin")
@@ -70,13 +70,13 @@ def test_sound_plugin(run_cli, name):
 def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
     config = {"plugin": str(faulty("rival-tool")), "companions": [str(PLUGINS / "sound" / "notes")]}
     (tmp_path / "dsh-e2e.yaml").write_text(json.dumps(config), encoding="utf-8")
-    [finding] = run_cli("check").problems
+    [finding] = run_cli("check", "--quick").problems
     red(finding, 'tool "note_add" is already registered', blame="plugin")
 
 
 @thorough
 def test_a_page_that_the_host_itself_breaks(run_cli, red):
-    run = run_cli("check", PLUGINS / "sound" / "word-count", "--no-repairs")
+    run = run_cli("check", PLUGINS / "sound" / "word-count", "--no-repairs", "--quick")
     [finding] = run.problems
     assert (run.code, finding.id) == (1, "page.boots")
     red(finding, "the bare host fails too", blame="host")
@@ -85,7 +85,7 @@ def test_a_page_that_the_host_itself_breaks(run_cli, red):
 @thorough
 def test_a_deadline_that_no_host_meets(run_cli, tmp_path, red):
     (tmp_path / "dsh-e2e.yaml").write_text("timeouts: {boot: 0.01}", encoding="utf-8")
-    [finding] = run_cli("check", PLUGINS / "sound" / "word-count").problems
+    [finding] = run_cli("check", PLUGINS / "sound" / "word-count", "--quick").problems
     red(finding, "waited 0.01 s", blame="environment")
 
 

@@ -34,7 +34,7 @@ def test_check_verifies_the_plugins_own_config(run_cli, example):
 def test_check_fails_on_an_unmet_expectation(run_cli, example):
     config = "expect: {calls: [{tool: greet, arguments: {name: Ada}, contains: Goodbye}]}"
     (example / "dsh-e2e.yaml").write_text(config + FOR_A_BUSY_MACHINE, encoding="utf-8")
-    run = run_cli("check", example)
+    run = run_cli("check", example, "--quick")
     assert run.code == 1, run.output
     assert [(entry.id, entry.blame) for entry in run.problems] == [("turn.tool_result", "plugin")]
     assert "greet returned 'Hello, Ada.'" in run.output

@@ -1,6 +1,7 @@
 // Our row in the host. It sees what plugins register, throw and log, and answers questions that no RPC does.
 import { abandonCalls, pendingCalls } from './observer/calls.mjs'
-import { defaultModel, inventory, models, skill } from './observer/inventory.mjs'
+import { startTracing, stopTracing } from './observer/caught.mjs'
+import { defaultModel, events, inventory, models, skill } from './observer/inventory.mjs'
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { watchLogs } from './observer/logs.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
@@ -12,7 +13,11 @@ import { tick, watchTimers } from './observer/timers.mjs'
 // Node's ten frames seldom reach from a library down to the plugin that called it.
 const STACK_FRAMES = 25
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
-const ANSWERS = { parts, registry, inventory, skill, models, defaultModel, tick, pending: pendingCalls, abandon: abandonCalls }
+const ANSWERS = {
+  parts, registry, inventory, events, skill, models, defaultModel, tick, startTracing, stopTracing,
+  pending: pendingCalls,
+  abandon: abandonCalls,
+}
 let isWatching = false
 
 /**

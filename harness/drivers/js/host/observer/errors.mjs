@@ -1,7 +1,7 @@
 // Tell a plugin's mistakes from its refusals. A class does not, since authors throw TypeError by hand.
 import { isNativeError } from 'node:util/types'
 import { append } from './journal.mjs'
-import { framesOf, isInstalled, manifestIn, packageOf } from './owners.mjs'
+import { CORDIS_FILE, framesOf, isHostFile, isInstalled, manifestIn, packageOf } from './owners.mjs'
 import { codeAt, locate } from './source.mjs'
 
 /** @import { Frame, Registration } from './types.d.ts' */
@@ -65,17 +65,20 @@ function natureOf(error, frames, folder) {
 }
 
 /**
- * The plugin's nearest frame. A listener that only awaits `next()` has no part in what fails behind it.
+ * The plugin's nearest frame. It has no part in what fails behind a listener's `next()`, or in what the host handles
+ * itself while the plugin merely stands further down the stack.
  * @param {Frame[]} frames
- * @param {boolean} passesOn
+ * @param {Registration} [escapedFrom]
  */
-function blamedFrame(frames, passesOn) {
+function blamedFrame(frames, escapedFrom) {
   const foreign = frames.filter(({ file }) => packageOf(file))
   const frame = foreign.find(({ file }) => isInstalled(packageOf(file)?.name ?? '')) ?? foreign[0]
   if (!frame) return undefined
-  const above = frames.slice(0, frames.indexOf(frame)).filter(({ file }) => file && !packageOf(file))
-  const crossesHost = above.some(({ text }) => /^at (async )?next \(/.test(text))
-  return crossesHost || (passesOn && above.length > 0 && frame.text.startsWith('at async ')) ? undefined : frame
+  const above = frames.slice(0, frames.indexOf(frame)).filter(({ file }) => isHostFile(file))
+  if (above.length === 0) return frame
+  if (!escapedFrom) return above.every(({ file }) => CORDIS_FILE.test(file)) ? frame : undefined
+  const isPassedOn = escapedFrom.kind === 'hook' && frame.text.startsWith('at async ')
+  return isPassedOn || above.some(({ text }) => /^at (async )?next \(/.test(text)) ? undefined : frame
 }
 
 /**
@@ -86,33 +89,37 @@ export function noteError(thrown, registration) {
   if (!isNativeError(thrown) || seen.has(thrown)) return
   const error = /** @type {Thrown} */ (thrown)
   const frames = framesOf(String(error.stack))
-  const frame = blamedFrame(frames, registration?.kind === 'hook')
+  const frame = blamedFrame(frames, registration)
   const owner = packageOf(frame?.file ?? '')
   // A failed import has only Node's frames, but names who asked for it.
   const importer = packageOf(/ imported from (.+)$/m.exec(error.message)?.[1] ?? '')
   if (!owner && (!registration || (registration.kind === 'hook' && !importer))) return
   seen.add(error)
-  const nature = natureOf(error, frames, (owner ?? importer)?.folder ?? '')
+  const place = frame && locate(frame)
+  let nature = natureOf(error, frames, (owner ?? importer)?.folder ?? '')
+  // With no frame of the plugin's, it is the host that slipped.
+  if (nature === 'mistake' && !owner && frames.some(({ file }) => isHostFile(file))) nature = 'deliberate'
+  // A library may stumble over input that it should have refused, such as a file of another format.
+  const isInLibrary = packageOf(frames.find(({ file }) => packageOf(file))?.file ?? '')?.name !== owner?.name
+  if (nature === 'mistake' && (isInLibrary || place?.file.includes('node_modules/'))) nature = 'value'
   record({
     plugin: registration?.plugin ?? owner?.name ?? '',
     kind: registration?.kind,
     name: registration?.name,
-    // With no frame of the plugin's, it is the host that slipped.
-    nature: nature === 'mistake' && !owner && frames.some(({ file }) => file) ? 'deliberate' : nature,
+    nature,
     error: `${error.name}: ${error.message}`,
-  }, frame)
+    ...place,
+  })
   noteError(error.cause, registration)
 }
 
 /**
- * @param {{plugin: string, nature: string, error: string, kind?: string, name?: string}} facts
- * @param {Frame} [frame]
+ * @param {{plugin: string, nature: string, error: string, kind?: string, name?: string, file?: string, line?: number}} facts
  */
-export function record(facts, frame) {
-  const place = `${frame?.text} ${facts.nature}`
+export function record(facts) {
+  const place = `${facts.file}:${facts.line} ${facts.nature}`
   counts.set(place, (counts.get(place) ?? 0) + 1)
   if ((counts.get(place) ?? 0) > MOST_PER_PLACE) return
   serial += 1
-  const error = facts.error.slice(0, 2000)
-  append('plugin-errors', { id: `${process.pid}-${serial}`, ...facts, error, ...(frame && locate(frame)) })
+  append('plugin-errors', { id: `${process.pid}-${serial}`, ...facts, error: facts.error.slice(0, 2000) })
 }

@@ -1,7 +1,7 @@
 // What the plugins contribute now, as one session sees it.
 import { join } from 'node:path'
 import { ownerOfFiber, packageOf } from './owners.mjs'
-import { ownerOfService, registrations } from './registrations.mjs'
+import { ownerOfService, registrations, sentEvents } from './registrations.mjs'
 import { fibers } from './rows.mjs'
 
 /** @import { Host } from './types.d.ts' */
@@ -117,4 +117,15 @@ export async function models({ name }, ctx) {
  */
 export function defaultModel(_question, ctx) {
   return ctx.get('agentDefaultModel')?.currentSelection() ?? null
+}
+
+/**
+ * The events that are known to exist: somebody has sent them, or the host listens for them.
+ * @param {object} _question
+ * @param {Host} ctx
+ */
+export function events(_question, ctx) {
+  const isHosts = (/** @type {Host} */ hook) => !ownerOfFiber(hook.ctx.fiber).plugin
+  const heard = Object.entries(ctx.events._hooks).filter(([, hooks]) => /** @type {Host} */ (hooks).some(isHosts))
+  return [...sentEvents, ...heard.map(([name]) => name)]
 }

@@ -4,6 +4,7 @@ import { isNativeError } from 'node:util/types'
 import { noteError, record } from './errors.mjs'
 import { append } from './journal.mjs'
 import { caller, ownerOfFiber, packageOf } from './owners.mjs'
+import { locate } from './source.mjs'
 
 /** @import { Host } from './types.d.ts' */
 
@@ -27,7 +28,7 @@ function noteLine(plugin, level, args) {
   const errors = args.filter(isNativeError)
   for (const error of errors) noteError(error)
   const frame = plugin && errors.length === 0 && ENGINE_WORDS.test(text) ? caller() : undefined
-  if (frame && packageOf(frame.file)) record({ plugin, nature: 'mistake', error: text.split('\n')[0] ?? '' }, frame)
+  if (frame && packageOf(frame.file)) record({ plugin, nature: 'mistake', error: text.split('\n')[0] ?? '', ...locate(frame) })
 }
 
 /** @param {Host} root */

@@ -9,7 +9,9 @@ const OUR_FOLDER = resolve(fileURLToPath(import.meta.url), '../..') + sep
 const PROFILE = join(process.env.DSH_HOME ?? '', 'profiles', 'web')
 const PLACE = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/
 const HOST_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]|[\\/]node_modules[\\/]@deepseek-ai[\\/]/i
-const CORDIS_FILE = /[\\/]@deepseek-ai[\\/]cordis[\\/]/
+export const CORDIS_FILE = /[\\/]@deepseek-ai[\\/]cordis[\\/]/
+// Its `rpc.handle` and `fetch.register` only pass the call on.
+const CONNECTION = 'dsh-client-connection'
 /** @type {Map<string, {name: string, folder: string} | undefined>} */
 const packages = new Map()
 
@@ -37,6 +39,11 @@ export function packageOf(file) {
     packages.set(file, found && (!HOST_FILE.test(file) || isInstalled(found.name)) ? found : undefined)
   }
   return packages.get(file)
+}
+
+/** @param {string} file */
+export function isHostFile(file) {
+  return Boolean(file) && !file.startsWith(OUR_FOLDER) && !packageOf(file)
 }
 
 /**
@@ -70,7 +77,7 @@ export function isInstalled(name) {
 /** The nearest frame that is neither ours, nor Node's, nor the framework's. */
 export function caller() {
   return framesOf(new Error().stack ?? '')
-    .find(({ file }) => file && !file.startsWith(OUR_FOLDER) && !CORDIS_FILE.test(file))
+    .find(({ file }) => file && !file.startsWith(OUR_FOLDER) && !CORDIS_FILE.test(file) && !file.includes(CONNECTION))
 }
 
 /** @type {WeakMap<object, string>} */

@@ -8,6 +8,8 @@ import { ownerOf, ownerOfFiber } from './owners.mjs'
 export const ORIGINAL = Symbol.for('cordis.original')
 /** @type {Map<string, Registration>} */
 export const registrations = new Map()
+/** @type {Set<string>} The events that anybody has sent. */
+export const sentEvents = new Set()
 
 /**
  * What a plugin registers anew for each agent, or after a reload, counts once.
@@ -208,6 +210,8 @@ export function watchRegistrations(root) {
       patch(service, method, intercept, method.startsWith('register') && ['tools', 'commands', 'skills'].includes(name))
     }
   }, { global: true })
+
+  root.on('internal/dispatch', (/** @type {string} */ _mode, /** @type {string} */ name) => void sentEvents.add(name), { global: true })
 
   patch(root.events[ORIGINAL], 'register', (_events, note, label, hooks, callback) => {
     const event = /^ctx\.on\("(.*)"\)$/.exec(label)?.[1]

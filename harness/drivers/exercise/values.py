@@ -1,0 +1,186 @@
+"""A plausible value for a name. Paths and addresses point only into the run's own folder and at its own servers."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from harness.drivers.exercise import workspace
+
+Style = Literal["least", "full", "chinese", "tricky", "empty", "unknown"]
+
+# In all text that we make up, so that a search finds what an earlier call stored.
+WORD = "lighthouse"
+CHINESE = f"{WORD} 灯塔的笔记：第一条 🌊"
+TRICKY = f"""{WORD} {{{{name}}}} {{{{.Id}}}} ${{x}} $& 100% %s (c++ [ * "a" 'b' <i> \\ end"""
+UNKNOWN_NUMBER = 4242
+# Above the highest process id of any system.
+NO_PROCESS = 2**30 + 1
+FIXED = {
+    r"e?mail( address)?|recipient|cc|bcc": "someone@example.invalid",
+    r"host|hostname|ip|domain|server": "127.0.0.1",
+    r"time ?zone|tz": "Asia/Shanghai",
+    r"locale|lang|language": "en",
+    r"date|day|due|deadline|since|until": "2031-05-17",
+    r"time|at|timestamp|datetime|when": "2031-05-17T09:30:00Z",
+    r"cron|schedule": "0 9 1 1 *",
+    r"colou?r": "#3366cc",
+    r"command|cmd": f"echo {WORD}",
+    r"code|script|expression|expr|formula": "1 + 2",
+    r"glob|include": "**/*.md",
+    r"version": "1.2.3",
+    r"encoding": "utf8",
+}
+IDENTIFIER = r"u?u?id|key|ref|slug|handle|token"
+FOLDER = r"dir|directory|folder|cwd|root|workspace|repo|repository"
+FILE = r"path|file|filename|filepath|image|output|dest|destination"
+SEARCH = r"query|q|search|keyword|term|filter|pattern|needle|tag"
+EXTENSION = re.compile(r"(?:\.|\b)(xlsx|docx|pptx|pdf|csv|json|png|jpe?g|html|ya?ml|zip)\b|\.(md|txt|js|ts|py)\b", re.I)
+EXAMPLE = re.compile(r"""(?:e\.g\.|example|such as|one of|like|例如|如)[,:：]?\s*["'`“]([^"'`”]{1,60})["'`”]""", re.I)
+POINTS_ELSEWHERE = re.compile(r"://|^[~/\\]|^[a-z]:|\.\.|@|\d+\.\d+\.\d+\.\d+", re.I)
+ID_IN_TEXT = re.compile(
+    r"""\b(?:id|ID)\b["']?\s*[:=：]?\s*["'`]?([\w-]*\d[\w-]*)|#(\d+)\b|\b([0-9a-f]{8}-[0-9a-f-]{27})\b"""
+)
+
+
+def words_of(name: str) -> str:
+    """noteId, note_ids and NOTE-ID are all `note id`."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+    return re.sub(r"(?<=[^su])s$", "", spaced)
+
+
+def ends_in(pattern: str, name: str) -> bool:
+    return bool(re.search(rf"(^| )({pattern})$", words_of(name)))
+
+
+def is_harmless(value: object) -> bool:
+    """Whether a default or an example of the plugin's may be used as it is."""
+    return isinstance(value, str) and bool(value) and not POINTS_ELSEWHERE.search(value)
+
+
+class Values:
+    """Remembers the ids in results, so that later calls get past "not found"."""
+
+    def __init__(self, folder: Path, site: str) -> None:
+        self.folder = folder
+        self.site = site
+        self.session = ""
+        self._ids: list[tuple[str, str | int]] = []
+
+    def learn(self, result: object, source: str) -> None:
+        """`source` is the name of what gave the result: an `id` from `note_add` suits a `noteId` best."""
+        for found in _ids_in(result, words_of(source)):
+            self._ids = [*(known for known in self._ids if known != found), found]
+
+    def forget(self, used: list[object]) -> None:
+        self._ids = [known for known in self._ids if str(known[1]) not in map(str, used)]
+
+    def known_id(self, name: str, user: str) -> str | int | None:
+        """The newest id among those whose origin shares most words with the parameter and with its `user`."""
+
+        def likeness(origin: str) -> tuple[int, int]:
+            words = {word.removesuffix("s") for word in origin.split()}
+            return len(words.intersection(words_of(name).split())), len(words.intersection(words_of(user).split()))
+
+        return max(reversed(self._ids), key=lambda known: likeness(known[0]), default=("", None))[1]
+
+    def text(self, name: str, style: Style, about: str = "", user: str = "") -> str:
+        """`about` is the parameter's description, and `user` the name of the tool, command or route."""
+        if ends_in("session|(session|agent|conversation) id", name):
+            return "no-such-session" if style == "unknown" else self.session
+        if ends_in(IDENTIFIER, name):
+            known = None if style == "unknown" or not ends_in("u?u?id|ref|handle", name) else self.known_id(name, user)
+            return str(known) if known is not None else "no-such-thing" if style == "unknown" else WORD
+        if ends_in("url|uri|link|href|endpoint|webhook", name):
+            return f"{self.site}/{'missing' if style == 'unknown' else 'page'}"
+        if ends_in(f"{FOLDER}|{FILE}", name):
+            return self._path(name, style, about, user)
+        if fixed := next((value for pattern, value in FIXED.items() if ends_in(pattern, name)), None):
+            return fixed
+        if style in ("least", "full") and (example := EXAMPLE.search(about)) and is_harmless(example[1]):
+            return example[1]
+        if style in ("least", "full"):
+            return WORD if ends_in(f"{SEARCH}|name", name) else f"The {WORD} needs paint"
+        return {"chinese": CHINESE, "tricky": TRICKY, "empty": "", "unknown": "nothing-like-this"}[style]
+
+    def number(self, name: str, style: Style, user: str = "") -> int:
+        if ends_in("pid|process id", name):
+            return NO_PROCESS
+        if ends_in("port", name):
+            return urlsplit(self.site).port or 0
+        if re.search(r"\b(timeout|delay|wait|second|minute|duration|interval|m)s?\b", words_of(name)):
+            return 1000 if re.search(r"\b(ms?|millis\w*)\b", words_of(name)) else 1
+        if ends_in(f"{IDENTIFIER}|index|number", name):
+            known = str(self.known_id(name, user)) if ends_in(IDENTIFIER, name) else ""
+            return UNKNOWN_NUMBER if style == "unknown" else int(known) if known.isdecimal() else 1
+        return {"least": 1, "empty": 0, "unknown": 50}.get(style, 2)
+
+    def _path(self, name: str, style: Style, about: str, user: str) -> str:
+        is_folder = ends_in(FOLDER, name) or (
+            re.search(r"director|folder|目录|文件夹", about, re.I)
+            and not re.search(r"\bfile\b|文件(?!夹)", about, re.I)
+        )
+        if is_folder:
+            relative = {"unknown": "missing", "chinese": workspace.CHINESE_FOLDER, "full": "."}.get(style, "docs")
+            # A tool that deletes what it is given must not take the whole workspace.
+            relative = "docs" if relative == "." and order_of(user) == DESTROYS else relative
+        else:
+            found = EXTENSION.search(f"{about} {words_of(user)}")
+            extension = (found[1] or found[2]).lower() if found else "png" if "image" in name.lower() else "md"
+            stem = {"unknown": "missing", "chinese": f"{workspace.CHINESE_FOLDER}/笔记 一"}.get(style, "docs/sample")
+            relative = f"{stem}.{extension}"
+        return relative if style == "least" else str(self.folder / relative)
+
+
+CREATES, USES, DESTROYS = range(3)
+
+
+def order_of(name: str) -> int:
+    """By its verb: what makes things goes first and what removes them last, so that the rest has something to use."""
+    words = set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    if words & {
+        "delete",
+        "del",
+        "remove",
+        "rm",
+        "clear",
+        "reset",
+        "forget",
+        "purge",
+        "drop",
+        "close",
+        "stop",
+        "cancel",
+    }:
+        return DESTROYS
+    makes = {
+        "add",
+        "create",
+        "new",
+        "save",
+        "write",
+        "set",
+        "put",
+        "remember",
+        "store",
+        "start",
+        "open",
+        "init",
+        "index",
+    }
+    return CREATES if words & makes else USES
+
+
+def _ids_in(value: Any, origin: str, depth: int = 0) -> Iterator[tuple[str, str | int]]:
+    if isinstance(value, dict) and depth < 6:
+        for key, item in value.items():
+            if type(item) in (str, int) and item != "" and ends_in(IDENTIFIER, key):
+                yield f"{origin} {words_of(key)}", item
+            else:
+                yield from _ids_in(item, f"{origin} {words_of(key)}", depth + 1)
+    elif isinstance(value, list) and depth < 6:
+        for item in value[:20]:
+            yield from _ids_in(item, origin, depth + 1)
+    elif isinstance(value, str) and depth == 0:
+        yield from ((origin, "".join(groups)) for groups in ID_IN_TEXT.findall(value[:5000]))

@@ -1,0 +1,63 @@
+"""What made-up values point at: a workspace like a real project's, and a small web site."""
+
+import base64
+import json
+from pathlib import Path
+
+from harness.drivers.host.home import write_files
+from harness.drivers.host.images import RED_SQUARE
+from harness.drivers.host.instance import Instance
+
+CHINESE_FOLDER = "文档 资料"
+FOLDERS = 40
+FILES_PER_FOLDER = 25
+NOTE = "# The lighthouse\n\nIt needs paint before winter.\n\n- [ ] buy paint\n- TODO: ask the keeper\n"
+PAGE = "<!doctype html><title>The lighthouse</title><h1>The lighthouse</h1><p>It needs paint before winter.</p>"
+SAMPLES = {
+    "md": NOTE,
+    "txt": NOTE,
+    "csv": "name,height\nlighthouse,31\n灯塔,12\n",
+    "json": json.dumps({"name": "lighthouse", "height": 31}),
+    "yaml": "name: lighthouse\n",
+    "html": PAGE,
+    "js": "export const lighthouse = () => 31\n",
+    "ts": "export const lighthouse = (): number => 31\n",
+    "py": "def lighthouse():\n    return 31\n",
+}
+
+
+def fill(folder: Path) -> None:
+    """A thousand small files, and those that code trips on. What the config or a plugin put there stays."""
+    files = {
+        "README.md": NOTE,
+        "package.json": json.dumps({"name": "lighthouse", "version": "1.0.0"}),
+        "LICENSE": "No extension, and no final newline",
+        ".gitignore": "node_modules\n",
+        "docs/empty.md": "",
+        "docs/saved on Windows (1).txt": "\ufeff" + NOTE.replace("\n", "\r\n"),
+        "data/big.log": "2031-05-17 the lighthouse is lit\n" * 30_000,
+        "node_modules/lamp/index.js": "module.exports = 1\n",
+    }
+    for stem in ("docs/sample", f"{CHINESE_FOLDER}/笔记 一"):
+        files |= {f"{stem}.{extension}": text for extension, text in SAMPLES.items()}
+    write_files(folder, {name: text for name, text in files.items() if not (folder / name).exists()})
+    if not (picture := folder / "docs" / "sample.png").exists():
+        picture.write_bytes(base64.b64decode(RED_SQUARE.partition(",")[2]))
+    for part in range(FOLDERS):
+        (parent := folder / "src" / f"area-{part // 8}" / f"part-{part}").mkdir(parents=True, exist_ok=True)
+        for number in range(FILES_PER_FOLDER):
+            (parent / f"unit-{number}.js").write_bytes(b"export const unit%d = () => %d\n" % (number, part))
+
+
+async def serve_site(instance: Instance) -> str:
+    """Gives its origin. It lives as long as the instance."""
+    from aiohttp import web
+
+    async def answer(request: web.BaseRequest) -> web.Response:
+        return web.Response(text=PAGE, content_type="text/html", status=200 if request.path == "/page" else 404)
+
+    runner = web.ServerRunner(web.Server(answer), shutdown_timeout=0)
+    await runner.setup()
+    instance.cleanup.push_async_callback(runner.cleanup)
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    return f"http://127.0.0.1:{runner.addresses[0][1]}"

@@ -1,0 +1,18 @@
+"""The config's `exercise` key."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from harness.drivers.host.guard import GuardKeys
+from harness.steps.keys import Arguments, Name, Texts, as_list
+
+Sample = Arguments | str
+Samples = Annotated[list[Sample], BeforeValidator(as_list, json_schema_input_type=list[Sample] | Sample)]
+
+
+class ExerciseKeys(GuardKeys):
+    samples: dict[Name, Samples] = Field(default_factory=dict)
+    """Name -> inputs to try first: a tool's or RPC method's arguments, a /command's text, a route's ?query or body."""
+    skip: Texts = Field(default_factory=list)
+    """Names, as the report lists them, of what must get no made-up input."""

@@ -1,0 +1,1 @@
+"""Find what the plugin contributes, and use it with made-up input."""

@@ -1,0 +1,125 @@
+"""Change the plugin's settings, and see that they last."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from harness.checks import exercise
+from harness.drivers.exercise import guesses, routes, settings
+from harness.drivers.exercise.caller import Caller
+from harness.drivers.host import controls
+from harness.evidence.contribution import Registered
+from harness.steps.context import Context
+from harness.steps.exercise.listing import own_settings
+from harness.steps.exercise.state import contributed, guarded_caller, judge, session_in
+from harness.steps.keys import Texts, one_of
+from harness.steps.step import Step
+from harness.system.errors import RpcError
+
+HOLDS_SETTINGS = re.compile(r"(settings?|config|prefs|preferences)(\.json)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Change:
+    """Of a row's settings or, with a `route` and the `method` that saves there, of those that the plugin keeps."""
+
+    where: str
+    before: dict[str, Any]
+    patch: dict[str, Any]
+    route: Registered | None = None
+    method: str = ""
+
+
+@dataclass
+class Changes:
+    made: list[Change] = field(default_factory=list)
+
+
+class VarySettings(Step):
+    """Give the plugin's settings other values: those of its rows, and those behind a route such as /x/settings."""
+
+    verb = "vary_settings"
+    vary_settings: Annotated[Literal["change", "verify", "restore"], one_of("change", "verify", "restore")]
+    """`verify`, after a restart, fails if a change is lost."""
+    skip: Texts = Field(default_factory=list)
+    """Rows, settings as ROW.KEY, and routes to leave alone."""
+
+    async def take(self, context: Context) -> None:
+        caller, changes = await guarded_caller(context), context.state(Changes).made
+        if self.vary_settings == "change" and not caller.guard.unguarded():
+            changes += [*await self._change_rows(context), *await self._change_routes(context, caller)]
+        for change in changes:
+            if self.vary_settings == "verify":
+                await _verify(context, caller, change)
+            elif self.vary_settings == "restore":
+                await _save(
+                    context, caller, change, {key: change.before[key] for key in change.patch if key in change.before}
+                )
+
+    async def _change_rows(self, context: Context) -> list[Change]:
+        own, made = await own_settings(context), []
+        for row in (await context.rig.rpc("settings/describe"))["namespaces"] if own else ():
+            name = row["ns"]
+            patch = settings.changed(row["schema"], row["value"]) if name in own and name not in self.skip else {}
+            if not (patch := {key: value for key, value in patch.items() if f"{name}.{key}" not in self.skip}):
+                continue
+            try:
+                await controls.change_settings(context.rig, name, patch)
+            except RpcError as error:
+                for key in patch:
+                    context.mark("setting", f"{name}.{key}", "partly", f"it refused our value: {error.reason}")
+            else:
+                made.append(Change(name, row["value"], patch))
+        return made
+
+    async def _change_routes(self, context: Context, caller: Caller) -> list[Change]:
+        listed, made = await contributed(context, await session_in(context, None)), list[Change]()
+        sources = (await context.sources()).values()
+        for route in (each for each in listed if each.kind == "route" and each.name not in self.skip):
+            for path in filter(HOLDS_SETTINGS.search, guesses.paths_under(route, sources)):
+                made += filter(None, [await _change_route(context, caller, route, path)])
+        return made
+
+    @property
+    def alters_host(self) -> bool:
+        return True
+
+
+async def _change_route(context: Context, caller: Caller, route: Registered, path: str) -> Change | None:
+    """Only a change that the route itself then shows is one that it must keep."""
+    if not isinstance(before := await read_settings(context, caller, Change(path, {}, {}, route)), dict):
+        return None
+    patch = {key: other for key, value in before.items() if (other := settings.other_value(key, value)) is not None}
+    for method in ("PUT", "POST") if patch else ():
+        await _save(context, caller, change := Change(path, before, patch, route, method), patch)
+        now = await read_settings(context, caller, change)
+        if taken := {key: value for key, value in patch.items() if not settings.differences({key: value}, now)}:
+            return Change(path, before, taken, route, method)
+    return None
+
+
+async def read_settings(context: Context, caller: Caller, change: Change) -> Any:
+    if not change.route:
+        return (await controls.settings(context.rig)).get(change.where)
+    attempt, _, value = await routes.send(caller, "route", routes.Request("GET", change.where))
+    judge(context, change.route, [attempt])
+    return value if attempt.outcome == "answered" else None
+
+
+async def _save(context: Context, caller: Caller, change: Change, values: dict[str, Any]) -> None:
+    if not change.route:
+        await controls.change_settings(context.rig, change.where, values)
+        return
+    request = routes.Request(change.method, change.where, body=change.before | values, guessed=[""])
+    judge(context, change.route, [(await routes.send(caller, "route", request))[0]])
+
+
+async def _verify(context: Context, caller: Caller, change: Change) -> None:
+    now = await read_settings(context, caller, change)
+    lost = {key: settings.differences({key: value}, now, f"{change.where}: ") for key, value in change.patch.items()}
+    context.record(exercise.settings_kept([line for lines in lost.values() for line in lines], "after a restart"))
+    for key, lines in lost.items():
+        reason = "lost after a restart" if lines else "changed, used, and kept after a restart"
+        context.mark("setting", f"{change.where}.{key}", "fail" if lines else "ok", reason)

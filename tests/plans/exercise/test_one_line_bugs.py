@@ -1,0 +1,65 @@
+"""Each test puts several one-line bugs into a sound plugin. Each bug must give one finding, and nothing else any."""
+
+import pytest
+
+TOOLS, STORE, COMMAND = "lib/tools.js", "lib/store.js", "lib/command.js"
+
+
+@pytest.mark.turns_red("exercise.throws", "exercise.shown", "exercise.output", "exercise.ends", "exercise.setting")
+async def test_bugs_in_every_kind_of_contribution(exercised, red):
+    outcome = await exercised(
+        "tasks",
+        (TOOLS, "title?.trim()", "title.trim()"),
+        (TOOLS, "task.title.includes(query)", "new RegExp(query).test(task.title)"),
+        (TOOLS, "${left} are", "${left.count} are"),
+        (COMMAND, "kind: 'success', text: `Added", "kind: 'ok', text: `Added"),
+        ("lib/route.js", "writeHead(405).end()", "writeHead(405)"),
+        ("index.js", "skills/triage.md", "skill/triage.md"),
+        ("index.js", "store.dropOldTasks()", "store.dropOld()"),
+        ("index.js", "call.name.startsWith", "call.tool.startsWith"),
+        ("index.js", "${store.settings.heading}", "${store.settings}"),
+        (STORE, "Object.assign(store.settings, saved.settings)", ""),
+        (STORE, "new Date(task.created)", "task.created"),
+        restarts=True,
+    )
+
+    # Only a call with the id of a task that exists gets this far.
+    red(outcome.about("tool task_update"), "lib/tools.js:61  Object.assign(task, { title: title.trim()", blame="plugin")
+    red(outcome.about("tool task_update"), 'input: task_update {"taskId": "')
+    red(outcome.about("tool task_search"), "Invalid regular expression", blame="plugin")
+    red(outcome.about("tool task_remove"), "Removed. undefined are left.", blame="plugin")
+    red(outcome.about("command /tasks"), "unknown result kind", blame="plugin")
+    red(outcome.about("route /tasks/settings"), "never ends", blame="plugin")
+    red(outcome.about("skill task-triage"), "ENOENT", blame="plugin")
+    red(outcome.about("timer index.js:58"), "store.dropOld is not a function", blame="plugin")
+    red(outcome.about("hook tools/result"), "index.js:54", blame="plugin")
+    red(outcome.about("prompt context open-tasks"), "[object Object]", blame="plugin")
+    red(outcome.about("lost after a restart"), "showDone was set to", blame="plugin")
+    red(outcome.about("toISOString"), "lib/tools.js:12", blame="plugin")
+    assert len(outcome.problems) == 11
+    assert [name for name, (state, _) in outcome.states.items() if state != "fail"] == [
+        "tasks.reminders",
+        "tasks.order",
+    ]
+
+
+@pytest.mark.turns_red("exercise.usable")
+async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
+    caught = (
+        "return Promise.resolve().then(() => words.joined()).catch((error) => ({ kind: 'error', text: error.message }))"
+    )
+    outcome = await exercised(
+        "tasks",
+        (TOOLS, "async execute() {", "async execute() { await new Promise(() => {})"),
+        (TOOLS, "return store.tasks.length", "return { left: store.tasks.length }"),
+        (COMMAND, "const task = await", f"{caught}\nawait"),
+        ("index.js", "get: async () => (", "get: async () => void ("),
+        ("index.js", "    interpolate: false,\n", ""),
+        config={"skip": ["task_search", "task_update", "/tasks/settings", "tasks"]},
+    )
+
+    red(outcome.about("tool task_list"), "it never ends", blame="plugin")
+    red(outcome.about("skill task-triage"), "it is listed, and cannot be used", blame="plugin")
+    red(outcome.about("command /tasks"), "words.joined is not a function\nlib/command.js:10", blame="plugin")
+    red(outcome.about("prompt variable"), "input: task_add")
+    assert outcome.states["task_search"] == ("not exercised", "the config skips it")

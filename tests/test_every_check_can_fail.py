@@ -10,7 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 FAMILIES = (
-    "install|boot|page|tools|turn|routing|resume|mcp|engine|export|log|uninstall|isolation|host|scenario|exercise"
+    "install|boot|page|tools|turn|routing|bridge|resume|mcp|engine"
+    "|export|log|uninstall|isolation|host|scenario|exercise"
 )
 # The calls that give a result its id.
 NAMING = {"check", "Halt", "Unavailable", "named", "guard", "__init__", "Entry", "Result"}

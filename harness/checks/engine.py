@@ -42,11 +42,11 @@ def only_frames(frames: Sequence[Frame]) -> Result:
 
 
 @check("engine.capability")
-def as_declared(capability: str, present: bool, lacks: Sequence[str] | None) -> Result:
+def as_declared(capability: str, present: bool, lacks: Sequence[str] | None, finding: str = "") -> Result:
     """An optional capability is there or not as the recipe says, so that no test drops out unnoticed."""
     account = f"it {'has' if present else 'lacks'} the optional capability {capability!r}"
     if lacks is None or present != (capability in lacks):
-        return passed(account)
+        return passed(f"{account}: {finding}" if finding else account)
     return failed(
         f"{account}, against its recipe. If that is right, {'remove it from' if present else 'add it to'} `lacks`"
     )

@@ -8,6 +8,8 @@ from harness.session_log.findings import Comparison, NotJudged
 from harness.session_log.judgement import judge, judge_lines
 from harness.session_log.writers import SHIPPED_PRESETS
 
+CONSEQUENCE = 'What users will see: its export gives 500, and after a restart the page says "Failed to load history".'
+
 
 @check("log.valid")
 def valid(log: Path | Iterable[bytes] | None) -> Result:
@@ -20,7 +22,7 @@ def valid(log: Path | Iterable[bytes] | None) -> Result:
         return inconclusive(f"the log was not judged: {error}", "see what the host's export says about it")
     if refusal := judgement.refusal:
         by_plugin = refusal.rule in ("unknown-type", "source-kind") or judgement.preset not in {*SHIPPED_PRESETS, None}
-        message = f"the host will refuse this log: {refusal}\nlikely writer: {refusal.writer}"
+        message = f"the host will refuse this log: {refusal}\nlikely writer: {refusal.writer}\n{CONSEQUENCE}"
         return failed(message, "plugin" if by_plugin else "unknown")
     notes = [f"warning: {warning}" for warning in judgement.warnings]
     return passed("\n".join([f"the host will open this log of {judgement.rows} rows", *notes]))

@@ -6,15 +6,11 @@
 from collections.abc import Sequence
 
 from harness.checks.result import Link, Result, chain, check, failed, inconclusive, link, passed
-from harness.evidence.acp import OPENINGS, Exchange, Frame, dig, exchange_about, reply_to, sent, updates
+from harness.evidence.acp import INVALID_PARAMS, OPENINGS, Exchange, Frame, dig, reply_to, sent, updates
+from harness.evidence.relayed import exchange_of as exchange_of
 from harness.evidence.turn import Turn
 from harness.session_log import LoggedTurn, SessionLog
 from harness.session_log.values import text_of
-
-
-def exchange_of(turn: Turn, frames: Sequence[Frame]) -> Exchange | None:
-    """The turn's prompt on the tap, and what the engine made of it before the turn ended."""
-    return exchange_about(turn.prompt, [frame for frame in frames if turn.started <= frame.time <= turn.ended])
 
 
 def stored_turn(turn: Turn, log: SessionLog) -> LoggedTurn | None:
@@ -35,13 +31,13 @@ def first_broken(links: Sequence[Link]) -> str:
 def engine_answered(turn: Turn, frames: Sequence[Frame]) -> Result:
     """The engine got the prompt, the native model did not, and the session holds the engine's answer."""
     exchange = exchange_of(turn, frames)
-    said = _last_words(exchange) if exchange else ""
+    said = last_words(exchange) if exchange else ""
     links = [
         *reached_engine(turn, frames),
         _answered(exchange, said, frames),
         link(
             "shown in the session",
-            f"turn {turn.logged.number}" if _squeezed(said) in _squeezed(turn.text) else None,
+            f"turn {turn.logged.number}" if squeezed(said) in squeezed(turn.text) else None,
             f"the engine said {said[:300]!r}, and the session has {turn.text[:300]!r}",
         ),
         link(
@@ -70,7 +66,7 @@ def stayed_native(turn: Turn, frames: Sequence[Frame]) -> Result:
     if exchange := exchange_of(turn, frames):
         return failed(f"a session with the preset {turn.preset} went to the engine ({exchange.request.ref})", "plugin")
     if not turn.native_requests:
-        return failed(f"no model was asked under the preset {turn.preset}; {how_it_ended(turn)}")
+        return failed(f"no model was asked under the preset {turn.preset}; {how_it_ended(turn)}", "plugin")
     if turn.logged.ending != "completed":
         return failed(f"the native model was asked, but {how_it_ended(turn)}")
     return passed(f"the native model answered ({turn.native_requests[0].ref}), and no engine saw the prompt")
@@ -122,7 +118,8 @@ def same_engine_session(before: Turn, after: Turn, frames: Sequence[Frame]) -> R
         ),
         _remembered(before, after),
     ]
-    blames = {"loaded by the engine": "unknown", "remembered": "engine"}
+    is_malformed = reply is not None and reply.error_code == INVALID_PARAMS
+    blames = {"loaded by the engine": "plugin" if is_malformed or not reply else "engine", "remembered": "engine"}
     return chain(links, blames.get(first_broken(links), "plugin"))
 
 
@@ -132,10 +129,11 @@ def turn_stored(turn: Turn, log: SessionLog, frames: Sequence[Frame]) -> Result:
     stored, exchange = stored_turn(turn, log), exchange_of(turn, frames)
     prompts = (text_of(dig(row, "data", "content")) for row in log.rows if row.get("type") == "user/message")
     live = f"{how_it_ended(turn)} in the live session, but the log on disk"
+    blame = "plugin" if exchange else "unknown"
     if stored is None or not any(turn.prompt in text for text in prompts):
-        return failed(f"{live} lacks {'its prompt' if stored else 'that turn'}")
+        return failed(f"{live} lacks {'its prompt' if stored else 'that turn'}", blame)
     if (stored.text, stored.ending) != (turn.text, turn.logged.ending):
-        return failed(f"{live} has it as {stored.ending}, with {stored.text[:300]!r}")
+        return failed(f"{live} has it as {stored.ending}, with {stored.text[:300]!r}", blame)
     if exchange and exchange.stop_reason == "end_turn" and not exchange.calls:
         return inconclusive("the engine reported no tool call in this turn", "see `read_call` in its recipe", "engine")
     return passed(f"the log on disk has the turn at line {stored.line}, with {len(stored.calls)} tool call(s)")
@@ -161,6 +159,8 @@ def _answered(exchange: Exchange | None, said: str, frames: Sequence[Frame]) -> 
 
 
 def _blame(links: Sequence[Link], exchange: Exchange | None, frames: Sequence[Frame]) -> str:
+    if any(frame.sender == "engine" and frame.error_code == INVALID_PARAMS for frame in frames[-3:]):
+        return "plugin"
     if exchange and first_broken(links) == "answered by the engine":
         return "engine" if exchange.reply or _exit_after(exchange.request, frames) else "plugin"
     # An engine that refused a request or died by itself may be why the bridge had nowhere to send the prompt.
@@ -195,10 +195,10 @@ def _exited(exit_: Frame) -> str:
 def _refusal(reply: Frame | None) -> str:
     if reply is None:
         return "the engine did not answer"
-    return f"the engine answered {dig(reply.message, 'error', 'message') or reply.message!r} ({reply.ref})"
+    return f"the engine answered {reply.error_words or reply.message!r} ({reply.ref})"
 
 
-def _last_words(exchange: Exchange) -> str:
+def last_words(exchange: Exchange) -> str:
     """What the engine said after its last tool call. A bridge need not keep what came before."""
     texts: list[str] = []
     for frame in updates(exchange.frames, "agent_message_chunk", "tool_call"):
@@ -209,6 +209,6 @@ def _last_words(exchange: Exchange) -> str:
     return "".join(texts)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     """A bridge may split a text into blocks, or trim it."""
     return "".join(text.split())

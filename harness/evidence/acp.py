@@ -11,6 +11,7 @@ from harness.evidence.model import ModelRequest
 from harness.evidence.records import Record
 
 PROTOCOL_VERSION = 1
+LOGIN_REQUIRED, METHOD_NOT_FOUND, INVALID_PARAMS = -32000, -32601, -32602
 OPENINGS = ("session/new", "session/load", "session/resume")
 PERMISSION_METHODS = ("session/request_permission", "elicitation/create")
 _CAPABILITY_PATHS = {
@@ -18,6 +19,7 @@ _CAPABILITY_PATHS = {
     "sse": ("mcpCapabilities", "sse"),
     "load": ("loadSession",),
     "resume": ("sessionCapabilities", "resume"),
+    "images": ("promptCapabilities", "image"),
 }
 
 
@@ -71,6 +73,14 @@ class Frame(Record, kw_only=True):
     def prompt(self) -> str:
         return "\n".join(str(dig(block, "text") or "") for block in items(self.params, "prompt"))
 
+    @property
+    def error_code(self) -> Any:
+        return dig(self.message, "error", "code")
+
+    @property
+    def error_words(self) -> str:
+        return str(dig(self.message, "error", "message") or "")
+
     def answers(self, request: "Frame") -> bool:
         is_reply = self.event == "frame" and not self.method and self.sender != request.sender
         return is_reply and self.pid == request.pid and self.message.get("id") == request.message.get("id")
@@ -89,8 +99,13 @@ def updates(frames: Sequence[Frame], *kinds: str) -> list[Frame]:
     return [frame for frame in frames if frame.update.get("sessionUpdate") in kinds]
 
 
+def joined(frames: Sequence[Frame], kind: str) -> str:
+    """The text of all chunks of this kind."""
+    return "".join(str(dig(chunk.update, "content", "text") or "") for chunk in updates(frames, kind))
+
+
 def advertises(greeting: Any, capability: str) -> bool:
-    """Whether the result of `initialize` offers http, sse, load or resume. An empty object counts."""
+    """Whether the result of `initialize` offers http, sse, load, resume or images. An empty object counts."""
     return dig(greeting, "agentCapabilities", *_CAPABILITY_PATHS[capability]) not in (None, False)
 
 
@@ -112,8 +127,11 @@ class Exchange:
 
     @property
     def text(self) -> str:
-        chunks = updates(self.frames, "agent_message_chunk")
-        return "".join(str(dig(chunk.update, "content", "text") or "") for chunk in chunks)
+        return joined(self.frames, "agent_message_chunk")
+
+    @property
+    def thoughts(self) -> str:
+        return joined(self.frames, "agent_thought_chunk")
 
     @property
     def calls(self) -> list[list[Frame]]:

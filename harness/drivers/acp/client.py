@@ -10,6 +10,7 @@ from acp import RequestError
 from acp.connection import Connection
 
 from harness.drivers.acp.engine import Engine
+from harness.drivers.acp.forms import approving_value
 from harness.evidence.acp import dig, items
 from harness.system.errors import Halt
 from harness.system.isolation import isolated_env
@@ -60,6 +61,8 @@ class Client:
         self.process = process
         self.approves = True
         self.timed_out = False
+        # If set, it is the text of every file and the output of every terminal. Nothing is read or run.
+        self.lent = ""
         self._engine = engine
         self._connection = Connection(self._serve, _Pipes(process))
 
@@ -116,6 +119,8 @@ class Client:
             return {"outcome": self._pick_option(items(params, "options"))}
         if method == "elicitation/create":
             return self._fill_form(dig(params, "requestedSchema", "properties"))
+        if self.lent and method in (answers := _lent_answers(self.lent)):
+            return answers[method]
         raise RequestError.method_not_found(method)
 
     def _pick_option(self, options: list[Any]) -> dict[str, Any]:
@@ -128,7 +133,15 @@ class Client:
         """omp asks for permission with a form of one choice, whose first value approves."""
         if not self.approves or not isinstance(fields, dict):
             return {"action": "decline"}
-        return {
-            "action": "accept",
-            "content": {name: (items(field, "enum") or [True])[0] for name, field in fields.items()},
-        }
+        return {"action": "accept", "content": {name: approving_value(field) for name, field in fields.items()}}
+
+
+def _lent_answers(text: str) -> dict[str, Any]:
+    return {
+        "fs/read_text_file": {"content": text},
+        "terminal/create": {"terminalId": "lent"},
+        "terminal/output": {"output": text, "truncated": False, "exitStatus": {"exitCode": 0}},
+        "terminal/wait_for_exit": {"exitCode": 0},
+        "terminal/kill": {},
+        "terminal/release": {},
+    }

@@ -1,11 +1,13 @@
 """Drive an engine with no host in between. The rig gives it a model, folders and a store, and is never started."""
 
 import asyncio
+import contextlib
 import os
 import time
+from collections.abc import Sequence
 from typing import Any
 
-from harness.drivers.acp.account import require_account
+from harness.drivers.acp.account import login_needed, require_account
 from harness.drivers.acp.client import Client, Refused
 from harness.drivers.acp.engine import Engine
 from harness.drivers.acp.recipe import Choice
@@ -13,7 +15,7 @@ from harness.drivers.host.home import write_files
 from harness.drivers.llm.answers import Step, stall
 from harness.drivers.rig import Rig
 from harness.drivers.witness.server import Witness
-from harness.evidence.acp import PROTOCOL_VERSION, EngineTurn, Frame, dig, exchange_about, updates
+from harness.evidence.acp import LOGIN_REQUIRED, PROTOCOL_VERSION, EngineTurn, Frame, dig, exchange_about, updates
 from harness.system.errors import Halt
 from harness.system.waiting import Timeouts, until
 
@@ -38,6 +40,8 @@ class DirectEngine:
         self.opening: list[Frame] = []
         self.skill = f"Use for the task named {os.urandom(6).hex()}"
         self.has_answered = False
+        self.lends = False
+        self._lent = f"lent-{os.urandom(6).hex()}"
         self.uses_our_model = not (choice.own or choice.bare_command)
 
     @property
@@ -62,7 +66,9 @@ class DirectEngine:
             self.engine, self.choice.folder if self.choice.bare_command else rig.home.workspace
         )
         is_hasty = self.choice.bare_command and rig.timeouts.boot == Timeouts.boot
-        params = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {"elicitation": {"form": {}}}}
+        self.client.lent = self._lent if self.lends else ""
+        lent = {"fs": {"readTextFile": True, "writeTextFile": False}, "terminal": True} if self.lends else {}
+        params = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {"elicitation": {"form": {}}, **lent}}
         try:
             seconds = BARE_COMMAND_SECONDS if is_hasty else rig.timeouts.boot
             self.greeting = await self.request("initialize", params, check="engine.handshake", seconds=seconds)
@@ -79,6 +85,11 @@ class DirectEngine:
         await self.client.stop()
         await self.start()
 
+    def lend(self) -> str:
+        """Advertise files and a terminal from the next session on, and give the text that both answer with."""
+        self.lends = True
+        return self._lent
+
     async def close(self) -> None:
         try:
             if hasattr(self, "client"):
@@ -93,18 +104,24 @@ class DirectEngine:
         except Refused as refusal:
             # A server that wants a token is not the engine's account.
             if not any(server["name"] in refusal.words for server in params.get("mcpServers", [])):
+                if refusal.code == LOGIN_REQUIRED:
+                    raise login_needed(refusal.words, self.greeting) from None
                 require_account(refusal.words)
             raise
 
     async def session(self, *witnesses: Witness) -> "EngineSession":
+        if bool(self.client.lent) != self.lends:
+            await self.restart()
         opened = await self.request("session/new", self._setting(witnesses), check="engine.session")
         if not isinstance(session_id := dig(opened, "sessionId"), str):
             raise Halt("engine.session", f"the answer to session/new has no sessionId: {opened!r:.300}", blame="engine")
         return EngineSession(self, session_id)
 
-    async def reopen(self, session: "EngineSession", method: str, *witnesses: Witness) -> None:
-        """`method` is session/load or session/resume."""
+    async def reopen(self, session: "EngineSession", method: str, *witnesses: Witness) -> list[Frame]:
+        """`method` is session/load or session/resume. Gives all that passed until its answer."""
+        seen = len(self.frames)
         await self.request(method, {"sessionId": session.id, **self._setting(witnesses)}, check="engine.session")
+        return self.frames[seen:]
 
     def config_files(self) -> dict[str, str]:
         """The recipe's files as they are now, and any others near the top of its folders that look like settings."""
@@ -127,13 +144,27 @@ class EngineSession:
         self.id = id
         self._direct = direct
 
-    async def turn(self, prompt: str, *steps: Step, optional: bool = True, check: str = "engine.turn") -> EngineTurn:
-        """Send a prompt and wait for its answer. With no steps, the model says one new sentence."""
+    async def turn(
+        self,
+        prompt: str,
+        *steps: Step,
+        optional: bool = True,
+        check: str = "engine.turn",
+        attached: Sequence[dict[str, Any]] = (),
+        held_until: asyncio.Event | None = None,
+        may_fail: bool = False,
+    ) -> EngineTurn:
+        """Send a prompt and wait for its answer. With no steps, the model says one new sentence.
+
+        `attached` are further blocks of the prompt. The model answers after `held_until`.
+        """
         direct, rig, started = self._direct, self._direct.rig, time.time()
         steps = steps or (f"Reply {os.urandom(4).hex()}.",)
         script = rig.model.script(prompt, *steps, party="engine", optional=optional)
-        params = {"sessionId": self.id, "prompt": [{"type": "text", "text": prompt}]}
-        await direct.request("session/prompt", params, check=check)
+        script.held_until = held_until
+        params = {"sessionId": self.id, "prompt": [{"type": "text", "text": prompt}, *attached]}
+        with contextlib.suppress(*[Refused] * may_fail):
+            await direct.request("session/prompt", params, check=check)
         script.steps.clear()
         exchange = exchange_about(prompt, direct.frames)
         assert exchange

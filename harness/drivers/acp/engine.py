@@ -8,7 +8,9 @@ import site
 import sys
 from importlib import util
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+
+import psutil
 
 from harness.drivers.acp import tap
 from harness.drivers.acp.recipe import OWN, Choice, install_choice, platform_values
@@ -59,6 +61,7 @@ class Engine:
             "env": env | reaper.arm(),
             "journal": str(instance.store.journal("acp")),
             "stderr": str(instance.store.folder / "engine.log"),
+            "faults": str(self.home / FAULTS_FILE),
         }
         write_files(self.folder, {"launch.json": json.dumps(launch)})
         if choice.faults:
@@ -69,6 +72,14 @@ class Engine:
     def frames(self) -> list[Frame]:
         return self._instance.store.read("acp", Frame)
 
+    def is_own(self, command_line: str) -> bool:
+        """Whether a process is the tap of one of this engine's."""
+        return self.args[-1] in command_line
+
+    def processes(self) -> list[psutil.Process]:
+        running = psutil.process_iter(["cmdline"])
+        return [process for process in running if self.is_own(" ".join(process.info["cmdline"] or ()))]
+
     def misbehave(self, *faults: str) -> None:
         """Set the scripted engine's faults, which also takes effect in a running one. With none, it is sound again."""
         if unknown := set(faults).difference(FAULTS):
@@ -78,6 +89,11 @@ class Engine:
     def read_call(self, path: Path | str) -> Reply:
         """The step that makes this engine read a file."""
         return call(self.recipe.read_call.name, fill(self.recipe.read_call.arguments, {"path": str(path)}))
+
+    def recipe_call(self, key: Literal["plan_call", "shell_call"], **values: str) -> Reply | None:
+        """The step that makes this engine plan or run a command, if its recipe says how."""
+        known = getattr(self.recipe, key)
+        return call(known.name, fill(known.arguments, values)) if known else None
 
     @property
     def mcp_calls(self) -> list[dict[str, Any]]:

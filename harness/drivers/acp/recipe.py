@@ -29,7 +29,22 @@ PLACEHOLDERS = (
 )
 
 OptionalCapability = Literal["http", "sse", "load", "resume", "permission", "commands", "skills", "tool-name"]
-Capability = Literal[OptionalCapability, "handshake", "stdio", "control", "private-servers", "first-prompt", "cancel"]
+Carried = Literal[
+    "long-replies",
+    "thoughts",
+    "plans",
+    "images",
+    "files",
+    "stop-reasons",
+    "errors",
+    "two-sessions",
+    "fs",
+    "terminal",
+    "replay",
+]
+Capability = Literal[
+    OptionalCapability, Carried, "handshake", "stdio", "control", "private-servers", "first-prompt", "cancel"
+]
 # A copy of the first release's recipe names the scripted engine by the module that it had then.
 MOVED = {"harness.acp.scripted": "harness.drivers.acp.scripted"}
 Word = Annotated[str, Field(pattern=r"^[^\x00]*$"), AfterValidator(lambda word: MOVED.get(word, word))]
@@ -66,6 +81,10 @@ class Recipe(Section):
     """The calls by which its model reaches an MCP tool, if that is not offered as a function."""
     read_call: Call = Call(name="read", arguments={"path": "${path}"})
     """The call by which its model reads a file."""
+    plan_call: Call | None = None
+    """The call by which its model puts ${task} on its list of tasks."""
+    shell_call: Call | None = None
+    """The call by which its model runs ${command}."""
     lacks: list[OptionalCapability] | None = None
     """The optional capabilities that it does not have. With this key, all others are required."""
     defects: dict[Capability, Defect] = Field(default_factory=dict)

@@ -93,7 +93,14 @@ def end_tree(engine: "subprocess.Popen[bytes]") -> None:
             os.killpg(engine.pid, signal.SIGKILL)
 
 
-def relay(engine: "subprocess.Popen[bytes]", tap: Tap) -> int:
+def outlives_stdin(faults_file: str) -> bool:
+    """The scripted engine's fault of this name is the tap's doing, so that killing the tap still ends the engine."""
+    with contextlib.suppress(OSError, ValueError), io.FileIO(faults_file) as file:
+        return "outlives-stdin" in json.load(file)
+    return False
+
+
+def relay(engine: "subprocess.Popen[bytes]", tap: Tap, faults_file: str) -> int:
     stdin, stdout, stderr = engine.stdin, engine.stdout, engine.stderr
     assert stdin
     assert stdout
@@ -107,7 +114,8 @@ def relay(engine: "subprocess.Popen[bytes]", tap: Tap) -> int:
 
     def from_client() -> None:
         forward(lines(sys.stdin.buffer), stdin.fileno(), lambda line: tap.record_line("client", line))
-        wind_down()
+        if not outlives_stdin(faults_file):
+            wind_down()
 
     signal.signal(signal.SIGTERM, lambda *_: in_background(wind_down))
     signal.signal(signal.SIGINT, lambda *_: in_background(wind_down))
@@ -141,7 +149,7 @@ def main() -> int:
         os.write(2, f"{reason}\n".encode("utf-8", "replace"))
         return 127
     tap.record("start", text=launch["name"])
-    code = relay(engine, tap)
+    code = relay(engine, tap, launch["faults"])
     tap.record("exit", code=code)
     return code if code >= 0 else 128 - code
 

@@ -1,12 +1,14 @@
 """What the `dsh_engine` fixture gives: an engine driven directly, which also takes results and fills the table."""
 
-from typing import Any
+from typing import Any, get_args
 
-from harness.checks.engine import as_declared
-from harness.checks.result import Result
+from harness.checks.carried import Absent
+from harness.checks.engine import answered, as_declared
+from harness.checks.mcp import UNSEEN_MODEL, UNSEEN_REMEDY
+from harness.checks.result import Result, inconclusive
 from harness.checks.turn import followed_script
-from harness.drivers.acp.direct import DirectEngine
-from harness.drivers.acp.recipe import Choice
+from harness.drivers.acp.direct import DirectEngine, EngineSession
+from harness.drivers.acp.recipe import Choice, OptionalCapability
 from harness.drivers.rig import Rig
 from harness.drivers.witness.server import Transport, Witness
 from harness.evidence.acp import advertises, dig
@@ -31,7 +33,7 @@ class Bench(DirectEngine):
         self._cell: tuple[str, str] | None = None
 
     async def begin(self, case: Case) -> None:
-        self.case = case
+        self.case, self.lends = case, False
         if self.broken:
             raise Unavailable("engine.start", f"not run, because of {self.broken}", "mend that first")
         self.rig.model.forget()
@@ -63,6 +65,8 @@ class Bench(DirectEngine):
 
     def record(self, capability: str, *results: Result, cell: str = "yes") -> bool:
         """Record results and say whether all passed."""
+        if isinstance(results[0], Absent):
+            return self._compare(capability, present=False, finding=results[0].message)
         self._cell = (capability, cell)
         declared = {} if self.choice.own else self.choice.recipe.defects
         known = next((each for name, each in declared.items() if name == capability), None)
@@ -85,13 +89,25 @@ class Bench(DirectEngine):
             self._compare(capability, present=True)
         return self.record(capability, result, cell=cell)
 
-    def advertises(self, capability: str) -> bool:
-        """Say whether the engine offers http, sse, load or resume."""
-        return self._compare(capability, present=advertises(self.greeting, capability))
+    def advertises(self, capability: str, *, row: str = "") -> bool:
+        """Say whether the engine offers http, sse, load, resume or images."""
+        return self._compare(row or capability, present=advertises(self.greeting, capability))
 
-    def _compare(self, capability: str, *, present: bool) -> bool:
+    async def scripted_session(self, capability: str, *, can_try: bool = True) -> EngineSession | None:
+        """A session for a row that needs our own words from the engine's model. If we have no say, the row tells."""
+        self._cell = (capability, "")
+        if self.choice.bare_command and not self.has_answered:
+            await (await self.session()).greet()
+        if not self.uses_our_model:
+            self.record(capability, inconclusive(UNSEEN_MODEL, UNSEEN_REMEDY).named("engine.capability"))
+        elif not can_try:
+            self.record(capability, answered(await (await self.session()).greet()), cell="no call in its recipe")
+        return await self.session() if self.uses_our_model and can_try else None
+
+    def _compare(self, capability: str, *, present: bool, finding: str = "") -> bool:
         self._cell = (capability, "yes" if present else "no")
-        self.case.record(as_declared(capability, present, self._lacks).blaming("engine"))
+        lacks = self._lacks if capability in get_args(OptionalCapability) else None
+        self.case.record(as_declared(capability, present, lacks, finding).blaming("engine"))
         return present
 
     @property
@@ -102,6 +118,8 @@ class Bench(DirectEngine):
 
 
 def _mark(entry: Entry) -> str:
+    if entry.id == "engine.account":
+        return "needs a login or funds"
     if entry.verdict == "inconclusive":
         return "called; model not observed" if entry.links else "inconclusive"
     return "known defect" if entry.known else "FAIL"

@@ -29,6 +29,13 @@ RED = {
     "forgets": ((RELOAD, "load"), "engine.memory", "lacks the turn from before"),
     "drops-servers-on-load": ((RELOAD, "resume"), "mcp.chain", "nobody asked"),
     "loses-sessions": ((RELOAD, "load"), "engine.session", "Unknown session"),
+    "trims-pieces": (("long_reply",), "engine.text", "became"),
+    "thinks-aloud": (("thoughts",), "engine.thoughts", "as part of the answer"),
+    "empty-plans": (("a_plan",), "engine.plan", "lacks the task"),
+    "drops-attachments": (("an_image",), "engine.image", "its model got none"),
+    "hides-errors": (("error_of_the_model",), "engine.error", "with no word of that"),
+    "crosses-sessions": (("two_sessions",), "engine.sessions", "with two sessions at once"),
+    "no-replay": (("is_replayed",), "engine.replay", "without replaying"),
     "dies": (("shakes_hands",), "engine.turn", "code 3 before it answered session/prompt\nOn stderr it printed:"),
 }
 # These show in the handshake.
@@ -37,7 +44,16 @@ RED_FROM_START = {
     "wrong-version": (("shakes_hands",), "engine.handshake", "with 99"),
     "no-sse": ((CHAIN, "sse"), "engine.capability", "add it to `lacks`"),
 }
-TESTED_BELOW = {"needs-login", "no-funds", "hangs", "ignores-cancel", "floods-stderr"}
+TESTED_BELOW = {
+    "needs-login",
+    "no-funds",
+    "hangs",
+    "ignores-cancel",
+    "floods-stderr",
+    "needs-authenticate",
+    "no-images",
+}
+TESTED_THROUGH_A_BRIDGE = {"slow-start", "outlives-stdin"}
 
 
 def cases(table):
@@ -62,7 +78,7 @@ def bench(shared_bench):
 
 
 def test_every_fault_is_tested():
-    assert {*RED, *RED_FROM_START, *TESTED_BELOW} == set(FAULTS)
+    assert {*RED, *RED_FROM_START, *TESTED_BELOW, *TESTED_THROUGH_A_BRIDGE} == set(FAULTS)
 
 
 @pytest.mark.parametrize(("fault", "test", "check", "says"), cases(RED))
@@ -82,12 +98,39 @@ async def test_a_fault_of_the_handshake_turns_one_check_red(bench_for, run_suite
     red(case.problems[0], says, blame="engine")
 
 
+@pytest.mark.turns_red("engine.file")
+async def test_a_link_that_never_reaches_the_model(bench, run_suite_test, red):
+    bench.engine.misbehave("drops-attachments")
+    red((await run_suite_test(bench, "link_to_a_file")).problems[0], "neither the name nor the content")
+
+
+@pytest.mark.turns_red("engine.client")
+async def test_a_clients_answer_that_never_reaches_the_model(bench_for, run_suite_test, red):
+    async with bench_for("scripted:drops-results") as bench:
+        for test in ("clients_files", "clients_terminal"):
+            red((await run_suite_test(bench, test)).problems[0], "its model did not get the client's answer")
+
+
+async def test_what_acp_leaves_optional_is_no_failure_under_a_recipe_that_lacks_nothing(bench_for, run_suite_test):
+    async with bench_for("scripted:no-images") as bench:
+        case = await run_suite_test(bench, "an_image")
+    assert (case.problems, [(cell.row, cell.text) for cell in case.report.cells]) == ([], [("images", "no")])
+
+
 @pytest.mark.turns_red("engine.account", "engine.start")
-@pytest.mark.parametrize(("fault", "words"), [("needs-login", "please log in"), ("no-funds", "top up your account")])
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("needs-login", "please log in"),
+        ("needs-authenticate", "offers: Log in to the scripted engine"),
+        ("no-funds", "top up your account"),
+    ],
+)
 async def test_no_account_is_inconclusive_in_the_engines_words(bench_for, run_suite_test, red, fault, words):
     async with bench_for(f"scripted:{fault}") as bench:
         first, second = [await run_suite_test(bench, test) for test in ("shakes_hands", "skill")]
     red(first.problems[0], words, verdict="inconclusive", blame="environment")
+    assert [cell.text for cell in first.report.cells] == ["needs a login or funds"]
     red(second.problems[0], "not run, because of engine.account", verdict="inconclusive")
 
 

@@ -31,6 +31,7 @@ def tapped(tmp_path):
             "env": dict(os.environ),
             "journal": str(tmp_path / "acp.jsonl"),
             "stderr": str(tmp_path / "engine.log"),
+            "faults": str(tmp_path / "faults.json"),
         }
         (tmp_path / "launch.json").write_text(json.dumps(launch), "utf-8")
         return [sys.executable, "-I", "-S", tap.__file__, str(tmp_path / "launch.json")]

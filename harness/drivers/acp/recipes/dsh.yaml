@@ -9,4 +9,6 @@ env:
 read_call:
   name: read
   arguments: {file_path: "${path}"}
+plan_call: {name: todo_write, arguments: {todos: [{content: "${task}", status: pending}]}}
+shell_call: {name: bash, arguments: {command: "${command}", description: Greet}}
 lacks: [sse, load, commands, permission]

@@ -19,4 +19,5 @@ approval: {ask: default, allow: yolo}
 read_call:
   name: read_file
   arguments: {file_path: "${path}"}
+shell_call: {name: run_shell_command, arguments: {command: "${command}"}}
 lacks: [resume]

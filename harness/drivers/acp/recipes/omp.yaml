@@ -35,6 +35,7 @@ approval: {ask: always-ask, allow: yolo}
 mcp_calls:
   - name: write
     arguments: {path: "xd://mcp__${server}_${tool}", content: "{}"}
+shell_call: {name: bash, arguments: {command: "${command}"}}
 lacks: []
 defects:
   first-prompt:

@@ -27,6 +27,8 @@ files:
 read_call:
   name: read
   arguments: {filePath: "${path}"}
+plan_call: {name: todowrite, arguments: {todos: [{content: "${task}", status: pending, priority: high}]}}
+shell_call: {name: bash, arguments: {command: "${command}", description: Greet}}
 lacks: []
 defects:
   private-servers:

@@ -27,4 +27,6 @@ mcp_calls:
 read_call:
   name: read_file
   arguments: {file_path: "${path}"}
+plan_call: {name: todo_write, arguments: {todos: [{id: "1", content: "${task}", status: pending}]}}
+shell_call: {name: run_shell_command, arguments: {command: "${command}", is_background: false}}
 lacks: []

@@ -6,4 +6,8 @@ env:
   OPENAI_API_KEY: ${model.key}
   SCRIPTED_APPROVAL: ${approval}
   PYTHONUSERBASE: ${python.userbase}
+plan_call:
+  name: update
+  arguments: {updates: [{sessionUpdate: plan, entries: [{content: "${task}", priority: high, status: pending}]}]}
+shell_call: {name: terminal, arguments: {command: "${command}"}}
 lacks: []

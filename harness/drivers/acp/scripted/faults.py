@@ -27,11 +27,22 @@ FAULTS = {
     "no-skills": "reads no skills",
     "wrong-version": "answers initialize with a protocol version that does not exist",
     "needs-login": "refuses to open a session until its owner logs in",
+    "needs-authenticate": "refuses to open a session until its client calls authenticate",
     "no-funds": "refuses each prompt for lack of credit",
     "dies": "exits in the middle of a turn",
     "hangs": "never answers a prompt, cancelled or not",
     "junk": "prints lines that are not JSON on stdout",
-    "floods-stderr": "writes 5 MB to stderr in each turn",
+    "floods-stderr": "writes 5 MB to stderr at its start and in each turn",
+    "slow-start": "takes 6 seconds to answer initialize",
+    "outlives-stdin": "keeps running when its client closes the pipe",
+    "no-images": "does not advertise images, and refuses them",
+    "drops-attachments": "keeps a prompt's images and files from the model",
+    "no-replay": "replays nothing on session/load",
+    "thinks-aloud": "sends its model's reasoning as part of the answer",
+    "trims-pieces": "strips the white space around each piece of an answer",
+    "hides-errors": "ends the turn as usual when its model fails",
+    "crosses-sessions": "sends each answer to the session that was prompted last",
+    "empty-plans": "sends its plans without their tasks",
 }
 
 

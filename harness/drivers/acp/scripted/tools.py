@@ -1,4 +1,4 @@
-"""What the scripted engine offers its model: two tools of its own, and those of the MCP servers it is handed."""
+"""A tool of the scripted engine, and the tools of the MCP servers that it is handed."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from harness.drivers.acp.scripted.faults import active
@@ -24,23 +23,14 @@ class Tool:
     kind: str
     run: Callable[[Json], Awaitable[str]]
     schema: Json = field(default_factory=lambda: {"type": "object"})
+    asks: bool = False
+    """It needs the user's permission, however the engine is set up."""
+    is_reported: bool = True
+    """If not, the client sees only what the tool does, and its errors end the turn."""
 
     def offer(self) -> Json:
         function = {"name": self.name, "description": self.description, "parameters": self.schema}
         return {"type": "function", "function": function}
-
-
-def own_tools(cwd: Path) -> list[Tool]:
-    async def read(arguments: Json) -> str:
-        return cwd.joinpath(arguments["path"]).read_text("utf-8")
-
-    async def wait(_: Json) -> str:
-        return await asyncio.Future[str]()
-
-    return [
-        Tool("read", "Reads a file of the workspace", "read", read),
-        Tool("wait", "Waits until cancelled", "other", wait),
-    ]
 
 
 async def connect(server: Json) -> list[Tool]:

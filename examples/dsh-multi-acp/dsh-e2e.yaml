@@ -1,5 +1,5 @@
 # For dsh-multi-acp 0.2.1. Copy this file beside its package.json, then run `dsh-e2e run routing bridge`.
-# It was written from the plugin's sources and has not been run against the plugin itself.
+# Its values follow the plugin's sources. It is meant to show the plugin as its users have it, bugs included.
 plugin: .
 
 env:
@@ -17,23 +17,23 @@ rows:
     trace: ${home}/trace.log
     # The code's default is 300000, which ends a busy engine's turn. The bundle patch says 0, for no limit.
     promptTimeoutMs: 0
-    # The bundle patch says omp. A resumed `standard` session would then go to whatever omp is on PATH.
-    # To see whether native sessions survive a default engine, write e2e here.
-    defaultEngine: ""
+    # The bundle patch names a default engine, omp, and e2e stands in for that. With "" here, the suites would not see
+    # that a resumed `standard` session goes to the default engine.
+    defaultEngine: e2e
     engines:
       - id: e2e
         command: ${engine.command}
         args: ${engine.args}
         # Extra arguments would reach an engine that does not know them.
         skillDelivery: none
-        # Nobody is there to answer a permission dialog.
-        permissionMode: bypass
 
 bridge:
   # The plugin registers acp-ID for each engine.
   preset: acp-e2e
   contract: dsh-multi-acp
   trace: ${home}/trace.log
+  # It puts each permission request to the user. An engine's permissionMode only picks the engine's arguments.
+  has: [permissions]
   # What the nine tool rows of `presetTools: true` give.
   tools: [
     ask_user_question, bash, edit, glob, grep, job_kill, job_list, job_output, read, read_image, skill, todo_write,

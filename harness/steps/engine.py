@@ -5,7 +5,7 @@ import secrets
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
@@ -13,13 +13,15 @@ from harness.checks import bridge, export, page, routing
 from harness.drivers.acp.scripted.faults import FAULTS
 from harness.drivers.llm.answers import Step as Answer
 from harness.drivers.llm.answers import call, echo
+from harness.drivers.llm.model import FILLER
 from harness.evidence.acp import Frame, exchange_about
+from harness.evidence.relayed import Relayed
 from harness.evidence.turn import Turn
-from harness.steps.context import Context
+from harness.steps.context import Context, Stopped
 from harness.steps.expect import answered_by
 from harness.steps.keys import Name, Party, as_list, one_of
 from harness.steps.logs import judge_log
-from harness.steps.session import TurnStep
+from harness.steps.session import TurnStep, await_preset
 from harness.steps.step import Step
 from harness.system.errors import Halt, Unavailable
 from harness.system.waiting import until
@@ -27,16 +29,33 @@ from harness.system.waiting import until
 # For what a bridge does just after the end of a turn.
 SETTLE_SECONDS = 10
 PICKER = (
-    "The web page makes a blank standard session and then switches its preset, "
-    "which never calls an agent factory again. Read the agentPreset projection at each turn."
+    "The web page makes a blank standard session and then switches its preset. The session keeps its agent and its "
+    "header, and no factory is called, so decide who answers at each turn, by the agentPreset projection."
 )
-RESUME = "The host names no preset when it resumes a session. Read the agentPreset projection."
+RESUME = (
+    "The host names no preset when it resumes a session. The session's own is in the agentPreset projection or, "
+    "before it is live, in the last agent-preset/selected row of its log, and else in the header."
+)
 
 Fault = Annotated[str, one_of(*FAULTS)]
 
 
 def frames_of(context: Context) -> list[Frame]:
     return context.rig.store.read("acp", Frame)
+
+
+async def relayed(context: Context, turn: Turn) -> Relayed:
+    return Relayed(turn, frames_of(context), await context.rig.adopt(turn.session).stored_log())
+
+
+@contextlib.contextmanager
+def misbehaving(context: Context, *faults: str) -> Iterator[None]:
+    engine = context.rig.engine
+    engine.misbehave(*faults)
+    try:
+        yield
+    finally:
+        engine.misbehave(*engine.choice.faults)
 
 
 @contextlib.contextmanager
@@ -46,7 +65,7 @@ def failing_as(context: Context, check: str | None) -> Iterator[None]:
         yield
     except Halt as halt:
         if check and not isinstance(halt, Unavailable) and not halt.check.startswith("page."):
-            if halt.check != check and hasattr(context.rig, "engine"):
+            if not halt.check.endswith(".engine") and halt.check != check and hasattr(context.rig, "engine"):
                 halt.args = (f"{halt}\n{_last_on_tap(frames_of(context))}",)
             halt.check = check
         raise
@@ -71,13 +90,18 @@ class Conversation:
     context: Context
     in_page: bool = False
 
-    async def turn(self, prompt: str, *steps: Answer, optional: bool = True) -> Turn:
+    async def turn(self, prompt: str, *steps: Answer, optional: bool = True, **options: Any) -> Turn:
         """The steps are optional, as the checks say better than an unused step who was not asked."""
         context = self.context
         is_cold = context.track.made_in is not context.rig.host
         with failing_as(context, "resume.engine" if is_cold else "routing.engine"):
-            send = context.page.send if self.in_page else context.track.session.turn
-            return self.keep(await send(prompt, *steps, optional=True))
+            if is_cold and context.track.turns:
+                await await_preset(context, str(context.track.latest.preset))
+            if self.in_page:
+                return self.keep(await context.page.send(prompt, *steps, optional=True))
+            # A bridge may ask the user before it lends the engine a file or a terminal.
+            options = {"approve": True, "optional": True} | options
+            return self.keep(await context.track.session.turn(prompt, *steps, **options))
 
     async def read_nonce(self, *, native: bool = False) -> Turn:
         """A turn in which the engine, or the host's own loop, reads a fresh nonce from a file and repeats it."""
@@ -92,8 +116,9 @@ class Conversation:
         unscripted = [
             request
             for request in self.context.rig.model.requests
-            if (request.party, request.purpose, request.session, request.prompt) == ("host", "turn", turn.session, "")
+            if (request.party, request.session, request.prompt) == ("host", turn.session, "")
             and request.time >= turn.started
+            and (request.purpose == "turn" or (request.purpose == "side" and FILLER in turn.text))
         ]
         return self.context.track.add(replace(turn, requests=[*turn.requests, *unscripted]))
 
@@ -114,7 +139,11 @@ class ReadNonce(EngineTurn):
         turn = await Conversation(context, self.in_page).read_nonce(native=self.read_nonce == "host")
         hint = RESUME if context.track.resumed else PICKER if context.track.switched else ""
         went_native = self.read_nonce == "engine" and turn.native_requests
-        context.expect(answered_by(context, self.read_nonce).saying(hint if went_native else ""))
+        if not context.record(answered_by(context, self.read_nonce).saying(hint if went_native else "")):
+            # Whoever answered may have spoilt the log as well, and that fault must not hide behind this one.
+            if context.track.session.log_path and context.expect(await judge_log(context.track.session)):
+                context.expect(export.downloads(await context.track.session.export()))
+            raise Stopped
         if self.in_page:
             context.expect(page.shows(await context.page.sighting(turn.text.splitlines()[-1])))
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 ENDINGS = ("completed", "error", "aborted", "max-tokens", "blocked", "any")
 
 
-async def with_preset(context: Context, preset: str, action: Callable[[str], Awaitable[T]]) -> T:
+async def await_preset(context: Context, preset: str) -> None:
     """A plugin may register its presets a while after the ready line."""
 
     async def is_listed() -> bool:
@@ -29,10 +29,14 @@ async def with_preset(context: Context, preset: str, action: Callable[[str], Awa
 
     if context.plugin_name and not context.is_control:
         await until(is_listed, LATE_SECONDS)
+
+
+async def with_preset(context: Context, preset: str, action: Callable[[str], Awaitable[T]]) -> T:
+    await await_preset(context, preset)
     try:
         return await action(preset)
     except Halt as halt:
-        if halt.symptom != "timeout" and context.rig.running and not await is_listed():
+        if halt.symptom != "timeout" and context.rig.running and preset not in await context.rig.presets():
             absence = f"the host has no preset {preset!r}, only {', '.join(await context.rig.presets())}"
             halt.args, halt.symptom = ("\n".join(dict.fromkeys([absence, str(halt)])),), "lacking"
         raise

@@ -86,13 +86,17 @@ class Forwarded(Step):
     forwarded: None = None
     promised: bool = True
     """With false, a bridge that passes on none is inconclusive."""
+    switched_off_by: str = ""
+    """The setting that would explain a failure."""
 
     async def take(self, context: Context) -> None:
         connected, frames = context.state(Connected), frames_of(context)
         if context.track.resumed:
             context.expect(bridge_mcp.forwarded_again(frames, connected.wanted, connected.withheld))
         else:
-            context.expect(bridge_mcp.forwarded(frames, connected.wanted, connected.withheld, promised=self.promised))
+            result = bridge_mcp.forwarded(frames, connected.wanted, connected.withheld, promised=self.promised)
+            cause = f"The config switches MCP off by {self.switched_off_by}. If it should, add mcp to `bridge.without`."
+            context.expect(result.saying(cause if self.switched_off_by else ""))
 
 
 class Witness(EngineTurn):

@@ -10,7 +10,7 @@ needs = pytest.mark.dsh_bridge_needs
 
 @needs()
 async def test_the_picked_preset_reaches_the_engine_and_its_death_shows(dsh_bridge_plan):
-    await dsh_bridge_plan(features.death_in_the_page)
+    await dsh_bridge_plan(features.picker_and_death)
 
 
 @needs("mcp", any_engine=True)

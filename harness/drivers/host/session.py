@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from harness.drivers.host.images import Images, image_part
 from harness.drivers.host.instance import Instance
 from harness.drivers.host.turn import PendingTurn, TurnOptions
+from harness.drivers.host.uploads import Files, file_part
 from harness.drivers.llm.answers import Step
 from harness.evidence.export import Export
 from harness.evidence.turn import CommandRun, Turn
@@ -33,15 +34,18 @@ class Session:
     def unfinished(self) -> bool:
         return self.busy_in is self.instance.host
 
-    async def turn(self, prompt: str, *steps: Step, images: Images = (), **options: Unpack[TurnOptions]) -> Turn:
+    async def turn(
+        self, prompt: str, *steps: Step, images: Images = (), files: Files | None = None, **options: Unpack[TurnOptions]
+    ) -> Turn:
         """Send a prompt and wait for its turn to end. With no steps, the model says one new sentence."""
-        return await (await self.prompt(prompt, *steps, images=images, **options)).ended()
+        return await (await self.prompt(prompt, *steps, images=images, files=files, **options)).ended()
 
     async def prompt(
-        self, prompt: str, *steps: Step, images: Images = (), **options: Unpack[TurnOptions]
+        self, prompt: str, *steps: Step, images: Images = (), files: Files | None = None, **options: Unpack[TurnOptions]
     ) -> PendingTurn:
         """Send a prompt and return while its turn runs."""
         content, sent = [{"type": "text", "text": prompt}, *map(image_part, images)], str(uuid.uuid4())
+        content += [await file_part(self.instance, self.id, *file) for file in (files or {}).items()]
         pending = self._expect_turn(prompt, steps, lambda source: source.get("rpcId") == sent, options)
         request = {"requestId": sent, "sessionId": self.id, "mode": "queue", "content": content}
         await self.instance.rpc("session/prompt", {"request": request}, check="turn.starts")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness.plans.bridge.features import picked
+from harness.plans.bridge.features import SHOWN, with_page
 from harness.plans.bridge.routing import BY_ENGINE, RESTART, session
 from harness.plans.bridge.subject import Subject
 from harness.run.plan import Stage
@@ -48,17 +48,18 @@ def filters(subject: Subject) -> list[Stage]:
         ]
     # Only what the engine is handed matters here.
     given = [Misbehave(misbehave=["ignores-servers"]), Connect(connect=entries)]
-    return [Stage("include and exclude match every alias", [*given, *session(subject.preset), BY_ENGINE, Forwarded()])]
+    steps = [*given, *session(subject.preset), BY_ENGINE, _forwarded(subject)]
+    return [Stage("include and exclude match every alias", steps)]
 
 
 def from_the_page(subject: Subject) -> list[Stage]:
     connect, call = Connect(connect={"a": Connection(transport="stdio")}), Witness(witness="stdio", in_page=True)
-    steps = [connect, *picked(subject), _forwarded(subject), call, Download()]
+    steps = [connect, *with_page(subject), SHOWN, _forwarded(subject), call, Download()]
     return [Stage("from the page to the witness and the export", steps)]
 
 
 def _forwarded(subject: Subject) -> Forwarded:
-    return Forwarded(promised=bool(subject.keys.contract))
+    return Forwarded(promised=bool(subject.keys.contract), switched_off_by=subject.mcp_switched_off)
 
 
 def _entry(fields: dict[str, Any], *, withheld: bool) -> tuple[str, Connection]:

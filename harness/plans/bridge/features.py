@@ -1,11 +1,14 @@
 """What a bridge's preset brings with it, what switching it does, and how a turn that is cut short ends."""
 
-from harness.plans.bridge.routing import BY_ENGINE, BY_HOST, ROUTING, session
+from harness.plans.bridge.routing import BY_ENGINE, BY_HOST, ROUTING, session, switched
 from harness.plans.bridge.subject import Subject
 from harness.run.plan import Stage
+from harness.steps.carried.lifetime import NotReplayed, Revived
 from harness.steps.engine import Endless, EngineChanged, EngineCommands, Misbehave, Mounted, ReadNonce, Stored
-from harness.steps.page import Page, Pick
+from harness.steps.page import Open, Page, Pick
 from harness.steps.step import Step
+
+SHOWN = Open(open="shown")
 
 
 def tools(subject: Subject) -> list[Stage]:
@@ -14,21 +17,20 @@ def tools(subject: Subject) -> list[Stage]:
 
 def second_engine(subject: Subject) -> list[Stage]:
     first, second = subject.preset, subject.keys.second_preset
-    steps = [
-        *(*session(first, "first"), BY_ENGINE, *session(second, "second"), BY_ENGINE),
-        *(
-            *session(second, switched_from=first),
-            BY_ENGINE,
-            EngineChanged(engine_changed=("first", "second")),
-            Stored(),
-        ),
-    ]
-    return [Stage("a switch to a second engine", steps)]
+    controls = [*session(first, "first"), BY_ENGINE, *session(second, "second"), BY_ENGINE]
+    switch = [*session(second, switched_from=first), BY_ENGINE, EngineChanged(engine_changed=("first", "second"))]
+    return _after_a_switch(subject, "a switch to a second engine", [*controls, *switch, Stored()])
 
 
 def back_to_native(subject: Subject) -> list[Stage]:
     steps = [*session("standard", switched_from=subject.preset), BY_HOST, Stored()]
-    return [Stage("a switch back to the native loop", steps)]
+    return _after_a_switch(subject, "a switch back to the native loop", steps)
+
+
+def _after_a_switch(subject: Subject, title: str, steps: list[Step]) -> list[Stage]:
+    """A bridge that ignores the picker fails every kind of switch, which is one finding."""
+    plain = switched(subject)
+    return [*plain, Stage(title, steps, plain)]
 
 
 def commands(subject: Subject) -> list[Stage]:
@@ -47,16 +49,24 @@ def timeout(subject: Subject) -> list[Stage]:
 
 
 def death(subject: Subject) -> list[Stage]:
-    steps = [*session(subject.preset), Misbehave(misbehave=["dies"]), Endless(endless="error"), Stored()]
-    died = Stage("the engine's death", steps)
-    return [died, Stage("the turn after the engine died", [Misbehave(misbehave=[]), BY_ENGINE, Stored()], [died])]
+    dying = [Misbehave(misbehave=["dies"]), Endless(endless="error"), Stored()]
+    died = Stage("the engine's death", [*session(subject.preset), BY_ENGINE, *dying])
+    looks = [Stored()] if "replay" in subject.keys.without else [Stored(), NotReplayed()]
+    revived = Stage("the turn after the engine died", [Misbehave(misbehave=[]), Revived(), *looks], [died])
+    return [died] if "revival" in subject.keys.without else [died, revived]
 
 
-def picked(subject: Subject) -> list[Step]:
-    """The page, with a turn that the engine has answered under the preset of its picker."""
-    return [Page(), Pick(pick=subject.preset, reports_as=ROUTING), ReadNonce(read_nonce="engine", in_page=True)]
+def with_page(subject: Subject) -> list[Step]:
+    """`SHOWN` then opens a session that the engine answers. That needs no picker, whose faults would block the rest."""
+    return [*session(subject.preset, "shown"), BY_ENGINE, Page()]
 
 
-def death_in_the_page(subject: Subject) -> list[Stage]:
-    steps = [*picked(subject), Misbehave(misbehave=["dies"]), Endless(endless="error", in_page=True)]
-    return [Stage("the picked preset reaches the engine, and its death shows", steps)]
+def picker_and_death(subject: Subject) -> list[Stage]:
+    page = Stage("load the page", with_page(subject))
+    picking = [Pick(pick=subject.preset, reports_as=ROUTING), ReadNonce(read_nonce="engine", in_page=True)]
+    dying = [SHOWN, Misbehave(misbehave=["dies"]), Endless(endless="error", in_page=True)]
+    return [
+        page,
+        Stage("the picked preset reaches the engine", picking, [page]),
+        Stage("the engine's death shows", dying, [page]),
+    ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from harness.drivers.host.profile import Profile
+from harness.evidence.acp import dig
 from harness.plans.config.bridge import BridgeKeys
 from harness.plans.config.settings import CONFIG_NAME, Settings
 from harness.system.documents import Document
@@ -46,7 +47,7 @@ class Subject:
         plain = {key: value for key, value in engine.items() if key not in ("mcp", "label")}
         second, hasty = plain | {"id": f"{engine['id']}-second"}, plain | {"id": f"{engine['id']}-hasty"}
         engines = [
-            *(plain if each is engine else each for each in config["engines"]),
+            *config["engines"],
             second | {"mcp": "none"},
             hasty | {"promptTimeoutMs": PROMPT_TIMEOUT_MS},
         ]
@@ -54,8 +55,10 @@ class Subject:
             "second_preset": self.keys.second_preset or _preset(second),
             "timeout_preset": self.keys.timeout_preset or _preset(hasty),
         }
-        # The user's own filters would hide the suite's servers.
-        configured = probed.configured(engines=engines, mcp={"enabled": True, "include": [], "exclude": []})
+        # A list of the user's own servers cannot name the suite's. Whether MCP is on stays as the user wrote it.
+        configured = probed.configured(
+            engines=engines, **({"mcp": {"include": []}} if dig(config, "mcp", "include") else {})
+        )
         return replace(configured, keys=self.keys.model_copy(update=presets), no_mcp_preset=_preset(second))
 
     def require(self, features: Collection[str]) -> None:
@@ -72,9 +75,22 @@ class Subject:
             raise Unavailable("mcp.forwarded", "the config does not say how this bridge filters MCP servers", remedy)
 
     def configured(self, **changes: Any) -> "Subject":
-        """With other values in the row of a bridge that follows the contract."""
+        """With other values in the row of a bridge that follows the contract. A mapping keeps its other keys."""
         row, config, _ = self._contract_row()
+        for key, value in changes.items():
+            if isinstance(value, dict) and isinstance(config.get(key), dict):
+                changes[key] = config[key] | value
         return replace(self, profile=self.profile | Profile(rows={row: {**config, **changes}}))
+
+    @property
+    def mcp_switched_off(self) -> str:
+        """The setting by which the config gives the preset's engine no server of the store, if there is one."""
+        if not self.keys.contract:
+            return ""
+        config, engine = self._contract_row()[1:]
+        if engine.get("mcp") in ("none", False):
+            return f"the `mcp` of the engine {engine['id']}"
+        return "`mcp.enabled`" if False in (config.get("mcp"), dig(config, "mcp", "enabled")) else ""
 
     def _contract_row(self) -> tuple[str, Mapping[str, Any], dict[str, Any]]:
         """The id and config of the row that lists the preset's engine, and that engine's entry."""

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 
 from harness.drivers.packages.pack import examine
+from harness.plans.check.bridge import Routing
 from harness.plans.config.settings import Settings
 from harness.plans.exercise.stages import Exercising
 from harness.plans.scenario.saving import host_keys
@@ -48,6 +49,7 @@ class LifeCycle:
         talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
         self.turns = Stage("run turns and a built-in tool call", talk, [self.boot])
         self.page = Stage("load the page", [Page(), Bundle()], [self.boot])
+        self._routing = Routing(settings, [self.boot])
         self._quick = settings.quick
         self._exercising = Exercising(settings.config.exercise, self.turns)
 
@@ -55,6 +57,8 @@ class LifeCycle:
         yield self.pack
         yield self.install
         yield self.compose
+        if course.got_through(self.install):
+            await self._routing.note_if_untested(course.context)
         yield Stage("see that its whole patch applies", [Patched()], [self.compose])
         yield self.imports
         if course.reaches(self.boot):
@@ -80,12 +84,14 @@ class LifeCycle:
         yield Stage("resume a session from before the install", [OldSession()], [self.turns])
         yield self.page
         yield from self._expect.stages([self.turns])
+        yield from self._routing.before()
 
     def _leave(self) -> Iterator[Stage]:
         exporting = [Exports(), Use(use=MAIN), Export()]
         yield (export := Stage("export the sessions", exporting, [self.turns]))
         yield (restart := Stage("restart the host and open the history", [Stop(), Start(), Histories()], [export]))
         yield Stage("resume the session", [Use(use=MAIN), Resume()], [restart])
+        yield from self._routing.after(restart)
         yield from self._exercising.after(restart)
         yield Stage("see which of its listeners ran", [Tally()], [self.turns])
         yield (again := Stage("export the resumed session", exporting, [restart]))

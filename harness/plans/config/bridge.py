@@ -4,10 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from harness.steps.carried.turns import InTurn
 from harness.system.documents import Section
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Feature = Literal["tools", "second-engine", "timeout", "mcp", "mcp-filters", "commands"]
+Feature = Literal[
+    "tools", "second-engine", "timeout", "mcp", "mcp-filters", "commands",
+    InTurn, "two-sessions", "login", "slow-start", "revival", "replay", "shutdown",
+]  # fmt: skip
+MayBeAbsent = Literal["permissions", "images", "files", "thoughts", "plans", "fs", "terminal", "login"]
 
 
 class BridgeKeys(Section):
@@ -23,5 +28,7 @@ class BridgeKeys(Section):
     """A preset for an engine entry whose prompts time out after a few seconds. Not needed with `contract`."""
     without: list[Feature] = Field(default_factory=list)
     """What the bridge does not have. The bridge suite leaves those tests out, and the report says so."""
+    has: list[MayBeAbsent] = Field(default_factory=list)
+    """What the bridge claims. Any other of these features that it lacks is reported as absent, and does not fail."""
     trace: Name | None = None
     """A trace.log in dsh-multi-acp's format, under DSH_HOME. Its fallback reasons are added to failures."""

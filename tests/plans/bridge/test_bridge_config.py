@@ -69,18 +69,32 @@ def test_without_the_contract_the_users_rows_are_left_alone(subject):
     assert mine.equipped().profile.rows == mine.profile.rows
 
 
-def test_the_contract_gives_further_engines_and_lifts_the_users_filters(subject):
+def test_the_contract_gives_further_engines_and_empties_the_users_include(subject):
     mine = subject(ROWS + "bridge: {preset: acp-e2e, contract: dsh-multi-acp}\n")
     equipped = mine.equipped()
     row = equipped.profile.rows["mine"]
     assert {engine["id"]: engine.get("mcp") for engine in row["engines"]} == {
-        "e2e": None,
+        "e2e": "none",
         "e2e-second": "none",
         "e2e-hasty": None,
     }
     assert row["mcp"]["include"] == []
     assert (equipped.keys.second_preset, equipped.keys.timeout_preset) == ("acp-e2e-second", "acp-e2e-hasty")
     assert len(mine.profile.rows["mine"]["engines"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "engine", "setting"),
+    [
+        ("{enabled: false, include: [a]}", "inherit", "`mcp.enabled`"),
+        ("false", "inherit", "`mcp.enabled`"),
+        ("{}", "none", "the `mcp` of the engine e2e"),
+        ("{include: [a]}", "inherit", ""),
+    ],
+)
+def test_mcp_stays_off_where_the_user_switched_it_off(subject, row, engine, setting):
+    rows = ROWS.replace("{include: [only-this]}", row).replace("mcp: none", f"mcp: {engine}")
+    assert subject(rows + "bridge: {preset: acp-e2e, contract: dsh-multi-acp}\n").equipped().mcp_switched_off == setting
 
 
 def test_the_reference_profile_takes_faults():
@@ -93,7 +107,7 @@ def test_the_example_for_dsh_multi_acp_handles_its_traps():
     row = example.profile.rows["multi-acp"]
     assert example.profile.env["DSH_PROFILE"] == "web"
     assert row["trace"] == example.profile.env["DSH_MULTI_ACP_TRACE"] == example.keys.trace
-    assert (row["promptTimeoutMs"], row["defaultEngine"]) == (0, "")
+    assert (row["promptTimeoutMs"], row["defaultEngine"]) == (0, "e2e")
     assert example.keys.tools == subject_of(Settings()).keys.tools
 
 

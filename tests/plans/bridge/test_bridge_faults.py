@@ -3,26 +3,29 @@
 One host carries all the faults, each on an engine of its own.
 """
 
-import re
+import functools
 from dataclasses import replace
 
 import pytest
 
 from harness import Profile
 from harness.plans.bridge import connectors, features, routing
-from harness.plans.bridge.subject import subject_of
-from harness.plans.config.settings import Settings
 from harness.run.plan import Stage
-from harness.run.play import Play
-from harness.steps.context import Context
 from harness.steps.engine import Misbehave
 from harness.system.paths import PLUGINS
 
 CREATED, SWITCHED, RESTART = routing.created, routing.switched, routing.resumed
-TOOLS, SECOND, BACK, COMMANDS = features.tools, features.second_engine, features.back_to_native, features.commands
+TOOLS, COMMANDS = features.tools, features.commands
 CANCEL, TIMEOUT, DEATH = features.cancel, features.timeout, features.death
 STORE, NONE, FILTERS = connectors.store, connectors.none, connectors.filters
 
+
+def last_stage(stages_of):
+    """Without the plain switch before it, which stops a bridge that ignores the picker."""
+    return functools.wraps(stages_of)(lambda subject: [replace(stages_of(subject)[-1], needs=())])
+
+
+SECOND, BACK = last_stage(features.second_engine), last_stage(features.back_to_native)
 IN_ONE_RUN = [
     ("marker-only-preset", TOOLS, "tools.mounted", "missing: ask_user_question, "),
     ("picker-bypasses-factory", SWITCHED, "routing.engine", "the native model answered (model.jsonl:"),
@@ -73,31 +76,6 @@ def faulty_profile():
     )
 
 
-class Trial:
-    """Takes a plan of the suites with one faulty engine, and keeps its results out of our own report."""
-
-    def __init__(self, dsh, engine, **keys):
-        reference, preset = subject_of(Settings()), f"acp-{engine}"
-        keys = {"preset": preset, "timeout_preset": preset, "second_preset": "acp-sound", **keys}
-        self.subject = replace(reference, keys=reference.keys.model_copy(update=keys), no_mcp_preset=preset)
-        self.play = Play(routing.plan_for(self.subject, []), Context(dsh, None, self.subject.plugin))
-        dsh.planned = True
-
-    async def take(self, stages):
-        for stage in stages:
-            await self.play.take(stage)
-
-    async def finish(self):
-        await self.play.context.close()
-        problems = [finding.result for finding in self.play.findings if not finding.result.ok]
-        assert problems, f"every step passed with {self.subject.preset}"
-        return problems[0]
-
-    async def first_problem(self, stages_of):
-        await self.take(stages_of(self.subject))
-        return await self.finish()
-
-
 @pytest.fixture
 async def host(dsh_start):
     return await dsh_start(faulty_profile(), shared=True)
@@ -108,64 +86,70 @@ def turning_red(rows):
 
 
 @pytest.mark.parametrize(("fault", "test", "check", "says"), turning_red(IN_ONE_RUN))
-async def test_a_fault_turns_its_check_red(host, red, fault, test, check, says):
-    problem = await Trial(host, fault).first_problem(test)
+async def test_a_fault_turns_its_check_red(host, trial, red, fault, test, check, says):
+    problem = await trial(host, fault).first_problem(test)
     assert problem.id == check, problem
-    red(problem, says, blame=None if check == "log.turn_stored" else "plugin")
+    red(problem, says, blame="plugin")
 
 
-async def test_a_preset_without_tools_fails_with_no_list_to_compare(host, red):
-    problem = await Trial(host, "marker-only-preset", tools=None).first_problem(TOOLS)
+async def test_a_preset_without_tools_fails_with_no_list_to_compare(host, trial, red):
+    problem = await trial(host, "marker-only-preset", tools=None).first_problem(TOOLS)
     red(problem, "the preset has no file tool, no shell tool, no skill tool", blame="plugin")
 
 
-async def test_filters_that_have_no_effect(host, red):
-    red(await Trial(host, "sound").first_problem(FILTERS), '"left-connectorId" should have been left out')
+async def test_a_fault_of_the_picker_is_one_finding(host, trial):
+    attempt = trial(host, "picker-bypasses-factory")
+    for stages_of in (SWITCHED, features.second_engine, features.back_to_native):
+        await attempt.take(stages_of(attempt.subject))
+    assert [problem.id for problem in await attempt.problems()] == ["routing.engine"]
 
 
-async def test_an_engine_that_cannot_start_is_named(host, red):
-    red(await Trial(host, "missing").first_problem(CREATED), "no-such-engine")
+async def test_filters_that_have_no_effect(host, trial, red):
+    red(await trial(host, "sound").first_problem(FILTERS), '"left-connectorId" should have been left out')
 
 
-async def test_a_dying_engine_gets_the_blame(host, red):
-    trial = Trial(host, "sound")
-    await trial.take([Stage("dies", [Misbehave(misbehave=["dies"])])])
-    red(await trial.first_problem(CREATED), "the engine exited with code 3", blame="engine")
+async def test_an_engine_that_cannot_start_is_named(host, trial, red):
+    red(await trial(host, "missing").first_problem(CREATED), "no-such-engine")
 
 
-async def test_the_trace_adds_its_reason_to_a_failure(host, red):
-    await Trial(host, "uninjected-service-fallback").first_problem(CREATED)
-    problem = await Trial(host, "uninjected-service-fallback", trace="${home}/trace.log").first_problem(CREATED)
+async def test_a_dying_engine_gets_the_blame(host, trial, red):
+    attempt = trial(host, "sound")
+    await attempt.take([Stage("dies", [Misbehave(misbehave=["dies"])])])
+    red(await attempt.first_problem(CREATED), "the engine exited with code 3", blame="engine")
+
+
+async def test_the_trace_adds_its_reason_to_a_failure(host, trial, red):
+    await trial(host, "uninjected-service-fallback").first_problem(CREATED)
+    problem = await trial(host, "uninjected-service-fallback", trace="${home}/trace.log").first_problem(CREATED)
     red(problem, 'cannot get property \\"systemPrompt\\" without inject')
     assert problem.message.count("error-fallback") == 2, "one for each step of this turn, and none of the turn before"
 
 
 @pytest.mark.turns_red("resume.native", "resume.engine", "resume.engine_session", "resume.mcp", "log.valid")
-async def test_the_faults_that_show_after_a_restart(host, red):
+async def test_the_faults_that_show_after_a_restart(host, trial, red):
     """One restart serves them all."""
     runs = []
     for fault, stages_of, check, says in AFTER_A_RESTART:
-        trial = Trial(host, fault)
-        stages = stages_of(trial.subject)
+        attempt = trial(host, fault)
+        stages = stages_of(attempt.subject)
         at = next(index for index, stage in enumerate(stages) if routing.RESTART in stage.steps)
-        await trial.take(stages[:at])
-        runs.append((trial, [replace(stages[at], steps=stages[at].steps[1:]), *stages[at + 1 :]], check, says))
-    await routing.RESTART.take(trial.play.context)
+        await attempt.take(stages[:at])
+        runs.append((attempt, [replace(stages[at], steps=stages[at].steps[1:]), *stages[at + 1 :]], check, says))
+    await routing.RESTART.take(attempt.play.context)
     # Backwards, so that the connector store of the last one is gone before the others load their sessions.
-    for trial, stages, check, says in reversed(runs):
-        await trial.take(stages)
-        problem = await trial.finish()
+    for attempt, stages, check, says in reversed(runs):
+        await attempt.take(stages)
+        problem = await attempt.finish()
         assert problem.id == check, problem
         red(problem, says, blame="plugin")
 
 
 @pytest.mark.turns_red("routing.engine")
-async def test_a_crash_of_the_host_is_reported_with_its_cause(host, red):
-    problem = await Trial(host, CRASH).first_problem(CREATED)
+async def test_a_crash_of_the_host_is_reported_with_its_cause(host, trial, red):
+    problem = await trial(host, CRASH).first_problem(CREATED)
     red(problem, "the host exited with code 1")
     assert '"systemPrompt" without inject' in problem.message
 
 
-def test_no_fault_is_left_untried():
-    source = "".join(path.read_text("utf-8") for path in (PLUGINS / "bridge-faults").glob("*.js"))
-    assert set(re.findall(r"^  (?:async )?'([\w-]+)'\(", source, re.MULTILINE)) == set(FAULTS)
+def test_no_fault_is_left_untried(faults_in):
+    assert faults_in("routing.js", "turns.js", "forwarding.js") == set(FAULTS)

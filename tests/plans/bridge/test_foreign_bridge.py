@@ -30,6 +30,7 @@ def test_a_sound_bridge_passes_routing(repository, run_cli):
     run = run_cli("run", "routing", cwd=repository)
     assert run.code == 0, run.output
     routing = {"routing.engine", "routing.native", "resume.engine", "resume.engine_session", "resume.native"}
+    routing.add("resume.replay")
     assert {entry.id for entry in run.report.checks} == routing | {"log.valid", "log.turn_stored", "export.download"}
     assert "reference bridge" not in run.output
 
@@ -54,7 +55,7 @@ def test_a_bridge_that_forgets_its_sessions_fails_after_the_restart(repository, 
             "session.header.agentPreset",
             "switched",
             "routing.engine",
-            "never calls an agent factory again",
+            "no factory is called",
             id="reads the header's preset",
         ),
         pytest.param(
@@ -118,7 +119,7 @@ def test_a_bridge_that_passes_on_no_servers_is_inconclusive(repository, run_cli,
 def test_what_the_bridge_disclaims_is_left_out_and_noted(repository, run_cli):
     without = "  without: [second-engine, timeout, mcp, commands]\n"
     edit(repository / "dsh-e2e.yaml", "preset: outside-agent\n", f"preset: outside-agent\n{without}")
-    run = run_cli("run", "bridge", "--", "-k", "not page", cwd=repository)
+    run = run_cli("run", "bridge", "--", "-k", "not page and not what_acp_carries", cwd=repository)
     assert run.code == 0, run.output
     assert "not checked, as bridge.without lists them: second-engine, timeout, mcp, commands" in run.output
     assert len({entry.test for entry in run.report.checks}) == 4

@@ -1,0 +1,1 @@
+"""Steps that send all that ACP carries through a bridge. They need the scripted engine."""

@@ -3,11 +3,13 @@
 import inspect
 from typing import Any
 
+import msgspec
 import pytest
 
 from harness.checks.result import Result, failed, result_of
+from harness.report.model import Entry
 from harness.run.blame import Facts, blame, is_open
-from harness.run.case import Case, CheckFailed
+from harness.run.case import Case, CheckFailed, cause_of
 from harness.run.control import has_frame_of, has_other_engine
 from harness.run.dsh import hosts_of
 from harness.run.pool import Starter
@@ -41,7 +43,11 @@ def blame_failures(item: pytest.Item, case: Case) -> None:
         facts = Facts(control is not None and without.bare, is_named, control, has_other_engine(rig))
         blamed = blame(entry, facts)
         # The test has ended at this result, so noise cannot be excused any more.
-        case.report.checks[at] = entry if blamed.ok else blamed  # type: ignore[call-overload]
+        case.report.checks[at] = entry if blamed.ok else _with_blame(entry, blamed)
+
+
+def _with_blame(entry: Entry, blamed: Result) -> Entry:
+    return msgspec.structs.replace(entry, message=blamed.message, blame=blamed.blame, cause=cause_of(blamed))
 
 
 def _can_be_called_again(item: pytest.Function) -> bool:

@@ -68,7 +68,7 @@ class Case:
             test=self.test,
             known=is_known,
             host=self.host,
-            cause=_cause(result),
+            cause=cause_of(result),
             scenario=scenario,
             title=title,
         )
@@ -124,7 +124,8 @@ class Case:
         return tuple(sorted(path.relative_to(run_folder).as_posix() for path in folder.rglob("*") if path.is_file()))
 
 
-def _cause(result: Result) -> str:
+def cause_of(result: Result) -> str:
+    """Results that say the same thing, but for their nonces, counts and addresses, get the same one."""
     told = f"{result.id} {result.verdict} {essence(result.message)}"
     return "" if result.ok else hashlib.sha256(told.encode("utf-8", "replace")).hexdigest()[:12]
 

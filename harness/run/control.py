@@ -17,8 +17,8 @@ from harness.system.errors import Halt
 
 
 def has_frame_of(plugin: str, result: Result) -> bool:
-    """Whether the error was thrown in, or passed through, the plugin's code in the host or in the page."""
-    frame = rf"^\s+at .*(node_modules|plugins)/{re.escape(plugin)}/"
+    """Only in the host: the page loads its bundles under one address, which names many packages."""
+    frame = rf"^\s+at .*node_modules/{re.escape(plugin)}/"
     return bool(re.search(frame, result.message.replace("\\", "/"), re.MULTILINE))
 
 

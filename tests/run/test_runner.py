@@ -101,7 +101,7 @@ def test_scenarios_and_python_tests_get_their_blame_from_a_control(run_cli, faul
 
 def test_a_failure_of_check_is_saved_as_a_short_scenario_that_repeats_it(run_cli, write_plugin):
     config = "expect: {calls: [{tool: working_directory}, {tool: read, arguments: {file_path: absent.txt}}]}"
-    run = run_cli("check", write_plugin({"dsh-e2e.yaml": config}))
+    run = run_cli("check", "--quick", write_plugin({"dsh-e2e.yaml": config}))
     (finding,) = run.problems
     assert (finding.id, finding.blame) == ("turn.tool_result", "host"), "it fails in the same way without the plugin"
     steps = yaml.safe_load((run.folder / finding.scenario).read_bytes())["steps"]

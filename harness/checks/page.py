@@ -7,8 +7,8 @@ from harness.checks.result import Result, check, essence, failed, passed
 from harness.evidence.page import PageEvent, PageState, Sighting
 
 MOST_ERRORS = 5
-# The page catches what a component throws, and only logs it.
-CAUGHT = re.compile(r"\b(Type|Reference|Range|Syntax)Error\b|\bcrashed\b|Minified React error")
+# The host catches what a listener or a selector throws, and only logs it.
+CAUGHT = re.compile(r"\bcrashed\b")
 
 
 @check("page.boots")
@@ -25,7 +25,7 @@ def boots(state: PageState) -> Result:
 @check("page.errors")
 def no_crash(errors: Sequence[PageEvent]) -> Result:
     """A page that is in use may log an error on purpose, such as a refused request. Only a crash counts."""
-    if crashes := [error for error in errors if error.kind == "exception" or CAUGHT.search(error.text)]:
+    if crashes := [error for error in errors if _is_crash(error)]:
         return _noise("something in the page crashed", crashes)
     return passed("nothing in the page crashed")
 
@@ -34,11 +34,25 @@ def no_crash(errors: Sequence[PageEvent]) -> Result:
 def shows(sighting: Sighting) -> Result:
     if sighting.visible:
         return passed(f"the page shows {sighting.target}")
-    return failed(f"the page does not show {sighting.target}\nIt shows: {sighting.text[:1000]!r}").showing("lacking")
+    lines = [f"the page does not show {sighting.target}", *_lines(sighting.errors[::-1])]
+    return failed("\n".join([*lines, f"It shows: {sighting.text[:1000]!r}"])).showing("lacking")
+
+
+@check("page.absent")
+def absent(sighting: Sighting) -> Result:
+    if sighting.visible:
+        return failed(f"the page shows {sighting.target}, which should be absent").showing("unmet")
+    return passed(f"the page does not show {sighting.target}")
+
+
+def _is_crash(error: PageEvent) -> bool:
+    is_uncaught = error.kind == "exception" and not error.is_bad_answer
+    return is_uncaught or error.is_programming_error or bool(CAUGHT.search(error.headline))
 
 
 def _lines(errors: Sequence[PageEvent]) -> list[str]:
-    return [f"{error.ref}: {error.text[:600]}" for error in errors[:MOST_ERRORS]]
+    """A plugin's errors come first: the page's own say only that it failed."""
+    return [error.account for error in sorted(errors, key=lambda error: not error.owner)[:MOST_ERRORS]]
 
 
 def _noise(summary: str, errors: Sequence[PageEvent]) -> Result:

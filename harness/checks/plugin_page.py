@@ -44,22 +44,36 @@ def bundle_listed(package: Package, sources: Mapping[str, str], page: ClientBund
 
 @check("page.tokens")
 def tokens_defined(sources: Mapping[str, str], page: ClientBundle) -> Result:
-    """A fixed fallback does not excuse a token: it is then what shows, in the dark theme too."""
+    """A token with a fallback is left to `token_notes`: the fallback shows, and the screens' contrast is measured."""
     if not any(token.startswith("--dsw-") for token in page.tokens):
         return inconclusive("the page defines no design token at all", "use a host that we have tested")
-    undefined = {token: file for file, text in sources.items() for token in _undefined(text, page.tokens)}
-    if not undefined:
-        return passed("the page defines every design token that the plugin uses")
+    if lines := _accounts(sources, page.tokens, with_fallback=False):
+        return failed("\n".join(lines), "plugin")
+    return passed("each design token that the plugin uses is defined or has a fallback")
+
+
+def token_notes(sources: Mapping[str, str], page: ClientBundle) -> list[str]:
+    return _accounts(sources, page.tokens, with_fallback=True)
+
+
+def _accounts(sources: Mapping[str, str], defined: Collection[str], *, with_fallback: bool) -> list[str]:
+    undefined = {
+        token: file
+        for file, text in sources.items()
+        for token, has_fallback in _undefined(text, defined)
+        if has_fallback == with_fallback
+    }
+    outcome = ", so its fallback shows in both themes" if with_fallback else ""
     lines = []
     for token, file in list(undefined.items())[:MOST_TOKENS]:
-        nearest = difflib.get_close_matches(token, sorted(page.tokens), n=3, cutoff=0.8)
+        nearest = difflib.get_close_matches(token, sorted(defined), n=3, cutoff=0.8)
         hint = f" Similar: {', '.join(nearest)}" if nearest else ""
-        lines.append(f"{file} uses {token}, which the host does not define.{hint}")
-    more = [f"and {len(undefined) - MOST_TOKENS} more"] if len(undefined) > MOST_TOKENS else []
-    return failed("\n".join(lines + more), "plugin")
+        lines.append(f"{file} uses {token}, which the host does not define{outcome}.{hint}")
+    return lines + ([f"and {len(undefined) - MOST_TOKENS} more tokens"] if len(undefined) > MOST_TOKENS else [])
 
 
-def _undefined(text: str, defined: Collection[str]) -> Iterator[str]:
+def _undefined(text: str, defined: Collection[str]) -> Iterator[tuple[str, bool]]:
+    """Each token, and whether a value of the plugin's own ends its chain of fallbacks."""
     excused_until = 0
     for use in TOKEN_USE.finditer(text):
         if use.start() < excused_until:
@@ -72,4 +86,4 @@ def _undefined(text: str, defined: Collection[str]) -> Iterator[str]:
         # Plugins name their own options --dsh-*, and give them a default.
         is_option = use[2] == "," and use[1].startswith("--dsh-") and f"--dsw-{use[1][6:]}" not in defined
         if not is_option and not any(token in defined for token in chain):
-            yield use[1]
+            yield use[1], text[end - 1] == ","

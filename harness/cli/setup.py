@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from harness.checks.turn import SANDBOX_REMEDY
+from harness.drivers import coverage
 from harness.drivers.acp.recipe import choose, install
 from harness.drivers.host.builds import find_build
 from harness.drivers.packages.node import PNPM_VERSION, install_pnpm
@@ -32,7 +33,7 @@ def main(options: argparse.Namespace) -> int:
     for engine in engines:
         choose(engine)  # A misspelt name must not wait for the downloads before it.
     needs: list[Need] = [("host", partial(_host, spec)) for spec in options.dsh or [None]]
-    needs += [("browser", _browser), ("pnpm", _pnpm)]
+    needs += [("browser", _browser), ("pnpm", _pnpm), ("coverage", _coverage)]
     needs += [("sandbox", _sandbox)] if sys.platform == "linux" else []
     needs += [(engine, partial(_engine, engine)) for engine in engines]
     print(f"cache: {cache.cache_dir()}", flush=True)
@@ -67,6 +68,11 @@ async def _pnpm() -> str:
     cache.find_program("node")
     await install_pnpm()
     return PNPM_VERSION
+
+
+async def _coverage() -> str:
+    await coverage.install_libraries()
+    return coverage.LIBRARIES[0]
 
 
 async def _sandbox() -> str:

@@ -82,6 +82,7 @@ def _record_own_outcome(item: pytest.Item, case: Case, call: pytest.CallInfo[Non
 
 def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
     """Keep the evidence, and give the test's part of the report as plain data."""
+    case.keep_coverage(run_folder)
     has_passed = all(entry.ok for entry in case.report.checks)
     evidence = () if has_passed and len(item.session.items) > MOST_OPEN_PASSES else case.keep_evidence(run_folder)
     case.report.checks = [_placed(entry, item, case, evidence, run_folder) for entry in case.report.checks]

@@ -8,6 +8,7 @@ import msgspec
 
 from harness.checks.result import Result
 from harness.report.contributions import Contribution, with_news
+from harness.report.coverage import Coverage
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
 from harness.system.files import read_text
@@ -100,6 +101,7 @@ class Report(msgspec.Struct, kw_only=True):
     compared_with: str = ""
     changes: list[Change] = []
     seconds: dict[str, float] = {}
+    coverage: list[Coverage] = []
 
     def absorb(self, other: "Report") -> None:
         for program, versions in other.versions.items():
@@ -110,6 +112,7 @@ class Report(msgspec.Struct, kw_only=True):
         _add_new(self.shards, other.shards)
         self.checks += other.checks
         self.cells += other.cells
+        self.coverage += other.coverage
         self.contributions = with_news(self.contributions, other.contributions)
         self.seconds |= other.seconds
 

@@ -1,5 +1,6 @@
 """The results and the evidence of one test."""
 
+import contextlib
 import hashlib
 import shutil
 import time
@@ -12,6 +13,7 @@ import msgspec
 from harness.checks.result import Result, essence, inconclusive
 from harness.evidence.records import Defect
 from harness.evidence.store import Store
+from harness.report.coverage import LCOV_NAME
 from harness.report.evidence import folder_name, keep_file, keep_lines
 from harness.report.model import Cell, Entry, RepairUsed, Report
 from harness.report.terminal import describe
@@ -105,6 +107,15 @@ class Case:
     def bare(self) -> bool:
         """Whether nothing but the host's own code has run."""
         return bool(self.rigs) and all(rig.bare for rig in self.rigs) and not self.stores
+
+    def keep_coverage(self, run_folder: Path) -> None:
+        """All the plugins of a run share one file. A single write keeps those of different workers apart."""
+        if self.rigs and (counts := self.rigs[0].store.folder / LCOV_NAME).exists():
+            with contextlib.suppress(OSError):
+                (run_folder / "coverage").mkdir(exist_ok=True)
+                with (run_folder / "coverage" / LCOV_NAME).open("ab", buffering=0) as file:
+                    file.write(counts.read_bytes())
+                counts.unlink()
 
     def keep_evidence(self, run_folder: Path) -> tuple[str, ...]:
         run_folder = unlimited(run_folder)

@@ -110,7 +110,7 @@ async def _look(context: Context) -> AsyncIterator[Result]:
         if problems and not (context.broke_off or rig.model.lenient):
             yield turn.followed_script(problems)
     if context.open_page:
-        yield new_errors(context)
+        yield await new_errors(context)
     if context.is_control:
         return
     if not (context.vetted or context.reloading) and (context.plugin_name or not context.plugin):

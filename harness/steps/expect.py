@@ -83,6 +83,8 @@ class Expect(NotEmpty):
     """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
     page: Sight | None = None
     """What the open page must show."""
+    absent: Sight | None = None
+    """What the open page must not show, once it has settled. Without `within`, that may take 3 seconds to go."""
 
     @property
     def turns_needed(self) -> int:
@@ -120,6 +122,9 @@ class ExpectStep(Step):
         if sight := expect.page:
             text = str(context.fill(sight.text))
             context.expect(page.shows(await context.page.sighting(text, selector=sight.selector, seconds=sight.within)))
+        if sight := expect.absent:
+            text = str(context.fill(sight.text))
+            context.expect(page.absent(await context.page.absence(text, selector=sight.selector, seconds=sight.within)))
 
     @property
     def sought(self) -> Collection[str]:

@@ -1,6 +1,5 @@
 """Use the web UI as a user does."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Annotated, Literal, Self
@@ -10,15 +9,15 @@ from pydantic import Field, model_validator
 from harness.checks import expected, export, page, plugin_page
 from harness.checks.result import Result
 from harness.drivers.packages.contents import client_sources
-from harness.evidence.page import PageState
+from harness.evidence.page import PageEvent
 from harness.steps.context import Context
 from harness.steps.keys import Language, Name, Text, one_of
 from harness.steps.session import ScriptedTurn, with_preset
 from harness.steps.step import Step
+from harness.steps.swallowed import Causes
 from harness.system.documents import Section
 from harness.system.waiting import until
 
-OUTSIDE_RESOURCE = re.compile(r"Failed to load resource: .* (https?://(?!127\.0\.0\.1[:/])\S+)$")
 # For a repaint, which may lag a moment behind the change of theme.
 SETTLE_SECONDS = 3
 
@@ -29,12 +28,28 @@ class SeenErrors(set[str]):
     """The refs of the page's errors that have been judged."""
 
 
-def new_errors(context: Context) -> Result:
-    """Judge what the open page has logged since the last look."""
+async def new_errors(context: Context) -> Result:
+    """Judge what the open page has logged since the last look. An error that has its finding gets no second one."""
     seen = context.state(SeenErrors)
-    errors = [error for error in context.page.recording.errors() if error.ref not in seen]
+    errors = [error for error in await context.page.errors() if error.ref not in seen]
     seen.update(error.ref for error in errors)
-    return page.no_crash(errors)
+    return _with_blame(context, page.no_crash(_unreported(context, errors)), errors)
+
+
+def _unreported(context: Context, errors: list[PageEvent]) -> list[PageEvent]:
+    return [error for error in errors if not _is_ours(context, error) or context.state(Causes).is_new(error.cause)]
+
+
+def _is_ours(context: Context, error: PageEvent) -> bool:
+    return error.owner == context.plugin_name and error.is_programming_error
+
+
+def _with_blame(context: Context, result: Result, errors: list[PageEvent]) -> Result:
+    ours = [error for error in errors if _is_ours(context, error)]
+    for error in ours:
+        if error.entry:
+            context.mark("slot", error.entry, "fail", error.summary)
+    return result.blaming("plugin") if ours else result
 
 
 class Page(Step):
@@ -47,25 +62,36 @@ class Page(Step):
     async def take(self, context: Context) -> None:
         await context.close_page()
         context.open_page = await context.rig.page(language=self.page, wait=False)
-        state = await context.page.state()
-        context.state(SeenErrors).update(error.ref for error in state.errors)
-        boots = page.boots(_without_outside_resources(context, state))
-        if not boots and context.plugin_name:
-            boots = plugin_page.with_wrong_id(boots, context.plugin_name, await _client_sources(context))
-        context.record(boots)
-        if state.usable:
-            context.go_to(await context.page.session())
+        await _judge_load(context)
 
 
-def _without_outside_resources(context: Context, state: PageState) -> PageState:
-    """Whether this machine reaches another site says nothing about the plugin."""
-    errors = []
-    for error in state.errors:
-        if outside := OUTSIDE_RESOURCE.match(error.text):
-            context.note(f"the page could not load {outside[1]}")
-        else:
-            errors.append(error)
-    return replace(state, errors=errors)
+class ReloadPage(Step):
+    """Load the page again, as F5 does. It must become usable."""
+
+    verb = "reload_page"
+    needs = "page"
+    reload_page: None = None
+
+    async def take(self, context: Context) -> None:
+        await context.page.load(wait=False)
+        await _judge_load(context)
+
+
+async def _judge_load(context: Context) -> None:
+    state = await context.page.state()
+    context.state(SeenErrors).update(error.ref for error in state.errors)
+    errors = state.errors
+    if state.usable:
+        for error in (each for each in errors if each.is_failed_request):
+            context.note(f"the page could not load something: {error.headline}")
+        errors = [error for error in errors if not error.is_failed_request]
+        errors = _unreported(context, [each for each in errors if each.kind != "logged" or each.is_programming_error])
+    boots = _with_blame(context, page.boots(replace(state, errors=errors)), errors)
+    if not boots and context.plugin_name:
+        boots = plugin_page.with_wrong_id(boots, context.plugin_name, await _client_sources(context))
+    context.record(boots)
+    if state.usable:
+        context.go_to(await context.page.session())
 
 
 async def _client_sources(context: Context) -> dict[str, str]:
@@ -87,6 +113,8 @@ class Bundle(Step):
         bundles = await read_bundles(context.page, tokens=bool(sources))
         context.expect(plugin_page.bundle_listed(await context.package(), sources, bundles))
         if sources:
+            for note in plugin_page.token_notes(sources, bundles):
+                context.note(note)
             context.expect(plugin_page.tokens_defined(sources, bundles))
 
 
@@ -135,6 +163,36 @@ class Click(Step):
     @property
     def sought(self) -> Collection[str]:
         return [self.click]
+
+
+class Fill(Step):
+    """Put text into a field of the page, or choose from a list."""
+
+    verb = "fill"
+    needs = "page"
+    fill: Text
+    """Its label or placeholder."""
+    value: str
+    """What replaces the field's text, or the option to choose."""
+
+    async def take(self, context: Context) -> None:
+        await context.page.fill(self.fill, str(context.fill(self.value)))
+
+    @property
+    def sought(self) -> Collection[str]:
+        return [self.fill]
+
+
+class Press(Step):
+    """Press a key in the page, where the focus is."""
+
+    verb = "press"
+    needs = "page"
+    press: Text
+    """Such as Enter, Escape or Control+K."""
+
+    async def take(self, context: Context) -> None:
+        await context.page.press(self.press)
 
 
 class Open(Step):

@@ -1,38 +1,36 @@
-"""What a loaded page knows of client bundles and design tokens."""
+"""What a loaded page knows of client bundles, slots and design tokens."""
 
 import re
 
-from harness.drivers.ui.page import DshPage
-from harness.evidence.plugin_host import ClientBundle
-from harness.system.errors import Halt
+import msgspec
 
-PROBE = r"""() => {
-  const boot = window.__DSH_BOOT__
-  const styles = Array.from(document.querySelectorAll('[style]'), (element) => element.style.cssText)
-  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
-    try { styles.push(...Array.from(sheet.cssRules, (rule) => rule.cssText)) } catch { /* of another origin */ }
-  }
-  const bundles = (boot?.batches ?? []).map(({ url }) => new URL(url, document.baseURI))
-  return [
-    boot?.entries?.map(({ id }) => id) ?? null,
-    styles.join('\n').match(/--[\w-]{1,200}\s*:/g)?.join('') ?? '',
-    bundles.map(({ pathname, search }) => pathname + search),
-  ]
-}"""
+from harness.drivers.ui.page import DshPage
+from harness.evidence.page import PageEvent
+from harness.evidence.plugin_host import ClientBundle
+from harness.evidence.screen import Entry, Slots, UnmetWish
+
 DEFINITION = re.compile(r"""(--[\w-]{1,200})(?:\s*:|\\?["'`])""", re.ASCII)
 
 
 async def read_bundles(page: DshPage, *, tokens: bool) -> ClientBundle:
     with page.acting("read the boot list"):
-        boot_list, styles, paths = await page.raw.evaluate(PROBE)
+        boot_list, styles, paths = await page.run("host.boot")
     # A component that is not on screen has not added its styles yet, so the bundles' text is searched as well.
-    texts = [styles, *[await _bundle_text(page, path) for path in paths]] if tokens else []
+    texts = [styles, *[await page.served.script(path) for path in paths]] if tokens else []
     return ClientBundle(boot_list, {token for text in texts for token in DEFINITION.findall(text)})
 
 
-async def _bundle_text(page: DshPage, path: str) -> str:
-    """Not fetched by the page, whose trace would take a second to record these megabytes again."""
-    response = await page.instance.request("GET", path, headers={"accept-encoding": "identity"})
-    if response.status_code != 200:
-        raise Halt("page.tokens", f"the host answered {response.status_code} for the page's bundles at {path[:200]}")
-    return response.text
+async def read_slots(page: DshPage, owners: list[str]) -> Slots | None:
+    """What these packages have put into slots. None if this host's page does not let us see it."""
+    with page.acting("read the slots"):
+        if not (listed := await page.run("slots.list", owners)):
+            return None
+        paths = (await page.run("host.boot"))[2] if listed["unmet"] else []
+    code = "".join([await page.served.script(path) for path in paths])
+    unmet = []
+    for wish in listed["unmet"]:
+        at = await page.served.explain(PageEvent(kind="", text=page.served.translate(wish["stack"])[0]))
+        # A slot exists only while the entry that declares it does.
+        is_known = bool(re.search(rf'"{re.escape(wish["slot"])}": ?\{{\s*kind:', code))
+        unmet.append(UnmetWish(wish["owner"], wish["slot"], at.place, is_known))
+    return Slots(msgspec.convert(listed["entries"], list[Entry]), unmet, listed["slots"])

@@ -5,9 +5,10 @@ from typing import Any
 from playwright.async_api import Locator
 
 from harness.drivers.host.session import Session
+from harness.drivers.ui import scripts
 from harness.drivers.ui.page import DshPage
 
-CURRENT_SESSION = "JSON.parse(localStorage['dsh.sessions.current'] ?? '{}').sessionId"
+CURRENT_SESSION = f"{scripts.function('host.storedSession')}()"
 PICKER_TITLES = {
     "en-US": "Agent preset for the session you are about to start",
     "zh-CN": "即将开始的这个会话所用的 Agent 预设",

@@ -3,24 +3,26 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 from playwright.async_api import BrowserContext, Error, Locator, Page
 from playwright.async_api import TimeoutError as PageTimeout
 
+from harness.drivers import coverage
 from harness.drivers.host.client import EXPORT_ROUTE
 from harness.drivers.host.instance import Instance
 from harness.drivers.host.session import Session
 from harness.drivers.llm.answers import Step
+from harness.drivers.ui import scripts
 from harness.drivers.ui.chromium import Browser
-from harness.drivers.ui.contrast import measure_contrast
 from harness.drivers.ui.labels import LABELS, Labels
-from harness.drivers.ui.recording import Recording
+from harness.drivers.ui.profiler import Profiler
+from harness.drivers.ui.surface import Surface
 from harness.evidence.export import Export
 from harness.evidence.page import PageState, Sighting
 from harness.evidence.turn import Turn
-from harness.system.errors import Halt, RpcError, Symptom, UsageError
+from harness.system.errors import Halt, RpcError, UsageError
 from harness.system.waiting import until
 
 Adopt = Callable[[str], Session]
@@ -29,28 +31,21 @@ COMPOSER = "[data-composer-input]"
 READY_COMPOSER = f"{COMPOSER}[contenteditable=true]"
 DARK = "[data-ds-dark-theme]"
 LOAD_FAILURE = "Failed to load plugins"
-# With only loopback Chromium thinks that it is offline, and the page then never connects.
-ALWAYS_ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })"
-FETCH = """async ([path, method]) => {
-  const response = await fetch(path, { method })
-  const reader = new FileReader()
-  reader.readAsDataURL(await response.blob())
-  await new Promise(resolve => { reader.onloadend = resolve })
-  return [response.status, reader.result.split('base64,')[1] ?? '']
-}"""
+# For the rest of the page to appear after a plugin has thrown while it loads.
+LOAD_GRACE_SECONDS = 20
 
 
-class DshPage:
+class DshPage(Surface):
     """`raw` is the Playwright page, for what a plugin adds to the UI."""
 
     def __init__(self, instance: Instance, adopt: Adopt, context: BrowserContext, raw: Page, labels: Labels) -> None:
-        self.instance = instance
-        self.raw = raw
+        super().__init__(instance, context, raw)
         self._adopt = adopt
         self.labels = labels
-        self.recording = Recording(instance.store, context, raw)
+        self._profiler: Profiler | None = None
+        self.last_session: Session | None = None
+        """The one in which a message was last sent or opened."""
         self._context = context
-        self._origin = ""
 
     @classmethod
     async def create(cls, instance: Instance, adopt: Adopt, browser: Browser, *, language: str, dark: bool) -> Self:
@@ -61,14 +56,28 @@ class DshPage:
             locale=labels.locale, color_scheme="dark" if dark else "light", reduced_motion="reduce"
         )
         context.set_default_timeout(instance.timeouts.page * 1000)
-        await context.add_init_script(ALWAYS_ONLINE)
+        await context.add_init_script(scripts.init_script())
         self = cls(instance, adopt, context, await context.new_page(), labels)
+        self.theme = "dark" if dark else "light"
+        self.cdp = await context.new_cdp_session(self.raw)
         await self.recording.start()
+        if coverage.is_on(instance):
+            self._profiler = await Profiler.start(self.cdp, self.served, coverage.folder(instance))
         notice = self.raw.get_by_role("dialog").get_by_role("button", name=labels.dismiss_notice, exact=True)
-        await self.raw.add_locator_handler(notice, lambda button: button.click())
+        # Not a real click, which a plugin's own dialog may lie in the way of.
+        await self.raw.add_locator_handler(notice, lambda button: button.dispatch_event("click"))
         return self
 
+    @property
+    def language(self) -> str:
+        return self.labels.locale.partition("-")[0]
+
+    async def keep_coverage(self) -> None:
+        if self._profiler and self.traffic.origin and not self.recording.lost:
+            await self._profiler.keep()
+
     async def close(self) -> None:
+        await self.keep_coverage()
         await self.recording.save()
         with contextlib.suppress(Error):
             await self._context.close()
@@ -78,14 +87,16 @@ class DshPage:
         # The composer needs a workspace. Where that RPC is missing, the page itself shows why.
         with contextlib.suppress(RpcError):
             await self.instance.rpc("workspace/create", {"request": {"path": str(self.instance.home.workspace)}})
+        await self.keep_coverage()
+        await self.served.survey()
         with self.acting("open the host"):
-            if self._origin:
+            if self.traffic.origin:
                 await self.raw.goto("about:blank")
             self.recording.new_document()
+            self.traffic.origin = self.instance.host.client.origin
             await self.raw.goto(self.instance.host.launch_url, wait_until="commit")
-        self._origin = self.instance.host.client.origin
         if wait and not (state := await self.state()).usable:
-            errors = "".join(f"\n{error.ref}: {error.text[:600]}" for error in state.errors[:3])
+            errors = "".join(f"\n{error.account}" for error in state.errors[:3])
             raise Halt("page.boots", f"the page did not become usable. It shows: {state.text[:600]!r}{errors}")
 
     async def reload(self) -> None:
@@ -95,41 +106,17 @@ class DshPage:
     async def state(self) -> PageState:
         """Wait until the page is usable or has given up."""
         composer = self.raw.locator(READY_COMPOSER)
-        with contextlib.suppress(PageTimeout):
-            await composer.or_(self.raw.get_by_text(LOAD_FAILURE)).first.wait_for()
+        with self.acting("wait for the page"):
+            await self._appears(composer.or_(self.raw.get_by_text(LOAD_FAILURE)).first, None, LOAD_GRACE_SECONDS)
         usable = await composer.count() > 0
         text = "" if usable else await self.text()
-        return PageState(usable, text, self.recording.errors(), gave_up=LOAD_FAILURE in text)
-
-    async def text(self) -> str:
-        with contextlib.suppress(Error):
-            return await self.raw.locator("body").inner_text(timeout=5000)
-        return ""
-
-    async def sighting(self, text: str = "", *, selector: str = "", seconds: float | None = None) -> Sighting:
-        """Wait for a text, or for an element by Playwright selector that holds that text, to be visible."""
-        target = " with ".join(filter(None, [selector, text and repr(text)]))
-        return await self._sight(self._find(text, selector), target, seconds)
-
-    async def contrast(self, text: str = "", *, selector: str = "") -> float | None:
-        """How well the text of a visible element stands out, from 1 to 21. None if it has no text."""
-        with self.acting("measure the contrast"):
-            return await measure_contrast(self._find(text, selector).filter(visible=True).first, text)
+        return PageState(usable, text, await self.errors(), gave_up=LOAD_FAILURE in text)
 
     async def set_theme(self, *, dark: bool) -> None:
         """Change the system's colour scheme, which the page follows."""
         with self.acting(f"switch to the {'dark' if dark else 'light'} theme"):
-            await self.raw.emulate_media(color_scheme="dark" if dark else "light")
+            await self.prefer_theme("dark" if dark else "light")
             await self.raw.locator(f"body{DARK}" if dark else f"body:not({DARK})").wait_for(state="attached")
-
-    async def click(self, label: str) -> None:
-        """Click what has exactly this name or text. Of several it takes the last, which is in the topmost dialog."""
-        named = self.raw.get_by_role("button", name=label, exact=True).or_(self.raw.get_by_text(label, exact=True))
-        if not (sighting := await self._sight(named, repr(label), None)).visible:
-            absence = f"the page has no {label!r} to click. It shows: {sighting.text[:600]!r}"
-            raise Halt("page.action", absence, symptom="lacking")
-        with self.acting(f"click {label!r}"):
-            await named.filter(visible=True).last.click()
 
     async def tool_call(self, name: str) -> Sighting:
         """Unfold the last turn's work, and look for a call of this tool in it."""
@@ -171,7 +158,7 @@ class DshPage:
 
     async def send(self, prompt: str, *steps: Step, optional: bool = False) -> Turn:
         """Type a prompt, send it, and wait for its turn to end."""
-        session = await self.session()
+        self.last_session = session = await self.session()
         pending = session.await_prompt(prompt, *steps, optional=optional)
         with self.acting(f"send {prompt[:80]!r}"):
             await self.raw.locator(READY_COMPOSER).fill(prompt)
@@ -180,6 +167,7 @@ class DshPage:
 
     async def open_session(self, session: Session) -> None:
         """Click the session in the sidebar. That resumes it."""
+        self.last_session = session
         row = self.raw.locator(f"[data-row-key='session:{session.id}']")
         folded = self.raw.locator("[data-row-key^='workspace:'], [data-row-key^='overflow:']").and_(
             self.raw.locator("[aria-expanded=false]")
@@ -213,7 +201,7 @@ class DshPage:
     async def fetch(self, path: str, method: str = "GET") -> tuple[int, bytes]:
         """Ask a route from inside the page, with the page's own login."""
         with self.acting(f"fetch {path}"):
-            status, body = await self.raw.evaluate(FETCH, [path, method])
+            status, body = await self.raw.evaluate(scripts.call("host.request"), [path, method])
         return status, base64.b64decode(body)
 
     async def fetch_export(self, session: Session) -> Export:
@@ -221,30 +209,8 @@ class DshPage:
         head_status, _ = await self.fetch(path, "HEAD")
         return await session.describe_export(session.stored_lines(), head_status, *await self.fetch(path))
 
-    @contextlib.contextmanager
-    def acting(self, what: str) -> Iterator[None]:
-        """Note an action, and report it as a failed check if the page does not allow it."""
-        self.recording.add("action", what)
-        try:
-            yield
-        except Error as error:
-            late: Symptom = "timeout" if isinstance(error, PageTimeout) else ""
-            ended = "" if self.instance.running else f"\nThe host has exited. {self.instance.host.log_end()}"
-            raise Halt("page.action", f"could not {what}: {error.message[:800]}{ended}", symptom=late) from None
-
     def _picker(self) -> Locator:
         return self.raw.get_by_title(self.labels.preset_picker)
 
     def _preset_name(self, preset: dict[str, Any]) -> str:
         return str(preset.get("name") or self.labels.presets.get(preset["id"], preset["id"]))
-
-    def _find(self, text: str, selector: str) -> Locator:
-        return self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)
-
-    async def _sight(self, found: Locator, target: str, seconds: float | None) -> Sighting:
-        with self.acting(f"look for {target}"):
-            try:
-                await found.filter(visible=True).first.wait_for(timeout=seconds and seconds * 1000)
-            except PageTimeout:
-                return Sighting(target, False, await self.text())
-        return Sighting(target, True)

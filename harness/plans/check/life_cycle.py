@@ -7,10 +7,12 @@ from dataclasses import replace
 from harness.drivers.packages.pack import examine
 from harness.plans.check.bridge import Routing
 from harness.plans.config.settings import Settings
+from harness.plans.exercise.screens import Touring
 from harness.plans.exercise.stages import Exercising
 from harness.plans.scenario.saving import host_keys
 from harness.run.plan import Course, Plan, Stage
 from harness.steps.chat import BuiltInCall, Chat, OldSession, Resume
+from harness.steps.coverage import Coverage
 from harness.steps.exercise.listing import Contributions, Tally
 from harness.steps.host import Leftovers, Start, Stop
 from harness.steps.logs import Export, Exports, Histories
@@ -52,6 +54,7 @@ class LifeCycle:
         self._routing = Routing(settings, [self.boot])
         self._quick = settings.quick
         self._exercising = Exercising(settings.config.exercise, self.turns)
+        self._touring = Touring(settings.config.exercise, self.turns, self.page)
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:
         yield self.pack
@@ -61,6 +64,8 @@ class LifeCycle:
             await self._routing.note_if_untested(course.context)
         yield Stage("see that its whole patch applies", [Patched()], [self.compose])
         yield self.imports
+        if not self._quick:
+            yield Stage("count which of its code runs", [Coverage(coverage="start")], [self.compose])
         if course.reaches(self.boot):
             # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
             browser = asyncio.ensure_future(course.context.rig.browser.connect())
@@ -70,10 +75,17 @@ class LifeCycle:
             yield self.boot
         for stage in self._use():
             yield stage
+        if not self._quick:
+            async for stage in self._touring.first_look(course):
+                yield stage
+        for stage in (*self._expect.stages([self.turns]), *self._routing.before()):
+            yield stage
         if self._quick:
             yield Stage("list what it contributes", [Contributions(quick=True)], [self.turns])
         else:
             async for stage in self._exercising.stages(course):
+                yield stage
+            async for stage in self._touring.use(course):
                 yield stage
         for stage in self._leave():
             yield stage
@@ -83,8 +95,6 @@ class LifeCycle:
         yield Stage("start every preset and compare the tools", [Presets()], [self.turns])
         yield Stage("resume a session from before the install", [OldSession()], [self.turns])
         yield self.page
-        yield from self._expect.stages([self.turns])
-        yield from self._routing.before()
 
     def _leave(self) -> Iterator[Stage]:
         exporting = [Exports(), Use(use=MAIN), Export()]
@@ -94,6 +104,8 @@ class LifeCycle:
         yield from self._routing.after(restart)
         yield from self._exercising.after(restart)
         yield Stage("see which of its listeners ran", [Tally()], [self.turns])
+        if not self._quick:
+            yield Stage("see which of its functions ran", [Coverage(coverage="report")], [self.boot])
         yield (again := Stage("export the resumed session", exporting, [restart]))
         yield (remove := Stage("remove the plugin", [Stop(), Remove()], [again]))
         yield Stage("restart and open the history without it", [Start(), Histories()], [remove])

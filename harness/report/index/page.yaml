@@ -7,8 +7,8 @@ page.attached:
   cause: Nothing listens on the port, or the browser shows no DSH page.
   fix: Start DSH with `--remote-debugging-port=9223`, or give `--cdp`.
 page.boots:
-  means: The start page becomes usable, with no exception and no console error. A request to another site does not
-    count.
+  means: The start page becomes usable, with no exception and no console error. A request to another site, or a 4xx
+    answer other than 404, does not count.
   cause: A client bundle has a wrong id, requires a module that is gone, or throws.
   fix: Mend the first error in the message.
 page.bundle:
@@ -19,8 +19,7 @@ page.tokens:
   means: Every design token that the bundle uses is defined by the host.
   cause: The token was renamed, or never existed.
   fix: Use one that the host defines.
-  limit: It reads `var(--dsw-…)`, `--ds-`, `--dsh-` and `--dsl-`. A fallback to a defined token passes. A fallback
-    to a fixed colour fails, as it ignores the dark theme.
+  limit: It reads `var(--dsw-…)`, `--ds-`, `--dsh-` and `--dsl-`. An undefined token with a fallback is a note.
 page.slots:
   means: Each slot that the plugin fills exists.
   cause: The name is misspelt, or from an older host.

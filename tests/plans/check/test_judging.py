@@ -30,7 +30,13 @@ PAGE = ClientBundle(["a"], {"--dsw-alias-bg", "--dsh-width", "--own"})
 )
 def test_tokens(style, undefined):
     result = plugin_page.tokens_defined({"client.js": style}, PAGE)
-    assert result.ok if undefined is None else f"uses {undefined}," in result.message
+    notes = plugin_page.token_notes({"client.js": style}, PAGE)
+    if "#fff" in style:
+        assert result.ok
+        assert f"uses {undefined}," in notes[0]
+    else:
+        assert not notes
+        assert result.ok if undefined is None else f"uses {undefined}," in result.message
 
 
 def test_a_page_without_tokens_proves_nothing():

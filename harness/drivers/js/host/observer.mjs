@@ -1,11 +1,13 @@
 // Our row in the host. It sees what plugins register, throw and log, and answers questions that no RPC does.
 import { abandonCalls, pendingCalls } from './observer/calls.mjs'
 import { startTracing, stopTracing } from './observer/caught.mjs'
+import { keepCoverage, watchCoverage } from './observer/coverage.mjs'
 import { defaultModel, events, inventory, models, skill } from './observer/inventory.mjs'
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { watchLogs } from './observer/logs.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
 import { parts, registry, tellOfSlowRows } from './observer/rows.mjs'
+import { locate } from './observer/source.mjs'
 import { tick, watchTimers } from './observer/timers.mjs'
 
 /** @import { Host } from './observer/types.d.ts' */
@@ -17,6 +19,8 @@ const ANSWERS = {
   parts, registry, inventory, events, skill, models, defaultModel, tick, startTracing, stopTracing,
   pending: pendingCalls,
   abandon: abandonCalls,
+  coverage: keepCoverage,
+  locate: ({ file, line, column }) => locate({ text: '', file, line: Number(line), column: Number(column) }),
 }
 let isWatching = false
 
@@ -30,6 +34,7 @@ export function watch(root, evidence) {
   isWatching = true
   Error.stackTraceLimit = STACK_FRAMES
   keepJournalsIn(evidence)
+  watchCoverage(`${evidence}/../coverage`)
   watchLogs(root)
   watchRegistrations(root)
   watchTimers()

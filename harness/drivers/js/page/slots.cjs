@@ -1,0 +1,116 @@
+// What each package puts into the page's slots. The page's own list names no owner.
+const { callers } = require('./modules.cjs')
+
+/**
+ * @typedef {{ options: { id?: string, key?: string, label?: unknown } }} HostEntry
+ * @typedef {{ owner: string, slot: string, key: string, registered: { stack: string }, rendered?: boolean }} Entry
+ */
+
+// harness/drivers/ui/recording.py reads the console lines that start with this.
+const MARK = 'dsh-e2e:'
+// A few frames of the framework lie between a service and its caller.
+const FRAMES = 5
+
+/** @type {Map<HostEntry, Entry>} */
+const entries = new Map()
+/** @type {{ owner: string, slot: string, registered: { stack: string } }[]} */
+const wishes = []
+/** @type {any} The page's root context. */
+let root
+
+/** @param {{ kind: string, text: string, owner?: string, entry?: string }} event */
+const report = (event) => console.debug(MARK + JSON.stringify(event))
+/** @param {any} value */
+const describe = (value) => String(value?.stack ?? value)
+/** @param {any} ctx */
+const packageOf = (ctx) => String(ctx?.fiber?.entry?.options?.name ?? '')
+/** @param {Entry} entry */
+const nameOf = ({ slot, key }) => (key ? `${slot}/${key}` : slot)
+
+/** @param {any} slots */
+function attach(slots) {
+  root = slots.ctx.root
+  root.get('slots').onEntryError(
+    /** @type {(slot: string, crashed: HostEntry, error: unknown) => void} */
+    (slot, crashed, error) => {
+      const entry = entries.get(crashed)
+      if (!entry) return
+      // React's own errors have no frame of the component, so the place of its registration follows.
+      const text = `slot entry crashed in '${slot}': ${describe(error)}${entry.registered.stack.replace(/^.*/, '')}`
+      report({ kind: 'crash', text, owner: entry.owner, entry: nameOf(entry) })
+    },
+  )
+  // What a plugin's `apply` or a listener throws goes to a logger that prints nothing.
+  /** @param {{ type: string, args: unknown[] }} message */
+  const forward = ({ type, args }) => type === 'error' && report({ kind: 'logged', text: args.map(describe).join(' ') })
+  root.logger.buffer?.forEach(forward)
+  root.logger.exporter?.({ export: forward })
+}
+
+/** @param {any} exported What a module of the page exports. */
+function watchSlots(exported) {
+  const registry = exported?.SlotRegistry?.prototype
+  if (!registry?.register || !registry.inject) return
+  const { register, inject } = registry
+
+  registry.register = function watched(/** @type {any} */ options, /** @type {unknown[]} */ ...rest) {
+    if (!root) attach(this)
+    const before = new Set(this.entries(options?.name))
+    const dispose = register.call(this, options, ...rest)
+    const added = this.entries(options.name).find((/** @type {HostEntry} */ entry) => !before.has(entry))
+    const key = String(options.key ?? options.id ?? '')
+    if (added) entries.set(added, { owner: packageOf(this.ctx), slot: options.name, key, registered: callers(watched, FRAMES) })
+    return dispose
+  }
+
+  registry.inject = function watched(/** @type {string} */ slot, /** @type {unknown[]} */ ...rest) {
+    if (!root) attach(this)
+    wishes.push({ owner: packageOf(this.ctx), slot: String(slot), registered: callers(watched, FRAMES) })
+    return inject.call(this, slot, ...rest)
+  }
+}
+
+/** @param {HostEntry} entry */
+function labelOf({ options: { label } }) {
+  return label === undefined ? null : String(typeof label === 'function' ? label() : label)
+}
+
+/** @param {any[]} nodes @returns {string[]} */
+const declared = (nodes) => nodes.flatMap(({ name, children }) => [name, ...declared(children ?? [])])
+
+/**
+ * What these packages have registered, and the slots that they wait for in vain. Null if this page does not tell.
+ * @param {string[]} owners
+ */
+function list(owners) {
+  if (!root) return null
+  const slots = root.get('slots')
+  const live = [...entries].filter(([known, { owner, slot }]) => owners.includes(owner) && slots.entries(slot).includes(known))
+  return {
+    entries: live.map(([, { owner, slot, key, rendered }]) => ({ owner, slot, key, rendered: Boolean(rendered) })),
+    unmet: wishes
+      .filter(({ owner, slot }) => owners.includes(owner) && !slots.spec(slot))
+      .map(({ owner, slot, registered }) => ({ owner, slot, stack: registered.stack })),
+    slots: declared(slots.snapshot()),
+  }
+}
+
+/**
+ * The label, in the page's language, of the tab or button that opens an entry. Null if there is no such entry.
+ * @param {string} slot
+ * @param {string} id
+ */
+function label(slot, id) {
+  const entry = root?.get('slots').entries(slot).find((/** @type {HostEntry} */ { options }) => options.id === id)
+  return entry ? (labelOf(entry) ?? '') : null
+}
+
+/**
+ * The kind of right-hand tab that a provider offers in that pane's guide.
+ * @param {string} id
+ */
+function guideKind(id) {
+  return root?.get('sidebarRightTabs')?.guide().find((/** @type {any} */ entry) => entry.providerId === id)?.kind ?? null
+}
+
+module.exports = { entries, guideKind, label, labelOf, list, nameOf, watchSlots }

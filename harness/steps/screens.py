@@ -1,0 +1,176 @@
+"""Visit what the plugin adds to the page."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator
+
+from harness.checks import screen as checks
+from harness.checks.result import passed
+from harness.evidence import screen as seen
+from harness.evidence.screen import KINDS, PLAIN_KINDS
+from harness.steps.context import Context, missing
+from harness.steps.exercise.state import guarded_caller, session_in, wording
+from harness.steps.page import SeenErrors
+from harness.steps.step import Step
+from harness.steps.swallowed import Causes
+from harness.system.documents import suggest
+from harness.system.errors import Halt
+
+if TYPE_CHECKING:
+    from harness.drivers.ui.visits import Visitor
+
+OUTSIDE_SLOTS = "what it adds outside the slots"
+
+
+@dataclass
+class Toured:
+    """`slots` is None until they are listed. `used` is the page in which controls have been used, if any."""
+
+    slots: seen.Slots | None = None
+    visits: list[seen.Visit] = field(default_factory=list)
+    failed: set[str] = field(default_factory=set)
+    used: object = None
+
+
+def _mark(context: Context, entry: str, state: str, reason: str) -> None:
+    context.mark("slot" if entry else "screen", entry or OUTSIDE_SLOTS, state, reason)  # type: ignore[arg-type]
+
+
+def _plugin(context: Context) -> str:
+    return context.plugin_name or missing("a plugin under test")
+
+
+class Slots(Step):
+    """List what the plugin puts into the page's slots. Those that it waits for must exist."""
+
+    verb = "slots"
+    needs = "page"
+    only_looks = True
+    slots: None = None
+
+    async def take(self, context: Context) -> None:
+        from harness.drivers.ui.bundles import read_slots
+
+        slots = context.state(Toured).slots = await read_slots(context.page, [_plugin(context)])
+        if slots is None:
+            context.note(f"the page of dsh {context.rig.build.name} does not tell what a plugin puts into its slots")
+            return
+        for entry in slots.entries:
+            _mark(context, entry.name, "not exercised", "nothing in this run made the page show it")
+        for wish in slots.unmet:
+            result = context.record(checks.slot_exists(wish, slots))
+            _mark(context, wish.slot, "not exercised" if result else "fail", f"the page has no slot {wish.slot}")
+
+
+class Habits(Step):
+    """The host's own page still works: typing, Enter, a readable reply in both themes, and the Settings dialog."""
+
+    verb = "habits"
+    needs = "page"
+    habits: None = None
+
+    async def take(self, context: Context) -> None:
+        from harness.drivers.ui.habits import try_habits
+
+        habits, turn = await try_habits(context.page)
+        context.go_to(context.rig.adopt(turn.session)).add(turn)
+        context.expect(checks.habits_hold(habits))
+
+
+def _screen(screen: str) -> str:
+    kind, _, key = screen.partition("/")
+    if kind not in KINDS:
+        raise ValueError(f"unknown screen {kind!r}. {suggest(kind, KINDS)}")
+    if bool(key) == (kind in PLAIN_KINDS):
+        raise ValueError(f"write {kind} alone" if key else f"add the entry's id, as in {kind}/my-plugin")
+    return screen
+
+
+class Visit(Step):
+    """Click through to a screen, and judge what the plugin shows there in both themes. Pictures are kept."""
+
+    verb = "visit"
+    needs = "page"
+    visit: Annotated[str, AfterValidator(_screen)]
+    """start, conversation, calls, right-pane, session-menu or session-card; or, with /ID, settings, settings-tab, view,
+    panel, plugins-tab, plugins-item, plugin, plugin-row or right-tab."""
+    controls: bool = False
+    """Also fill its fields and click its buttons, under the guard."""
+    if_reachable: bool = False
+    """A screen that cannot be reached is no failure."""
+
+    async def take(self, context: Context) -> None:
+        state, plugin = context.state(Toured), _plugin(context)
+        if not (visitor := await self._arrive(context)):
+            return
+        visit = visitor.visit
+        if state.used is context.page:
+            # What an earlier click has opened may well lie over the host.
+            visit.covered = []
+
+        def faults() -> list[checks.Fault]:
+            return checks.faults(visit, [plugin], wording(context), state.failed)
+
+        if self.controls and not faults():
+            guard = (await guarded_caller(context)).guard
+            if unguarded := guard.unguarded():
+                visit.refusals.append(f"its controls were not used: {unguarded[0].reason}")
+            else:
+                state.used = context.page
+                await visitor.use_controls(lambda: not faults())
+                visit.refusals += [stopped.reason for stopped in guard.stopped()]
+        self._judge(context, visit, faults())
+
+    async def _arrive(self, context: Context) -> "Visitor | None":
+        """A page that has frozen, or that our clicks have left in some mode, is opened anew."""
+        from harness.drivers.ui.visits import Visitor
+
+        if context.page.recording.lost:
+            await self._reopen(context)
+        if self.visit == "calls":
+            context.page.last_session = session = await session_in(context, None)
+            if not context.tracks[session.id].turns:
+                context.tracks[session.id].add(await session.turn("Say hello"))
+        visitor = Visitor(context.page, [_plugin(context)], self.visit)
+        try:
+            await visitor.arrive()
+        except Halt as halt:
+            if context.page.recording.lost or not context.rig.running:
+                raise
+            if context.state(Toured).used is context.page:
+                await self._reopen(context)
+                return await self._arrive(context)
+            if not self.if_reachable:
+                raise
+            context.note(str(halt).partition("\n")[0])
+            return None
+        return visitor
+
+    async def _reopen(self, context: Context) -> None:
+        from harness.drivers.ui.visits import Visitor
+
+        old = context.page
+        await context.close_page()
+        context.open_page = await context.rig.page(language=old.language)
+        context.page.last_session = old.last_session
+        await Visitor(context.page, [_plugin(context)], "start").dismiss_greeting()
+
+    def _judge(self, context: Context, visit: seen.Visit, faults: list[checks.Fault]) -> None:
+        state = context.state(Toured)
+        state.visits.append(visit)
+        judged = (error for error in visit.errors if error.owner or not error.is_programming_error)
+        context.state(SeenErrors).update(error.ref for error in judged)
+        for fault in faults:
+            state.failed.add(fault.entry)
+            _mark(context, fault.entry, "fail", fault.reason)
+            if context.state(Causes).is_new(fault.cause):
+                context.record(fault.result.saying(f"picture: {visit.pictures[-1]}" if visit.pictures else ""))
+        for entry in visit.mounted | visit.drawn:
+            _mark(context, entry, *checks.standing(entry, state.visits))
+        if not faults:
+            context.record(passed(f"the plugin shows no fault on the screen {visit.screen}").named("page.errors"))
+
+    @property
+    def alters_host(self) -> bool:
+        return self.controls

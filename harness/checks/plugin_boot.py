@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
+from harness.evidence.contribution import Registered
 from harness.evidence.plugin_host import Baseline, Composition, Part
 
 COLLISION = re.compile(r"already registered|duplicate ", re.IGNORECASE)
@@ -29,6 +30,15 @@ def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: C
         lines.append(f"{len(waiting)} more rows wait for services: {', '.join(waiting)}")
     ours = not new.isdisjoint(problems) or any(COLLISION.search(state) for state in problems.values())
     return failed("\n".join(lines), "plugin" if ours else "unknown")
+
+
+def naming_rivals(result: Result, registered: Sequence[Registered]) -> Result:
+    """Of a name that is taken, the host does not say who has it."""
+    clashes = [line for line in result.message.splitlines() if COLLISION.search(line)]
+    holders = (each for each in registered if each.plugin and any(f'"{each.name}"' in line for line in clashes))
+    return result.saying(
+        *dict.fromkeys(f'{each.plugin} (row {each.row}) has the {each.kind} "{each.name}"' for each in holders)
+    )
 
 
 def problems_of(dead: Sequence[RowState], parts: Sequence[Part]) -> dict[str, str]:

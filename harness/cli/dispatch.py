@@ -20,7 +20,7 @@ COMMANDS = {
     "reproduce": "turn a reporter's export or log into a scenario",
     "nightly": "run all suites on the pinned and the latest host with the real engines, and say what changed",
     "merge": "join the reports of several shards into one",
-    "init": "write a config and a nightly workflow into a plugin's repository; overwrites nothing",
+    "init": "write a config that pins what a plugin has, a scenario and CI workflows; overwrites nothing",
     "setup": "fill the cache and say what is missing, so that later runs need no network",
 }
 

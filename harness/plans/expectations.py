@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from harness.run.plan import Stage
+from harness.steps.contributes import Contributes, Pinned
 from harness.steps.expect import Expect, ExpectStep
 from harness.steps.host import Restart
 from harness.steps.keys import Language, Name
@@ -31,6 +32,8 @@ class Expectations(Section):
 
     tools: dict[Name, ExpectedTools] = Field(default_factory=dict)
     """Preset id -> the tools that its sessions have."""
+    contributes: Pinned = Field(default_factory=dict)
+    """Kind -> the names that the plugin must have, as the report lists them. Nothing is called for this."""
     calls: list[ExpectedCall] = Field(default_factory=list)
     """Tool calls to make, in order."""
     routes: list[ExpectedRoute] = Field(default_factory=list)
@@ -48,6 +51,9 @@ class Expectations(Section):
         """Each expectation stands alone, so that one that fails hides no other."""
         for preset, tools in self.tools.items():
             yield Stage(f"expect the tools of {preset}", [parse({"offers": preset} | tools.model_dump())], needs)
+        for kind, names in self.contributes.items():
+            opening = [Page()] if kind == "slot" else []
+            yield Stage(f"expect each {kind}", [*opening, Contributes(contributes={kind: names})], needs)
         for call in self.calls:
             yield Stage(f"expect a result of {call.tool}", [_step("call", "tool", call)], needs)
         for route in self.routes:

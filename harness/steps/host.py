@@ -57,7 +57,8 @@ class Start(Step):
         for part in parts:
             if part.waits_for and part not in before.parts:
                 context.note(f"a part of row {part.row} has not run: it waits for {', '.join(part.waits_for)}")
-        context.expect(plugin_boot.rows_started(rows, parts, await context.composition(), before))
+        started = plugin_boot.rows_started(rows, parts, await context.composition(), before)
+        context.expect(started or plugin_boot.naming_rivals(started, await observer.inventory(rig) or []))
 
     async def _second_start(self, context: Context) -> None:
         rig, earlier = context.rig, context.state(Stops).tools

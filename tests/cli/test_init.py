@@ -1,13 +1,19 @@
 import json
 import re
+import shutil
 from importlib import metadata
 
 import pytest
 import yaml
 
 from harness.cli import main
+from harness.cli.init.config import bridge_wiring
 from harness.cli.init.scaffold import own_source
+from harness.evidence.plugin_host import ComposedRow
+from harness.plans.check.discovery import Discovery
 from harness.plans.config.settings import Settings
+from harness.plans.scenario.loading import load
+from harness.system.paths import PLUGINS
 
 
 @pytest.fixture
@@ -42,7 +48,7 @@ def test_no_file_is_overwritten(plugin, capsys):
     assert (plugin / "dsh-e2e.yaml").read_text(encoding="utf-8") == "mine"
     assert (plugin / ".github" / "workflows" / "dsh-e2e.yml").read_text(encoding="utf-8") == "edited"
     assert not (plugin / "elsewhere").exists()
-    assert capsys.readouterr().out.count("kept ") == 6
+    assert capsys.readouterr().out.count("kept ") == 7
 
 
 def test_the_workflow_of_a_plugin_in_a_subfolder_goes_to_the_top(plugin):
@@ -98,3 +104,31 @@ def test_a_file_in_the_way_is_named(plugin, capsys):
     (plugin / ".github").touch()
     assert main(["init"]) == 2
     assert "Cannot write" in capsys.readouterr().err
+
+
+@pytest.mark.thorough
+@pytest.mark.turns_red("exercise.pinned")
+async def test_it_pins_what_the_plugin_has(run_cli, tmp_path, dsh_start, play_on, red):
+    folder = shutil.copytree(PLUGINS / "sound" / "notes", tmp_path / "笔记")
+    assert run_cli("init", cwd=folder).code == 0
+    settings = Settings(config_path=folder / "dsh-e2e.yaml")
+    expect = settings.config.expect
+    assert expect.tools["standard"].names == ["note_add"]
+    assert {"preset": ["note-taker"], "route": ["/notes/count"]}.items() < expect.contributes.items()
+    assert expect.contributes["slot"]
+
+    dsh = await dsh_start(settings.subject)
+    starter = load(folder / "scenarios" / "first.yaml", settings).plan.stages
+    assert all(await play_on(dsh, [*starter, *expect.stages()], plugin=settings.under_test))
+    lost = expect.model_copy(update={"tools": {}, "contributes": {"route": ["/notes/count", "/notes/all"]}})
+    (result,) = await play_on(dsh, list(lost.stages()), plugin=settings.under_test)
+    red(result, "it no longer has the route /notes/all", blame="plugin")
+
+
+def test_a_bridge_gets_its_wiring_as_far_as_it_can_be_told():
+    row = ComposedRow("my-bridge", "a", "a", {"engines": [{"id": "omp", "command": "omp"}]})
+    wiring = bridge_wiring(Discovery(contributes={"preset": ["acp-omp"]}, rows=[row], is_bridge=True))
+    assert yaml.safe_load(wiring.replace("# ", "")) == {
+        "rows": {"my-bridge": {"engines": [{"id": "omp", "command": "${engine.command}", "args": "${engine.args}"}]}},
+        "bridge": {"preset": "acp-omp"},
+    }

@@ -7,6 +7,8 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from harness.cli.init.config import bridge_wiring, expectations, starter_scenario
+from harness.plans.check.discovery import Discovery
 from harness.plans.config.settings import CONFIG_NAME
 from harness.system.errors import UsageError
 
@@ -31,15 +33,19 @@ class Scaffold:
     def has_plugin(self) -> bool:
         return (self.folder / "package.json").is_file()
 
-    def files(self) -> dict[Path, str]:
+    def files(self, found: Discovery) -> dict[Path, str]:
         place = self.folder.relative_to(self.root).as_posix()
         name = "-".join(["dsh-e2e", *re.findall(r"\w+", place)])
         source = _quoted(self.source) if self.source else FROM_VARIABLE
         values = {"name": name, "folder": _quoted(place), "source": source}
         values |= {part: _render(f"{part}.yml", **values).rstrip() for part in ("settings", "install", "report")}
+        plugin = "plugin: ." if self.has_plugin else "# plugin: ."
         workflows = self.root / ".github" / "workflows"
         return {
-            self.folder / CONFIG_NAME: _render("config.yaml", plugin="plugin: ." if self.has_plugin else "# plugin: ."),
+            self.folder / CONFIG_NAME: _render(
+                "config.yaml", plugin=plugin, expect=expectations(found), bridge=bridge_wiring(found)
+            ),
+            self.folder / "scenarios" / "first.yaml": starter_scenario(found),
             self.folder / "dsh-e2e.schema.json": SCHEMA.read_text(encoding="utf-8"),
             workflows / f"{name}.yml": _render("nightly.yml", **values),
             workflows / f"{name}-check.yml": _render("pull-request.yml", **values),

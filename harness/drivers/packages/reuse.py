@@ -19,9 +19,9 @@ class KeptInstall:
         self._package = package
         facts = json.dumps([instance.build.command, package.manifest, sorted(package.files)])
         self._kept = (instance.kept_installs or Path()) / hashlib.sha256(facts.encode()).hexdigest()[:16]
-        # An install script may have changed the files.
+        # Another package of the workspace may have changed, and an install script may have changed the files.
         scripts = package.manifest.get("scripts") or ()
-        is_plain = not self._profile.exists() and not any("install" in name for name in scripts)
+        is_plain = not (self._profile.exists() or package.siblings) and not any("install" in name for name in scripts)
         self._applies = is_plain and instance.kept_installs is not None
         self._is_wanted = instance.reuses_installs
 

@@ -34,7 +34,10 @@ class Routing:
         return self._sessions.after(restart) if self._sessions else iter(())
 
     async def note_if_untested(self, context: Context) -> None:
-        if not self._sessions:
-            code = (text for name, text in (await context.sources()).items() if not name.lower().endswith(".md"))
-            if self._is_given_engine or any(map(SPEAKS_ACP.search, code)):
-                context.note(UNTESTED)
+        if not self._sessions and (self._is_given_engine or await looks_like_a_bridge(context)):
+            context.note(UNTESTED)
+
+
+async def looks_like_a_bridge(context: Context) -> bool:
+    code = (text for name, text in (await context.sources()).items() if not name.lower().endswith(".md"))
+    return any(map(SPEAKS_ACP.search, code))

@@ -26,3 +26,7 @@ exercise.setting:
   means: A changed setting is still there afterwards, also after a restart.
   cause: It is kept only in memory, or saving one setting drops the others.
   fix: Store the whole settings, and read them at the start.
+exercise.pinned:
+  means: The plugin has each command, route, slot and so on that `expect.contributes` lists.
+  cause: It was renamed, or its registration no longer runs.
+  fix: Bring it back or, if it is meant to be gone, take it out of the config.

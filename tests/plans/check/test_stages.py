@@ -1,5 +1,7 @@
 """Single stages, with as many faults in one boot as do not hide each other."""
 
+import re
+
 import pytest
 
 from harness.checks import plugin_history
@@ -35,6 +37,7 @@ async def test_rows_that_do_not_start(drive, red):
     result = (await driver.run("compose", "boot"))["boot.rows"]
     for reason in DEAD_ROWS.values():
         red(result, reason, blame="plugin")
+    assert re.search(r'dsh-(notes|rival-tool) \(row \S+\) has the tool "note_add"', result.message)
     assert "office-to-pdf" not in result.message
     assert "word-count" not in result.message
 

@@ -8,14 +8,9 @@
 # rows:
 #   my-plugin: {stateDir: "${home}/my-plugin"}
 
-# What the plugin must do. Its own tools are called only if they are named here.
-# expect:
-#   tools:
-#     standard: {names: [my_tool]}
-#   calls:
-#     - {tool: my_tool, arguments: {text: hello}, contains: hello}
+# What the plugin must do. What is listed here fails `check` once it disappears.
+@{expect}
 
 # For a bridge to an ACP engine: the preset that must reach the engine. Give the bridge's row
 # `command: "${engine.command}"` and `args: "${engine.args}"` in place of a real engine's.
-# bridge:
-#   preset: acp-e2e
+@{bridge}

@@ -1,0 +1,49 @@
+"""See that the plugin contributes what it is known to. Nothing of it is called."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from harness.checks.contributed import still_there
+from harness.steps.context import Context, missing
+from harness.steps.exercise.state import contributed, session_in
+from harness.steps.keys import Texts, one_of
+from harness.steps.step import Step
+
+KINDS = ("command", "skill", "preset", "provider", "route", "rpc", "slot")
+Kind = Annotated[Literal["command", "skill", "preset", "provider", "route", "rpc", "slot"], one_of(*KINDS)]
+Pinned = dict[Kind, Annotated[Texts, Field(min_length=1)]]
+
+
+class Contributes(Step):
+    """The plugin must have these. A `slot` needs an open page."""
+
+    verb = "contributes"
+    only_looks = True
+    contributes: Annotated[Pinned, Field(min_length=1)]
+    """Kind -> names, as the report lists them."""
+
+    async def take(self, context: Context) -> None:
+        for kind, names in self.contributes.items():
+            context.record(still_there(kind, names, await names_of(context, kind, wanted=set(names))))
+
+
+async def names_of(context: Context, kind: str, *, wanted: set[str] | None = None) -> set[str]:
+    """A preset of the plugin's own is started only if something that is `wanted` may be in it."""
+    if kind == "slot":
+        from harness.drivers.ui.bundles import read_slots
+
+        slots = await read_slots(context.page, [context.plugin_name or missing("a plugin under test")])
+        return {entry.name for entry in slots.entries} if slots else missing("a page that lists its slots")
+    before = (await context.baseline()).presets
+    own_presets = [preset for preset in await context.rig.presets() if preset not in before]
+    if kind == "preset":
+        return set(own_presets)
+    found: set[str] = set()
+    for preset in (None, *own_presets):
+        found |= {
+            each.label for each in await contributed(context, await session_in(context, preset)) if each.kind == kind
+        }
+        if not wanted or wanted <= found:
+            break
+    return found

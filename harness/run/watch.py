@@ -8,7 +8,7 @@ from harness.checks.result import Result, failed, result_of
 from harness.run import loaded
 from harness.steps import swallowed
 from harness.steps.context import Context, Stopped
-from harness.steps.engine import failing_as
+from harness.steps.engine import EngineTurn, failing_as
 from harness.steps.host import LATE_SECONDS
 from harness.steps.page import new_errors
 from harness.steps.step import Step
@@ -33,20 +33,15 @@ async def take(step: Step, context: Context, *, expects_bug: bool = False) -> Ta
 
     async def act() -> None:
         with failing_as(context, step.reports_as):
-            if (crash := _crash(context)) is not None and (
-                step.needs != "nothing" or not context.rig.host.exit_explained
-            ):
-                context.rig.host.exit_explained = True
-                raise Halt("turn.host_alive", crash.message, symptom=crash.symptom)
-            if step.needs != "nothing" and not context.rig.running:
-                raise Halt("turn.host_alive", "the host is not running. Add `- start` before this step.")
+            _require_host(step, context)
             await step.take(context)
 
     taken = await _attempt(act, context)
     if (crash := _crash(context)) is not None:
-        # That is the one finding: whatever else went wrong follows from it.
-        if expects_bug or (taken.problems and step.reports_as) or any(_is_routing(each) for each in taken.problems):
+        names_its_check = step.reports_as or isinstance(step, EngineTurn)
+        if expects_bug or (taken.problems and names_its_check):
             return taken
+        # That is the one finding: whatever else went wrong follows from it.
         context.rig.host.exit_explained = True
         return Taken([*filter(None, taken.results), crash], blocks=True)
     return await _watched(taken, context, expects_bug)
@@ -78,11 +73,8 @@ async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
     try:
         seen = [result async for result in _look(context) if not result.ok]
     except Halt as halt:
-        seen = (
-            []
-            if taken.problems or expects_bug
-            else [crash if (crash := _crash(context)) is not None else result_of(halt)]
-        )
+        crash = _crash(context)
+        seen = [] if taken.problems or expects_bug else [result_of(halt) if crash is None else crash]
     if expects_bug:
         for result in (each for each in seen if each.id != "turn.script"):
             context.note(f"{result.id}: {result.message}")
@@ -132,8 +124,14 @@ def _blocks(result: Result) -> bool:
     return result.verdict == "fail" and result.symptom not in ("noise", "contained")
 
 
-def _is_routing(result: Result) -> bool:
-    return result.id in ("routing.engine", "resume.engine")
+def _require_host(step: Step, context: Context) -> None:
+    """A restart must not cover up a crash that nobody has reported."""
+    rig, needs_host = context.rig, step.needs != "nothing"
+    if (crash := _crash(context)) is not None and (needs_host or not rig.host.exit_explained):
+        rig.host.exit_explained = True
+        raise Halt("turn.host_alive", crash.message, symptom=crash.symptom)
+    if needs_host and not rig.running:
+        raise Halt("turn.host_alive", "the host is not running. Add `- start` before this step.")
 
 
 def _crash(context: Context) -> Result | None:

@@ -78,7 +78,7 @@ def kept_apart(turns: Sequence[Relayed], marks: Sequence[str]) -> Result:
         return failed(f"two sessions share the engine's session {places[0][1]}, so each knows the other's", "plugin")
     for seen in turns:
         if not (answered := engine_answered(seen.turn, seen.frames)).ok:
-            return _in_that_case(answered, "another session had a turn at the same time")
+            return _in_that_case(answered, "with two sessions at once")
     return passed(f"{len(turns)} sessions had a turn at once, and each got its own answer alone")
 
 

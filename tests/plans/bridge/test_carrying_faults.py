@@ -44,7 +44,7 @@ ROWS = [
     ("files-only-advertised", only("fs"), "bridge.fs", "but the file does not exist"),
     ("line-range-ignored", only("fs"), "bridge.fs", "not the content '第2行"),
     ("exit-code-lost", only("terminal"), "bridge.terminal", "not the exitCode 7"),
-    ("sessions-crossed", only("two-sessions"), "bridge.sessions", "shows what the engine sent to the other"),
+    ("sessions-crossed", only("two-sessions"), "bridge.sessions", "two sessions at once"),
     ("login-demand-swallowed", only("login"), "bridge.login", "the engine demanded a login"),
     ("never-started-again", features.death, "bridge.revival", "the engine died in the turn before"),
 ]

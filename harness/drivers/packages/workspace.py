@@ -103,8 +103,9 @@ def _members(root: Path) -> list[Path]:
     patterns = patterns.get("packages") if isinstance(patterns, dict) else patterns
     members: set[Path] = set()
     for pattern in patterns if isinstance(patterns, list) else []:
-        matches = _matches(root, str(pattern).removeprefix("!").split("/"))
-        members = members - matches if str(pattern).startswith("!") else members | matches
+        if isinstance(pattern, str):
+            matches = _matches(root, pattern.removeprefix("!").split("/"))
+            members = members - matches if pattern.startswith("!") else members | matches
     return sorted(member for member in members if (member / "package.json").is_file())
 
 

@@ -124,14 +124,26 @@ async def test_a_build_that_fails(write_plugin, red, tmp_path):
 
 async def test_only_committed_output_stands_in_for_a_build_that_cannot_run(write_files, red):
     manifest = plugin(scripts={"build": "no-such-compiler"}, devDependencies={})
-    folder = write_files({"package.json": manifest, "out.js": "// committed"})
+    folder = write_files({"package.json": manifest, "out.js": "// committed", "p.yml": "[{name: dsh-built}]"})
     package = await pack(folder)
     assert output_of(package) == "// committed"
     assert "it was not built" in package.notes[0]
-    write_files({".gitignore": "out.js"})
+    for change in ({".gitignore": "out.js"}, {".gitignore": "", "out.js": "import './generated.js'"}):
+        write_files(change)
+        with pytest.raises(Halt) as caught:
+            await pack(folder)
+        red(caught.value, "needs the program no-such-compiler", blame="environment", verdict="inconclusive")
+
+
+@pytest.mark.parametrize(("sibling", "spec"), [({"private": True}, "*"), ({}, "file:../words")])
+async def test_a_sibling_that_users_cannot_get(write_files, red, sibling, spec):
+    members = {
+        "a/package.json": plugin(dependencies={"words": spec}),
+        "words/package.json": {"name": "words"} | sibling,
+    }
     with pytest.raises(Halt) as caught:
-        await pack(folder)
-    red(caught.value, "needs the program no-such-compiler", blame="environment", verdict="inconclusive")
+        await pack(write_files({"package.json": {"workspaces": ["*"]}, **members}))
+    red(caught.value, "it depends on words of its workspace", blame="plugin")
 
 
 async def test_a_git_url_gives_each_plugin_at_its_commit(write_files, commit):
@@ -165,6 +177,7 @@ async def test_a_git_url_gives_each_plugin_at_its_commit(write_files, commit):
         ({"pnpm-lock.yaml": "lockfileVersion: '6.0'"}, {}, "pnpm 8"),
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, {"pnpm": {"overrides": {}}}, "pnpm 10"),
         ({"pnpm-lock.yaml": "", "bun.lock": ""}, {"scripts": {"build": "bun build"}}, "bun 1"),
+        ({}, {"devEngines": {"packageManager": {"name": "pnpm", "version": "^11.2.0"}}}, "pnpm 11.2.0"),
         ({"yarn.lock": "# yarn lockfile v1"}, {}, "yarn 1"),
         ({"yarn.lock": "__metadata:"}, {}, "yarn 4"),
         ({}, {"scripts": {"prepack": "tsc && yarn bundle"}}, "yarn 1"),

@@ -126,6 +126,14 @@ async def test_a_dependency_that_the_registry_lacks_is_not_the_plugins_fault(dsh
     red(caught.value, "does not serve @private/helper", blame="environment", verdict="inconclusive")
 
 
+async def test_an_unpublished_sibling_comes_from_the_workspace(dsh_start, registry, write_plugin, write_files):
+    sibling = {"name": "words", "version": "1.0.0"}
+    root = write_files({"package.json": {"workspaces": ["*"]}, "words/package.json": sibling, "words/local.js": ""})
+    dsh = await dsh_start(boot=False)
+    await dsh.add_plugin(write_plugin(folder=root / "plugin", dependencies={"words": "^1"}))
+    assert (dsh.home.profile / "node_modules/words/local.js").exists()
+
+
 async def test_each_gate_can_be_lifted(dsh_start, registry, write_plugin, red):
     script = {"postinstall": "node build.js"}
     registry({"name": "native", "scripts": script}, {"build.js": "require('node:fs').writeFileSync('built', '')"})

@@ -1,15 +1,24 @@
 """Install, build and pack in the copy."""
 
+import posixpath
 import re
 from pathlib import Path
 
+from harness.drivers.packages import contents
 from harness.drivers.packages.building.dependencies import Dependencies
 from harness.drivers.packages.building.failures import CHECK, script_failure
 from harness.drivers.packages.building.managers import called_by, usual
-from harness.drivers.packages.building.project import PACK_SCRIPTS, Project, absent_files, scripts_before_packing
+from harness.drivers.packages.building.project import (
+    PACK_SCRIPTS,
+    REWRITTEN_SPEC,
+    Project,
+    absent_files,
+    scripts_before_packing,
+)
 from harness.drivers.packages.building.site import Site
-from harness.drivers.packages.manifest import read_manifest, write_manifest
-from harness.evidence.package import entry_points, section
+from harness.drivers.packages.imports import ImportReader
+from harness.drivers.packages.manifest import read_manifest, read_tarball, write_manifest
+from harness.evidence.package import Package, inside, section, spellings
 from harness.system import scratch
 from harness.system.errors import Halt, Unavailable
 
@@ -32,6 +41,11 @@ class Builder:
 
     async def tarballs(self) -> dict[Path, Path]:
         """Those of the plugin and of its siblings, by the author's folder."""
+        if names := self._project.out_of_reach():
+            cause = f"it depends on {', '.join(names)} of its workspace, which is private or named by a path"
+            raise Halt(
+                CHECK, f"{cause}, so users cannot install it. Publish that package, or bundle it.", blame="plugin"
+            )
         await self._site.open()
         if self._project.is_plain:
             return {self._project.folder: await self._pack(self._project.folder)}
@@ -91,22 +105,22 @@ class Builder:
     async def _as_committed(self, lack: Unavailable) -> dict[Path, Path]:
         """Output that is in git is what users install from there. Any other may be stale, and proves nothing."""
         project, site = self._project, self._site
-        files = entry_points(project.manifest)
-        rewritten = any(":" in spec for spec in section(project.manifest, "dependencies").values())
-        if not files or absent_files(project.folder, project.manifest) or rewritten:
+        specs = section(project.manifest, "dependencies").values()
+        if absent_files(project.folder, project.manifest) or any(spec.startswith(REWRITTEN_SPEC) for spec in specs):
             raise lack
         await self._start_again()
-        if (await site.run(project.folder, "git", "check-ignore", "--", *files)).code != 1:
+        scripts = section(project.manifest, "scripts")
+        kept = {name: text for name, text in scripts.items() if name not in PACK_SCRIPTS}
+        write_manifest(site.copy_of(project.folder), project.manifest | {"scripts": kept})
+        site.manager = usual("npm")
+        tarball = await self._pack(project.folder, restore=False)
+        files = _needed_files(read_tarball(tarball))
+        is_whole = all(any((project.folder / each).exists() for each in spellings(file)) for file in files)
+        if not is_whole or (await site.run(project.folder, "git", "check-ignore", "--", *files)).code != 1:
             raise lack
-        scripts = {
-            name: text for name, text in section(project.manifest, "scripts").items() if name not in PACK_SCRIPTS
-        }
-        write_manifest(site.copy_of(project.folder), project.manifest | {"scripts": scripts})
-        site.notes.clear()
-        site.manager, self.complete = usual("npm"), False
-        cause = str(lack).splitlines()[0].rstrip(":.")
-        site.note(f"it was not built, and the files that the repository holds were checked instead: {cause}")
-        return {project.folder: await self._pack(project.folder, restore=False)}
+        self.complete, cause = False, str(lack).splitlines()[0].rstrip(":.")
+        site.notes[:] = [f"it was not built, and the files that the repository holds were checked instead: {cause}"]
+        return {project.folder: tarball}
 
     async def _start_again(self) -> None:
         scratch.remove(self._site.top)
@@ -150,3 +164,12 @@ class Builder:
     @property
     def _missing(self) -> list[str]:
         return [name for dependencies in self._dependencies for name in dependencies.missing]
+
+
+def _needed_files(package: Package) -> list[str]:
+    """Those that its manifest names, and those that its code imports."""
+    sources = contents.read_sources(package)
+    named = [each.file for each in contents.references(package, sources) if each.promised]
+    imports = [each for each in ImportReader(package, sources).at_run_time() if not each.optional]
+    imported = [inside(each.specifier, posixpath.dirname(each.file)) for each in imports if each.specifier[:1] == "."]
+    return list(dict.fromkeys(named + imported))

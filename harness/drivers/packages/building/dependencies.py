@@ -154,7 +154,7 @@ class Dependencies:
         if (naming or site.manager.name in ("yarn", "bun")) and (registry := await site.registry()):
             for file in naming:
                 file.write_bytes(PUBLIC_MIRROR.sub(lambda _: registry.encode(), file.read_bytes()))
-            site.env |= site.manager.registry_settings(registry)
+            site.env |= site.manager.settings_for(registry)
 
 
 def _with_spares_optional(_: Path, manifest: Manifest) -> Manifest:

@@ -45,7 +45,9 @@ WANTS_SETTING = re.compile(
     r"|\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)(?: is not set|: unbound)"
 )
 MACHINE = re.compile(
-    r"\bENOSPC\b|\bENOMEM\b|heap out of memory|^Killed$|\bEMFILE\b|fetch failed|Could not resolve host", re.MULTILINE
+    r"\bENOSPC\b|\bENOMEM\b|heap out of memory|^Killed$|\bEMFILE\b|fetch failed|Could not resolve host"
+    r"|EBAD(DEV)?ENGINES?|ERR_PNPM_UNSUPPORTED_ENGINE",
+    re.MULTILINE,
 )
 NOISE = re.compile(r"\s*(at |Progress:|npm (warn|notice)|\+{3,})|.*complete log of this run")
 OWN_BUILD = "build and pack it yourself, and check the tarball"

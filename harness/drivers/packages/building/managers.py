@@ -47,7 +47,7 @@ class Manager:
         if self.is_berry:
             return ["install", *([] if scripts else ["--mode=skip-build"])]
         options = {
-            "npm": ["--no-audit", "--no-fund", "--include=dev", "--loglevel=error"],
+            "npm": ["--no-audit", "--no-fund", "--include=dev"],
             "pnpm": ["--no-frozen-lockfile", "--reporter=append-only"]
             + ([f"--filter={only}...", "--filter={.}"] if only else []),
             "yarn": ["--non-interactive", "--ignore-engines", "--no-progress"],
@@ -60,15 +60,19 @@ class Manager:
             return ["pack", "--out" if self.is_berry else "--filename", str(folder / "package.tgz")]
         if self.name == "bun":
             return ["pm", "pack", "--destination", str(folder)]
-        return ["pack", "--pack-destination", str(folder), *(["--loglevel=error"] if self.name == "npm" else [])]
+        # Unless forced, npm refuses a package whose `devEngines` names another manager.
+        return ["pack", "--pack-destination", str(folder), *(["--force"] if self.name == "npm" else [])]
 
-    def registry_settings(self, registry: str) -> dict[str, str]:
+    def settings_for(self, registry: str) -> dict[str, str]:
         if self.is_berry:
             return {
                 "YARN_NPM_REGISTRY_SERVER": registry,
                 "YARN_UNSAFE_HTTP_WHITELIST": urlsplit(registry).hostname or "",
             }
-        return {"yarn": {"YARN_REGISTRY": registry}, "bun": {"BUN_CONFIG_REGISTRY": registry}}.get(self.name, {})
+        return {
+            "yarn": {"YARN_REGISTRY": registry, "YARN_IGNORE_ENGINES": "true"},
+            "bun": {"BUN_CONFIG_REGISTRY": registry},
+        }.get(self.name, {})
 
     async def fetch(self) -> Path:
         """The folder of its command, in our cache unless it is the user's npm."""
@@ -88,7 +92,9 @@ def usual(name: str) -> Manager:
 
 def manager_of(root: Path, manifest: Manifest) -> Manager:
     """By `packageManager`, else by the lock file, else by what the scripts call."""
-    if pinned := PINNED.match(str(manifest.get("packageManager"))):
+    engines = manifest.get("devEngines")
+    wanted = section(engines, "packageManager") if isinstance(engines, dict) else {}
+    if pinned := PINNED.match(str(manifest.get("packageManager") or f"{wanted.get('name')}@{wanted.get('version')}")):
         return Manager(pinned[1], pinned[2])
     called = called_by(manifest)
     locked = [name for file, name in LOCK_FILES.items() if (root / file).is_file()]

@@ -42,6 +42,7 @@ class Project:
             or any(spec.startswith(REWRITTEN_SPEC) for spec in specs)
             or (isinstance(publish, dict) and publish.keys() - NPM_PUBLISH_KEYS)
             or self.siblings
+            or self.bundled
         )
 
     @property
@@ -56,7 +57,26 @@ class Project:
     @property
     def siblings(self) -> list[Path]:
         """The packages of its workspace that its users get with it."""
-        return self.workspace.needed_by(self.folder, "dependencies")
+        needed = self.workspace.needed_by(self.folder, "dependencies")
+        return [folder for folder in needed if self.workspace.members[folder]["name"] not in self.bundled]
+
+    @property
+    def bundled(self) -> list[str]:
+        """The dependencies that go into its own tarball."""
+        listed = self.manifest.get("bundleDependencies", self.manifest.get("bundledDependencies"))
+        return listed if isinstance(listed, list) else list(section(self.manifest, "dependencies")) if listed else []
+
+    def out_of_reach(self) -> list[str]:
+        """Its siblings that no user can get: private ones, and those that it names by a path."""
+        specs, manifests = (
+            section(self.manifest, "dependencies"),
+            [self.workspace.members[each] for each in self.siblings],
+        )
+        return [
+            manifest["name"]
+            for manifest in manifests
+            if manifest.get("private") is True or specs.get(manifest["name"], "").startswith(("file:..", "link:"))
+        ]
 
     @property
     def other_builds(self) -> list[tuple[Path, str]]:

@@ -20,7 +20,6 @@ SETTINGS = {
     "npm_config_engine_strict": "false",
     "npm_config_minimum_release_age": "0",
     "npm_config_strict_dep_builds": "false",
-    "npm_config_loglevel": "error",
     "COREPACK_ENABLE_STRICT": "0",
     "SKIP_YARN_COREPACK_CHECK": "1",
     "YARN_ENABLE_IMMUTABLE_INSTALLS": "false",
@@ -61,9 +60,8 @@ class Site:
         )
         self.env |= {name: str(cache.cache_dir() / place) for name, place in stores.items()}
         self.env |= {"DSH_HOME": str(self.work / "dsh"), "GIT_CEILING_DIRECTORIES": str(self.work)}
-        del self.env["pnpm_config_loglevel"]
-        if self.manager.name != "npm":
-            del self.env["npm_config_loglevel"]
+        if self.manager.name == "npm":
+            self.env["npm_config_loglevel"] = "error"
         if self.manager.is_berry:
             self.env |= {ours: self.env[theirs] for theirs, ours in YARN_SPELLINGS.items() if theirs in self.env}
 

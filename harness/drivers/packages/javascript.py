@@ -13,9 +13,11 @@ LOADS = Query(
     LANGUAGE,
     """(import_statement source: (string)) @static
     (export_statement source: (string)) @static
-    (call_expression function: (import) arguments: (arguments . (string))) @call
-    (call_expression function: (identifier) @callee arguments: (arguments . (string) .)
-        (#any-of? @callee "require" "__require")) @call""",
+    (call_expression function: (import) arguments: (arguments . [(string) (template_string)])) @call
+    (call_expression function: (identifier) @callee arguments: (arguments . [(string) (template_string)] .)
+        (#any-of? @callee "require" "__require")) @call
+    (pair key: (property_identifier) @key value: (_) @factory (#eq? @key "factory"))
+    (method_definition name: (property_identifier) @key (#eq? @key "factory")) @factory""",
 )
 NAMES = Query(LANGUAGE, "[(identifier) (shorthand_property_identifier_pattern)] @name")
 FUNCTIONS = {"arrow_function", "function_declaration", "function_expression", "method_definition", "program"}
@@ -31,6 +33,8 @@ BINDS = {
 PASSES_ON = {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
 # Where a value stands in one of these, the code asks whether it exists or chooses between hosts.
 TESTS = {"binary_expression", "unary_expression", "ternary_expression", "if_statement"}
+# Each step up costs a walk down from the root.
+FARTHEST_ANCESTOR = 60
 
 
 def imports_in(file: str, source: str) -> list[Import]:
@@ -41,7 +45,19 @@ def imports_in(file: str, source: str) -> list[Import]:
     }
     static = [Import(file, _string(node, "source"), _imported_names(node)) for node in found.get("static", [])]
     variables = _Variables(root)
-    return static + [_call(file, node, variables) for node in found.get("call", [])]
+    renamed = [call for factory in found.get("factory", []) for call in _renamed_requires(factory, variables)]
+    calls = [_call(file, node, variables) for node in found.get("call", []) + renamed]
+    return static + [each for each in calls if "${" not in each.specifier]
+
+
+def _renamed_requires(factory: Node, variables: "_Variables") -> list[Node]:
+    """A page bundle is given `require` as the parameter of its factory, which a minifier renames."""
+    listed = factory.child_by_field_name("parameters")
+    parameter = next(iter(listed.named_children), None) if listed else factory.child_by_field_name("parameter")
+    if not parameter or _text(parameter) == "require":
+        return []
+    calls = [call for use in variables.uses(parameter) if (call := _parent(use)).type == "call_expression"]
+    return [call for call in calls if _text(_field(call, "arguments")).startswith(('("@', "('@", "(`@"))]
 
 
 def _call(file: str, call: Node, variables: "_Variables") -> Import:
@@ -83,7 +99,7 @@ class _Variables:
             elif parent.type == "variable_declarator" and _field(parent, "name").type == "object_pattern":
                 for part in _field(parent, "name").named_children:
                     key, variable = part.child_by_field_name("key") or part, part.child_by_field_name("value") or part
-                    uses[_text(key)] += self._uses(variable)
+                    uses[_text(key)] += self.uses(variable)
             elif parent.type in TESTS:
                 return set()
         return {name for name, nodes in uses.items() if any(map(_is_needed, nodes)) and not any(map(_is_tested, nodes))}
@@ -95,10 +111,10 @@ class _Variables:
         if parent.type == "arguments" and _text(_field(_parent(parent), "function")).startswith("__toESM"):
             return self._holders(_parent(parent))
         if parent.type == "variable_declarator" and _field(parent, "name").type == "identifier":
-            return self._uses(_field(parent, "name"))
+            return self.uses(_field(parent, "name"))
         return [value]
 
-    def _uses(self, binding: Node) -> list[Node]:
+    def uses(self, binding: Node) -> list[Node]:
         if not self._by_name:
             for node in QueryCursor(NAMES).captures(self._root).get("name", []):
                 self._by_name[_text(node)].append(node)
@@ -119,9 +135,8 @@ def _scope_declared_in(name: Node) -> Node | None:
         return None
     is_var = parent.type == "variable_declarator" and _parent(parent).type == "variable_declaration"
     is_own_name = parent.type == "function_declaration" and node.type == "identifier"
-    return next(
-        each for each in _ancestors(parent if is_own_name else node) if each.type in (FUNCTIONS if is_var else BLOCKS)
-    )
+    around = _ancestors(parent if is_own_name else node)
+    return next((each for each in around if each.type in (FUNCTIONS if is_var else BLOCKS)), None)
 
 
 def _is_needed(value: Node) -> bool:
@@ -144,14 +159,18 @@ def _is_catch(node: Node) -> bool:
 
 def _unwrapped(value: Node) -> Node:
     """Bundlers write a call as (0, module.name)()."""
-    while _parent(value).type in ("parenthesized_expression", "sequence_expression"):
-        value = _parent(value)
+    for around in _ancestors(value):
+        if around.type not in ("parenthesized_expression", "sequence_expression"):
+            break
+        value = around
     return value
 
 
 def _ancestors(node: Node) -> Iterator[Node]:
-    while node.parent:
-        yield (node := node.parent)
+    for _ in range(FARTHEST_ANCESTOR):
+        if not (parent := node.parent):
+            return
+        yield (node := parent)
 
 
 def _parent(node: Node) -> Node:

@@ -39,6 +39,7 @@ def test_whether_the_code_is_prepared_for_an_absence(source, optional):
         (f"const e = {REQUIRE}; [].map(e => e.trim()); for (const e of []) e.pop(); {{ let e = ''; e.at() }}", ""),
         (f"const ui = {REQUIRE}; jsx(ui.New ?? ui.Old); ui.open?.(); if (ui.close) ui.close()", ""),
         (f"const {{ Icon }} = {REQUIRE}; typeof Icon === 'function' && jsx(Icon)", ""),
+        ("load({ factory: (e) => { let p = e(`@host/ui`); p = f(p, 1); p.open() } })", "open"),
         (f"const ui = {REQUIRE}; if ('open' in ui) ui.open()", ""),
     ],
 )

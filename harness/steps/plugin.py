@@ -72,7 +72,7 @@ class Add(Step):
         context.reloading = context.rig.running
         for lifted in overruled:
             context.state(Overruled).lines.append(f"The check went on with {lifted}.")
-            context.note(f"all after the install ran with {lifted}. If nothing else fails, that alone is in the way")
+            context.note(f"the steps after the install ran with {lifted}. If none of them fails, that change is enough")
         if package.siblings:
             context.note(f"{', '.join(package.siblings)} came from its workspace. Its users need them published")
         if not overruled:

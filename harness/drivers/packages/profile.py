@@ -110,7 +110,7 @@ def _refusal(instance: Instance, package: Package, done: process.Finished) -> Ha
     if package.manifest_has_bom:
         return Halt("install.add", f"{BOM_HINT}\n{message}", blame="plugin")
     if exemptions := EXEMPTION.findall(done.output):
-        lifted = "its version range lifted"
+        lifted = "its version range widened"
         return Gate(message, lifted, partial(_exempt, instance, exemptions))
     if "ERR_PNPM_IGNORED_BUILDS" in done.output and (ignored := IGNORED_BUILDS.search(done.output)):
         names = list(dict.fromkeys(re.sub(r"(?<=.)@.*", "", each) for each in ignored[1].split(", ")))

@@ -26,6 +26,7 @@ _SHORTENED = re.compile(r"(?<![\w-])[\w-]{8,}+(?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=
 _STABLE = re.compile(r"[\w.-]+", re.ASCII)
 _BACKSLASHES = r"(?:\\|%(?:25)*5[Cc]){0,64}+"
 _SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f", " ": r"\+|%2B"}
+_SHORTEST = 6
 _LONGEST_PATTERN = 500
 _MOST_LEARNT = 200
 
@@ -115,7 +116,7 @@ def _spelling(part: str) -> str:
 
 
 def redact(text: str) -> str:
-    return mask(text, [*find_secrets(text), *_known_in(text)])[0]
+    return mask(text, [*find_secrets(text), *_known_in(text)])[0] if len(text) >= _SHORTEST else text
 
 
 def redact_and_learn(text: str) -> str:

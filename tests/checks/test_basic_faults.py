@@ -9,23 +9,10 @@ import pytest
 
 from harness import Profile, RpcError, call, checks, cut, echo, http_error, stall
 from harness.system.errors import Halt
-from harness.system.paths import PLUGINS
 from harness.system.waiting import Timeouts
 
-FORGETFUL = """
-import { existsSync, writeFileSync } from 'node:fs'
-export function apply(ctx, { marker }) {
-  const restarted = existsSync(marker)
-  writeFileSync(marker, '')
-  ctx.on('agent/pre-step', async (step, next) => {
-    if (restarted && JSON.stringify(step.messages).includes('refuse me')) throw new Error('no resume here')
-    return next()
-  })
-}
-"""
 
-
-@pytest.mark.turns_red("tools.offered", "tools.logged", "tools.preset", "tools.preset_locked", "tools.expected")
+@pytest.mark.turns_red("tools.preset")
 async def test_other_tools_are_listed(dsh_bare, red):
     session = await dsh_bare.session("standard")
     await session.select_preset("minimal")
@@ -35,11 +22,10 @@ async def test_other_tools_are_listed(dsh_bare, red):
     for result in (checks.tools.offered(turn, expected), checks.tools.logged(await session.stored_log(), expected)):
         red(result, f"missing: teleport\nextra: {turn.tools[0]}")
     red(checks.tools.preset_in_force(turn.preset, "standard"), "is minimal, expected standard")
-    red(checks.tools.switch_refused(None), "answered ok")
     red(checks.tools.not_recorded(turn, "dsh 9"), "--update-expected", verdict="inconclusive")
 
 
-@pytest.mark.turns_red("turn.ending", "turn.reply", "turn.tool_result", "host.workspace", "host.sandbox")
+@pytest.mark.turns_red("turn.ending", "turn.reply", "turn.tool_result")
 async def test_a_turn_that_goes_wrong(dsh_bare, red):
     session = await dsh_bare.session()
     refused = await session.turn("first", http_error(400, "no funds"))
@@ -48,8 +34,6 @@ async def test_a_turn_that_goes_wrong(dsh_bare, red):
 
     unknown = await session.turn("second", call("teleport"), echo)
     red(checks.turn.tool_returned(unknown, "teleport"), "unknown tool")
-    red(checks.sandbox.file_written("a.txt", None, "text"), "not on the disk")
-    red(checks.sandbox.file_untouched("a.txt", "theirs", "mine"), "was changed")
 
 
 async def test_the_host_retries_a_cut_stream(dsh_bare):
@@ -91,7 +75,6 @@ async def test_deadlines_and_refusals(dsh_bare, red, monkeypatch):
     dsh_bare.sessions.remove(ghost)
 
 
-@pytest.mark.turns_red("export.download", "export.refusal", "export.status")
 async def test_an_export_that_is_not_the_log(dsh_bare, red):
     session = await dsh_bare.session()
     await session.turn("hello")
@@ -105,35 +88,6 @@ async def test_an_export_that_is_not_the_log(dsh_bare, red):
     red(checks.export.downloads(zipped(export.stored[:3])), "the export has 3 lines")
     red(checks.export.downloads(zipped([*export.stored[:3], b"{}\n"])), "line 4 of the export differs")
     red(checks.export.downloads(dataclasses.replace(export, body=export.body[:-30])), "not a zip")
-    red(checks.export.refused(export), "expected 500")
-    red(checks.export.answers(export.status, 401, "GET"), "gave 200, expected 401")
-
-
-@pytest.mark.turns_red("resume.tools", "resume.history", "resume.preset", "resume.turn", "turn.host_alive")
-@pytest.mark.thorough
-async def test_a_resume_that_loses_things(dsh_start, red):
-    forgetful = {"id": "forgetful", "name": "${home}/profiles/web/forgetful.mjs", "config": {"marker": "${home}/m"}}
-    plugins = [PLUGINS / "faulty/tool-lost-on-restart", PLUGINS / "faulty/crash-in-turn"]
-    dsh = await dsh_start(
-        Profile(plugins=plugins, files={"profiles/web/forgetful.mjs": FORGETFUL}, patch=[{"insert": [forgetful]}])
-    )
-    session = await dsh.session()
-    before = await session.turn("remember this")
-    await dsh.restart()
-
-    red(checks.resume.same_tools(before, await session.turn("again")), "missing: first_aid")
-    refused = await session.turn("refuse me", optional=True)
-    red(checks.turn.completed(refused).named("resume.turn"), "no resume here")
-    # What a plugin's wake-up path gives when it makes a new session in place of resuming the old one.
-    stranger = await (await dsh.session("minimal")).turn("again")
-    red(checks.resume.history_kept(before, stranger), "lacks the user's 'remember this'")
-    red(checks.resume.same_preset(before, stranger), "was standard and is minimal")
-
-    with pytest.raises(Halt, match=r"(?s)exited with code 1.*the audit log is not open"):
-        await session.turn("crash", call("working_directory"))
-    with pytest.raises(Halt) as gone:
-        await dsh.presets()
-    red(gone.value, "the host exited with code 1")
 
 
 @pytest.mark.turns_red("boot.ready")

@@ -78,7 +78,7 @@ async def test_an_export_that_a_plugin_serves(dsh, red):
         red(checks.export.answers((await guest.get(EXPORT_ROUTE)).status_code, 401, "GET"), "gave 200, expected 401")
 
 
-@pytest.mark.turns_red("resume.preset", "resume.history")
+@pytest.mark.turns_red("resume.preset", "resume.tools", "resume.history")
 async def test_a_resume_that_starts_afresh(dsh, red):
     session = await dsh.session("minimal")
     before = await session.turn("remember this")
@@ -86,4 +86,5 @@ async def test_a_resume_that_starts_afresh(dsh, red):
     await start(dsh, "resumes-afresh")
     after = await session.turn("again")
     red(checks.resume.same_preset(before, after), "was minimal and is standard")
+    red(checks.resume.same_tools(before, after), "missing: bash")
     red(checks.resume.history_kept(before, after), "lacks the user's 'remember this'")

@@ -1,4 +1,4 @@
-"""The checks that scenarios add, on evidence made by hand. suites/bugs shows most of them on the real host."""
+"""The checks that scenarios add, on evidence made by hand. test_host_faults.py turns them red on the real host."""
 
 import pytest
 
@@ -15,7 +15,6 @@ def request(text, *tools):
     return ModelRequest(schemas=[ToolSchema(name) for name in tools], messages=[Message("user", text)])
 
 
-@pytest.mark.turns_red("tools.instructions")
 def test_instructions_must_name_offered_tools(red):
     red(scenario.names_only_offered_tools(request(CATALOGUE, "run_code")), "call skill, but offers only run_code")
 
@@ -32,14 +31,12 @@ def test_each_real_fix_of_the_catalogue_passes(fixed):
     assert scenario.names_only_offered_tools(fixed)
 
 
-@pytest.mark.turns_red("turn.request")
 def test_request_text(red):
     assert scenario.request_says(request("one"), contains=["one"], lacks=["two"])
     red(scenario.request_says(request("one"), contains=["two"]), "lacks 'two'")
     red(scenario.request_says(request("one"), lacks=["one"]), "holds 'one'")
 
 
-@pytest.mark.turns_red("boot.row")
 def test_row_state(red):
     rows = [RowState("up", "a", True, "active"), RowState("down", "b", True, "failed", "it threw")]
     assert scenario.row_is(rows, "up", active=True)
@@ -49,7 +46,6 @@ def test_row_state(red):
     red(scenario.row_is(rows, "up", active=False), "expected: inactive")
 
 
-@pytest.mark.turns_red("log.turns")
 def test_a_lost_turn(red):
     built = LogBuilder()
     built.turn("one", "first")

@@ -49,9 +49,8 @@ def test_a_misspelt_last_host_stops_the_run_at_once(run_cli):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("suite", ["mcp", "resume", "export", "ui"])
-def test_each_passes_on_the_older_host(run_cli, suite):
-    run = run_cli("run", suite, "--dsh", OLD, timeout=3000)
+def test_the_basic_suites_pass_on_the_older_host(run_cli):
+    run = run_cli("run", "mcp", "resume", "export", "ui", "--dsh", OLD, timeout=3000)
     assert run.code == 0, run.output
 
 

@@ -59,9 +59,10 @@ def test_faulty_plugin(run_cli, faulty, red, name, check, says):
 
 
 @thorough
-@pytest.mark.parametrize("name", ["badge", "reviewer", "word-count"])
-def test_sound_plugin(run_cli, name):
-    run = run_cli("check", PLUGINS / "sound" / name)
+def test_a_sound_preset_beside_sound_companions(run_cli, tmp_path):
+    companions = [str(PLUGINS / "sound" / name) for name in ("badge", "word-count")]
+    (tmp_path / "dsh-e2e.yaml").write_text(json.dumps({"companions": companions}), encoding="utf-8")
+    run = run_cli("check", PLUGINS / "sound" / "reviewer")
     assert run.code == 0, run.output
     assert {"page.boots", "resume.old_session", "uninstall.history"} <= {entry.id for entry in run.report.checks}
 

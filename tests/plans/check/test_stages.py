@@ -12,6 +12,7 @@ DEAD_ROWS = {
     "entry-left-out": "lib/index.js",
     "throws-in-apply": "did not start: RangeError: the cache size must be positive",
     "throws-in-part": 'threw: TypeError: tool "shout" must declare output',
+    "throws-cut-text": "no room for notes",
     "waits-for-service": "spellChecker",
     "duplicate-tool": 'tool "working_directory" is already registered',
     "duplicate-route": 'duplicate exact route "/status"',

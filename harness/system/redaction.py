@@ -68,13 +68,14 @@ def _secrets_in(value: object, held: str, but: Collection[str]) -> Iterator[str]
             is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before) and str(item)[:1] != "-"
             yield from named(before, item) if is_flag else _secrets_in(item, held, but)
     elif isinstance(value, str) and (held or len(value) > 8):
-        if held == "sure" or (held and _NO_WORD.match(value)):
+        # A placeholder is no secret, and a saved scenario needs it.
+        if (held == "sure" or (held and _NO_WORD.match(value))) and "${" not in value:
             yield re.sub(r"(?i)^(bearer|basic|token) ", "", value.strip())
         for start, end in find_secrets(value):
             yield from {value[start:end], unquote(value[start:end])}
         for setting in _SETTING.finditer(value):
             text = setting[setting.lastindex or 0]
-            if setting[1] != "key" and secrecy(setting[1]) == "sure" and not is_code(text):
+            if setting[1] != "key" and secrecy(setting[1]) == "sure" and not is_code(text) and "${" not in text:
                 yield text
         if value.lstrip().startswith(("{", "[")):
             with contextlib.suppress(ValueError, RecursionError):

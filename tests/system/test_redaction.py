@@ -143,6 +143,11 @@ def test_a_secret_that_a_strangers_log_has_labelled_is_masked_where_it_comes_bac
     assert redact("q7w8e9r0t1") == MASK
 
 
+def test_a_placeholder_is_no_secret():
+    keep_secrets_in(rows := {"token": "${witness.token}", "a.env": "API_KEY=${model.key}"})
+    assert redact_values(rows) == rows
+
+
 def test_a_saved_scenario_keeps_its_shape():
     keep_secrets_in(env := {"API_KEY": PLANTED, "password": "abcdef", "DB_PASS": 12345678, "SIZE": 3})
     saved = redact(dump(redact_values({"env": env, "steps": [{"prompt": f"{PLANTED} is mine"}]})))

@@ -8,6 +8,8 @@ from harness.system.documents import RelativePath
 
 
 def _as_variable(value: Any) -> Any:
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("a variable cannot hold a NUL. Put a text with \\0 in single quotes.")
     return str(value).lower() if isinstance(value, bool) else value
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import pydantic
 
+LONGEST_NAME = 255
+
 
 class Section(pydantic.BaseModel):
     """The base of every mapping in such a file. Docstrings under its fields become the JSON Schema's descriptions."""
@@ -32,6 +34,8 @@ def _stay_inside(name: str) -> str:
     path = PureWindowsPath(name)  # Takes both kinds of slash.
     if path.anchor or ".." in path.parts or not path.parts:
         raise ValueError(f"{name!r} must be a relative path without '..'")
+    if "\0" in name or any(len(part.encode()) > LONGEST_NAME for part in path.parts):
+        raise ValueError(f"no file can have this name: it holds a NUL, or more than {LONGEST_NAME} bytes")
     return path.as_posix()
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.system.waiting import Timeouts
+
 TOOLS, STORE, COMMAND = "lib/tools.js", "lib/store.js", "lib/command.js"
 
 
@@ -63,3 +65,30 @@ async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     red(outcome.about("command /tasks"), "words.joined is not a function\nlib/command.js:10", blame="plugin")
     red(outcome.about("prompt variable"), "input: task_add")
     assert outcome.states["task_search"] == ("not exercised", "the config skips it")
+
+
+async def test_bugs_in_the_rarer_kinds(exercised, red):
+    recall = (
+        "ctx.on('session/event', (_, { type, data }) => type === 'user/message' && decodeURI(data.content[0].text))"
+    )
+    outcome = await exercised(
+        "unusual",
+        ("index.js", "messages.length", "messages.all.length"),
+        ("index.js", "  serve(ctx)", f"  serve(ctx)\n  {recall}"),
+        ("index.js", "'tools/execute'", "'tool/execute'"),
+        ("server.js", "this.rings }", "rings }"),
+        ("server.js", "String(payload.text ?? '')", "endpoint.upper()"),
+        ("server.js", "Date.now() }", "`${new Date('today').getTime()} ms` }"),
+        ("tools.js", "async () => agent.session.id", "async () => { for (;;); }"),
+        config={"skip": ["wait_for_bell", "check_isbn", "explain", "grep_line", "plot", "weather"]},
+        timeouts=Timeouts(turn=20),
+    )
+
+    red(outcome.about("hook session/event"), "URIError", blame="plugin")
+    red(outcome.about("provider parrot"), "index.js:13", blame="plugin")
+    red(outcome.about("rpc bell/count"), "ReferenceError: rings is not defined", blame="plugin")
+    red(outcome.about("rpc /bell-rpc"), "endpoint.upper is not a function", blame="plugin")
+    red(outcome.about("route /api/bell/time"), "NaN ms", blame="plugin")
+    red(outcome.about("tool which_session"), "freezes the whole host", blame="plugin")
+    red(outcome.about("hook tool/execute"), "it has tools/execute", blame="plugin")
+    assert len(outcome.problems) == 7

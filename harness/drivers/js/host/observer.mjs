@@ -6,17 +6,15 @@ import { defaultModel, events, inventory, models, skill } from './observer/inven
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { watchLogs } from './observer/logs.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
-import { parts, registry, tellOfSlowRows } from './observer/rows.mjs'
+import { isRunning, parts, registry, tellOfSlowRows } from './observer/rows.mjs'
 import { locate } from './observer/source.mjs'
 import { tick, watchTimers } from './observer/timers.mjs'
 
 /** @import { Host } from './observer/types.d.ts' */
 
-// Node's ten frames seldom reach from a library down to the plugin that called it.
-const STACK_FRAMES = 25
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
 const ANSWERS = {
-  parts, registry, inventory, events, skill, models, defaultModel, tick, startTracing, stopTracing,
+  isRunning, parts, registry, inventory, events, skill, models, defaultModel, tick, startTracing, stopTracing,
   pending: pendingCalls,
   abandon: abandonCalls,
   coverage: keepCoverage,
@@ -32,7 +30,6 @@ let isWatching = false
 export function watch(root, evidence) {
   if (isWatching) return
   isWatching = true
-  Error.stackTraceLimit = STACK_FRAMES
   keepJournalsIn(evidence)
   watchCoverage(`${evidence}/../coverage`)
   watchLogs(root)

@@ -100,7 +100,8 @@ export function noteError(thrown, registration) {
   // With no frame of the plugin's, it is the host that slipped.
   if (nature === 'mistake' && !owner && frames.some(({ file }) => isHostFile(file))) nature = 'deliberate'
   // A library may stumble over input that it should have refused, such as a file of another format.
-  const isInLibrary = packageOf(frames.find(({ file }) => packageOf(file))?.file ?? '')?.name !== owner?.name
+  const thrower = packageOf(frames.find(({ file }) => packageOf(file))?.file ?? '')
+  const isInLibrary = thrower && !isInstalled(thrower.name)
   if (nature === 'mistake' && (isInLibrary || place?.file.includes('node_modules/'))) nature = 'value'
   record({
     plugin: registration?.plugin ?? owner?.name ?? '',

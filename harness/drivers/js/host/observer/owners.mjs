@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url'
 
 const OUR_FOLDER = resolve(fileURLToPath(import.meta.url), '../..') + sep
 const PROFILE = join(process.env.DSH_HOME ?? '', 'profiles', 'web')
+const CALLER_FRAMES = 9
 const PLACE = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/
 const HOST_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]|[\\/]node_modules[\\/]@deepseek-ai[\\/]/i
 export const CORDIS_FILE = /[\\/]@deepseek-ai[\\/]cordis[\\/]/
@@ -17,11 +18,11 @@ const packages = new Map()
 
 /**
  * The frames of a stack. One of a built-in function has no file.
- * @param {string} stack
+ * @param {string} trace
  * @returns {Frame[]}
  */
-export function framesOf(stack) {
-  return stack.split('\n').filter((text) => /^\s+at /.test(text)).map((text) => {
+export function framesOf(trace) {
+  return trace.split('\n').filter((text) => /^\s+at /.test(text)).map((text) => {
     const [, place = '', line, column] = PLACE.exec(text) ?? []
     const file = place.startsWith('file:') ? fileURLToPath(place) : isAbsolute(place) ? place : ''
     return { text: text.trim(), file, line: Number(line), column: Number(column) }
@@ -74,9 +75,18 @@ export function isInstalled(name) {
   return name in (manifestIn(PROFILE).dependencies ?? {})
 }
 
+/** @param {number} depth */
+export function stack(depth) {
+  const { stackTraceLimit } = Error
+  Error.stackTraceLimit = depth
+  const text = new Error().stack ?? ''
+  Error.stackTraceLimit = stackTraceLimit
+  return framesOf(text)
+}
+
 /** The nearest frame that is neither ours, nor Node's, nor the framework's. */
 export function caller() {
-  return framesOf(new Error().stack ?? '')
+  return stack(CALLER_FRAMES)
     .find(({ file }) => file && !file.startsWith(OUR_FOLDER) && !CORDIS_FILE.test(file) && !file.includes(CONNECTION))
 }
 

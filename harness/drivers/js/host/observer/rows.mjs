@@ -4,6 +4,7 @@
 
 const PENDING = 0
 const LOADING = 1
+const ACTIVE = 2
 const FAILED = 3
 const SLOW_START_MS = 2000
 
@@ -38,6 +39,17 @@ export async function parts(_question, ctx) {
     }
   }
   return found
+}
+
+/**
+ * Whether all of a package's rows run, with all their parts. The host's own list costs far more, as it reads manifests.
+ * @param {{name: string}} question
+ * @param {Host} ctx
+ */
+export function isRunning({ name }, ctx) {
+  const own = [...ctx.get('loader').entries()].filter((entry) => `${entry.options.name}/`.startsWith(`${name}/`))
+  const hasFailed = [...fibers(ctx)].some((fiber) => fiber.state === FAILED && own.includes(fiber.entry))
+  return !hasFailed && own.every((entry) => entry.disabled || entry.fiber?.state === ACTIVE)
 }
 
 /**

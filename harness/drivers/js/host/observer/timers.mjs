@@ -2,12 +2,13 @@
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { watched } from './calls.mjs'
-import { framesOf, isInstalled, packageOf } from './owners.mjs'
+import { isInstalled, packageOf, stack } from './owners.mjs'
 import { noteFor } from './registrations.mjs'
 import { locate } from './source.mjs'
 
 /** @import { Host, Registration } from './types.d.ts' */
 
+const TIMER_FRAMES = 16
 const GO_BETWEENS = /[\\/](cordis|cordis-plugin-timer|observer)[\\/]/
 /** @type {Map<Registration, () => unknown>} */
 const ticks = new Map()
@@ -18,7 +19,7 @@ const ticks = new Map()
  * @param {Registration['describe']} describe
  */
 function noteCaller(kind, describe) {
-  const frame = framesOf(new Error().stack ?? '').find(({ file }) => file && !GO_BETWEENS.test(file))
+  const frame = stack(TIMER_FRAMES).find(({ file }) => file && !GO_BETWEENS.test(file))
   const plugin = packageOf(frame?.file ?? '')?.name
   if (!frame || !plugin || !isInstalled(plugin)) return undefined
   const { file, line } = locate(frame)

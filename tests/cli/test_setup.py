@@ -11,21 +11,21 @@ from harness.system.paths import FIXTURES
 
 
 @pytest.mark.parametrize(
-    ("system", "machine", "version", "has_wheel"),
+    ("system", "machine", "release", "has_wheel"),
     [
-        ("linux", "x86_64", "#1 SMP", True),
-        ("linux", "aarch64", "#1 SMP", True),
-        ("linux", "riscv64", "#1 SMP", False),
-        ("win32", "AMD64", "10.0.26100", True),
-        ("win32", "ARM64", "10.0.26100", False),
-        ("darwin", "arm64", "Darwin Kernel Version 23.0.0: Fri Sep 15", True),
-        ("darwin", "x86_64", "Darwin Kernel Version 22.6.0: Wed Jul  5", False),
+        ("linux", "x86_64", "6.1.0-18-generic", True),
+        ("linux", "aarch64", "6.1.0-18-generic", True),
+        ("linux", "riscv64", "6.1.0-18-generic", False),
+        ("win32", "AMD64", "11", True),
+        ("win32", "ARM64", "11", False),
+        ("darwin", "arm64", "23.0.0", True),
+        ("darwin", "x86_64", "22.6.0", False),
     ],
 )
-def test_the_host_is_a_dependency_only_where_it_has_a_wheel(system, machine, version, has_wheel):
+def test_the_host_is_a_dependency_only_where_it_has_a_wheel(system, machine, release, has_wheel):
     project = tomllib.loads((FIXTURES.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     hosts = [each for each in map(Requirement, project["dependencies"]) if each.name == releases.DISTRIBUTION]
-    environment = {"sys_platform": system, "platform_machine": machine, "platform_version": version}
+    environment = {"sys_platform": system, "platform_machine": machine, "platform_release": release}
 
     assert {str(each.specifier) for each in hosts} == {f"=={releases.pinned_version()}"}
     assert any(each.marker.evaluate(environment) for each in hosts) == has_wheel

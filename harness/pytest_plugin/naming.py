@@ -35,9 +35,12 @@ def again(item: pytest.Item, scenario: Path | None = None) -> str:
     ours = scenario or item.path.resolve().is_relative_to(SUITES) or item.config.inipath == SUITES / "pytest.ini"
     target = shown(scenario).as_posix() if scenario else untagged(test_name(item))
     command = [*(["dsh-e2e", "run"] if ours else ["pytest"]), target]
+    one_of_many = item.path == SUITES / "plugin" / "catalogue.py"
+    if one_of_many:
+        command = ["dsh-e2e", "check", item.callspec.params["source"]]  # type: ignore[attr-defined]
     own_host = item.callspec.params.get("dsh_build") if hasattr(item, "callspec") else None
     for option, flag in FLAGS.items():
-        if scenario and option in ("dsh_config", "dsh_plugin"):
+        if (scenario or one_of_many) and option in ("dsh_config", "dsh_plugin"):
             continue
         given = own_host if own_host and option == "dsh_host" else item.config.getoption(option)
         for value in given if isinstance(given, list) else filter(None, [given]):

@@ -96,6 +96,8 @@ def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
 
 
 def _placed(entry: Entry, item: pytest.Item, case: Case, evidence: tuple[str, ...], run_folder: Path) -> Entry:
+    if entry.plugin or entry.again:
+        return entry  # It comes from a plugin's own check, among many.
     if entry.ok:
         return msgspec.structs.replace(entry, plugin=case.plugin)
     scenario = name if (name := f"{folder_name(case.test)}/{entry.scenario}") in evidence else ""

@@ -14,6 +14,7 @@ from filelock import AsyncFileLock
 from harness.system import folders, process, progress
 from harness.system.errors import Unavailable
 
+DOWNLOADS_VARIABLE = "DSH_E2E_DOWNLOADS"
 INSTALL_SECONDS = 900
 # A host's first boot unpacks 83 MB, and on a full disk it fails with errors that name another cause.
 LEAST_FREE_MB = 150
@@ -22,6 +23,11 @@ SPACE_REMEDY = "free some space, or set DSH_E2E_CACHE to a folder that you can w
 
 def cache_dir() -> Path:
     return Path(os.environ.get("DSH_E2E_CACHE") or platformdirs.user_cache_dir("dsh-e2e", False)).absolute()
+
+
+def downloads_dir() -> Path:
+    """Where package managers keep what plugins depend on."""
+    return Path(os.environ.get(DOWNLOADS_VARIABLE) or cache_dir())
 
 
 async def ensure(name: str, fill: Callable[[Path], Awaitable[None]]) -> Path:

@@ -19,6 +19,8 @@ from harness.system.cache import cache_dir, require_space, unwritable
 from harness.system.folders import remove
 
 __all__ = ["new_folder", "remove"]
+# A run that starts this one, as for one plugin among many, names a folder that it watches and removes itself.
+FOLDER_VARIABLE = "DSH_E2E_SCRATCH"
 
 
 def new_folder(prefix: str) -> Path:
@@ -33,6 +35,9 @@ def new_folder(prefix: str) -> Path:
 
 @functools.cache
 def _run_folder() -> Path:
+    if given := os.environ.get(FOLDER_VARIABLE):
+        atexit.register(reaper.release)
+        return Path(given)
     root = cache_dir() / "homes"
     root.mkdir(parents=True, exist_ok=True)
     for path in root.glob("run-*.lock"):

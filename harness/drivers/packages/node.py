@@ -94,8 +94,8 @@ async def pnpm_env() -> dict[str, str]:
 def with_store(env: dict[str, str]) -> dict[str, str]:
     """One store serves all runs, so that a plugin's dependencies are downloaded once."""
     env = env | {
-        "npm_config_store_dir": str(cache.cache_dir() / "pnpm" / "store"),
-        "npm_config_cache_dir": str(cache.cache_dir() / "pnpm" / "metadata"),
+        "npm_config_store_dir": str(cache.downloads_dir() / "pnpm" / "store"),
+        "npm_config_cache_dir": str(cache.downloads_dir() / "pnpm" / "metadata"),
         "npm_config_prefer_offline": "true",
         # Through a hard link, a plugin that edits its own files would edit the store.
         "npm_config_package_import_method": "clone-or-copy",

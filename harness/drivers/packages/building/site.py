@@ -58,7 +58,7 @@ class Site:
         self.env = isolated_env(self.work / "user", self.work / "tmp") | with_store(
             await npm_env(*self._on_path) | SETTINGS
         )
-        self.env |= {name: str(cache.cache_dir() / place) for name, place in stores.items()}
+        self.env |= {name: str(cache.downloads_dir() / place) for name, place in stores.items()}
         self.env |= {"DSH_HOME": str(self.work / "dsh"), "GIT_CEILING_DIRECTORIES": str(self.work)}
         if self.manager.name == "npm":
             self.env["npm_config_loglevel"] = "error"

@@ -1,0 +1,1 @@
+"""Check many plugins, each in a process of its own, so that none can harm another."""

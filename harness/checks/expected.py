@@ -96,9 +96,9 @@ def call_returned(turn: Turn, name: str, text: str = "", *, error: bool = False)
 
 
 @check("turn.workspace_file")
-def file_holds(name: str, content: str | None, text: str = "") -> Result:
+def file_holds(name: str, content: str | None, text: str = "", *, place: str = "the workspace") -> Result:
     if content is None:
-        return failed(f"the workspace has no file {name}")
+        return failed(f"{place} has no file {name}")
     if text not in content:
         return failed(f"{name} holds {content[:500]!r}, without {text!r}")
     return passed(f"{name} holds {text!r}" if text else f"{name} exists")

@@ -41,7 +41,7 @@ def task_ran(task: Task, stored: StoredTask | None = None) -> Result:
         if any(sign in stored.turn.error for sign in NO_MODEL):
             cause += "\nThe agent has no model. Give agents.create both agentOptions.provider and agentOptions.model."
     else:
-        cause = "the tool must answer only when its task has ended"
+        cause = "the tool must answer only when its task has ended. If it queues the task, give `poll`"
     came_back = task.nonce in answer.text and not answer.is_error
     return chain(
         [
@@ -70,11 +70,11 @@ def task_has_tools(task: Task, preset: str, preset_tools: Collection[str]) -> Re
 
 
 @check("mcp.task_failure")
-def failure_reported(task: Task) -> Result:
-    """The model refused this task, so the client must get an error or at least the error's text."""
+def failure_reported(task: Task, word: str = "") -> Result:
+    """The model refused this task, so the client must get an error, the error's text, or the server's `word` for it."""
     if not task.requests:
         return failed(f"a second task never reached the model\n{_account(task.answer)}")
-    if task.answer.is_error or task.nonce in task.answer.text:
+    if task.answer.is_error or task.nonce in task.answer.text or (word and word in task.answer.text):
         return passed(f"the client learns of a failed turn: {_account(task.answer)}")
     kind = "a success" if task.answer.text.strip() else "an empty success"
     return failed(

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harness.drivers.host import controls, observer
 from harness.drivers.host.builds import Build
 from harness.drivers.host.home import write_files
 from harness.drivers.host.instance import Instance
 from harness.drivers.host.profile import Profile
+from harness.drivers.host.reload import reload
 from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
+from harness.evidence.holdings import Reload
+from harness.system.errors import Halt
 from harness.system.placeholders import fill
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import Timeouts
@@ -111,6 +115,29 @@ class Rig(Instance):
         self.altered = True
         self.store.event("edit the patch")
         self.home.write_patch(fill(entries, self.placeholders))
+
+    async def switch_plugin(self, name: str, *, on: bool) -> None:
+        """As the switch on the host's Plugins page does."""
+        self.altered = True
+        if reason := (await controls.switch_plugin(self, name, on=on)).reason:
+            raise Halt("reload.comes_back", f"the host did not switch {name} {'on' if on else 'off'}: {reason}")
+
+    async def reload_plugin(self, name: str) -> Reload:
+        self.altered = True
+        return await reload(self, name)
+
+    async def settings(self, row: str) -> Any:
+        return (await controls.settings(self)).get(row)
+
+    async def change_settings(self, row: str, values: Mapping[str, Any]) -> None:
+        self.altered = True
+        await controls.change_settings(self, row, values)
+
+    def logged_lines(self) -> list[str]:
+        """What the host printed, then what went to its logger, which prints nothing."""
+        log = self.store.folder / "host.log"
+        printed = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
+        return [*printed, *(line.text for line in observer.logged(self))]
 
     async def session(self, preset: str = "standard") -> Session:
         request = {"cwd": str(self.home.workspace), "agentPreset": preset}

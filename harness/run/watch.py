@@ -103,7 +103,7 @@ async def _look(context: Context) -> AsyncIterator[Result]:
             yield turn.followed_script(problems)
     if context.open_page:
         yield await new_errors(context)
-    if context.is_control:
+    if context.is_control or context.is_switched_off:
         return
     if not (context.vetted or context.reloading) and (context.plugin_name or not context.plugin):
         context.vetted = True

@@ -85,6 +85,8 @@ class Context:
     troubled: bool = False
     # Rows that the plan expects not to run, or whose failure has been reported.
     unwatched_rows: set[str] = field(default_factory=set)
+    # A step has switched the plugin under test off, so its rows are not to run.
+    is_switched_off: bool = False
     # The host that a step ended, which is no crash.
     ended: Host | None = None
     # Whether the host has been seen to take up the plugin and its settings.

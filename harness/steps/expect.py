@@ -11,15 +11,12 @@ from harness.evidence.acp import Frame
 from harness.steps.context import Context
 from harness.steps.keys import Name, NotEmpty, Party, Texts, as_list, one_of
 from harness.steps.logs import judge_log
-from harness.steps.page import Target
+from harness.steps.page import Sight
 from harness.steps.step import Step
 from harness.steps.tools import ExpectedTools
+from harness.steps.traces import TraceKeys, file_verdict
 from harness.system.documents import RelativePath, Section
-from harness.system.fields import Seconds
 from harness.system.waiting import until
-
-# For a file that lags a moment behind the event that we saw.
-SETTLE_SECONDS = 3
 
 Kept = Annotated[Literal["preset", "tools", "history", "turns"], one_of("preset", "tools", "history", "turns")]
 RowPhase = Annotated[Literal["active", "inactive"], one_of("active", "inactive")]
@@ -47,15 +44,8 @@ class RequestText(NotEmpty):
     """No text in it may tell the model to call a tool that it does not offer."""
 
 
-class Sight(Target):
-    """Something that the open page must show."""
-
-    within: Seconds | None = None
-    """How many seconds to wait for it. Default: the page's deadline."""
-
-
-class Expect(NotEmpty):
-    """What must hold now. It is checked in the order of these keys."""
+class Expect(TraceKeys, NotEmpty):
+    """What must hold now. The first key that does not hold ends the step."""
 
     rows: dict[Name, RowPhase] = Field(default_factory=dict)
     """Row id -> its state."""
@@ -83,14 +73,13 @@ class Expect(NotEmpty):
     """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
     page: Sight | None = None
     """What the open page must show."""
-    absent: Sight | None = None
-    """What the open page must not show, once it has settled. Without `within`, that may take 3 seconds to go."""
 
     @property
     def turns_needed(self) -> int:
         if set(self.kept) - {"turns"}:
             return 2
-        return int(any((self.answered_by, self.reply, self.tools, self.request, self.result)))
+        of_absence = self.absent and (self.absent.reply or self.absent.result)
+        return int(any((self.answered_by, self.reply, self.tools, self.request, self.result, self.asked, of_absence)))
 
 
 class ExpectStep(Step):
@@ -115,21 +104,29 @@ class ExpectStep(Step):
             context.expect(await judge_log(context.track.session))
             context.expect(export.downloads(await context.track.session.export()))
         for name, text in expect.workspace.items():
-            context.expect(await _file(context, name, text or ""))
+            context.expect(await file_verdict(rig.home.workspace, name, context.fill(text or ""), "the workspace"))
+        async for result in expect.judge_traces(context):
+            context.expect(result)
         if expect.home:
             files = [name for name in rig.home.user_files() if (rig.home.user / name).is_file()]
             context.expect(isolation.kept_to_dsh_home(files, ()))
         if sight := expect.page:
             text = str(context.fill(sight.text))
             context.expect(page.shows(await context.page.sighting(text, selector=sight.selector, seconds=sight.within)))
-        if sight := expect.absent:
-            text = str(context.fill(sight.text))
-            context.expect(page.absent(await context.page.absence(text, selector=sight.selector, seconds=sight.within)))
+
+    @property
+    def needs_own_host(self) -> bool:
+        return self.expect.looks_at_history
 
     @property
     def sought(self) -> Collection[str]:
         expect = self.expect
-        names = [*expect.rows, *expect.workspace, *(expect.request.contains if expect.request else [])]
+        names = [
+            *expect.rows,
+            *expect.workspace,
+            *expect.settings,
+            *(expect.request.contains if expect.request else []),
+        ]
         names += [expect.result.tool] if expect.result else []
         return names + ([expect.page.text or expect.page.selector.lstrip(".#")] if expect.page else [])
 
@@ -147,18 +144,6 @@ async def _row(context: Context, row: str, *, active: bool) -> Result:
 
     await until(verdict, context.rig.timeouts.boot * context.reloading)
     return await verdict()
-
-
-async def _file(context: Context, name: str, text: str) -> Result:
-    path = context.rig.home.workspace / name
-
-    def verdict() -> Result:
-        content = path.read_text("utf-8", "replace") if path.is_file() else None
-        result = expected.file_holds(name, content, context.fill(text))
-        return result.showing("lacking" if content is None else "unmet")
-
-    await until(verdict, SETTLE_SECONDS)
-    return verdict()
 
 
 def _latest_turn(context: Context, expect: Expect) -> Iterator[Result]:

@@ -16,6 +16,7 @@ from harness.steps.session import ScriptedTurn, with_preset
 from harness.steps.step import Step
 from harness.steps.swallowed import Causes
 from harness.system.documents import Section
+from harness.system.fields import Seconds
 from harness.system.waiting import until
 
 # For a repaint, which may lag a moment behind the change of theme.
@@ -146,7 +147,7 @@ class Send(ScriptedTurn):
     async def take(self, context: Context) -> None:
         context.go_to(await context.page.session())
         prompt = str(context.fill(self.send))
-        self.judge(context, await context.page.send(prompt, *self.answers(context), optional=not self.replies))
+        self.judge(context, await context.page.send(prompt, *self.scripted(context), **self.options(context)))
 
 
 class Click(Step):
@@ -235,6 +236,13 @@ class Target(Section):
         if not self.text.strip() and not self.selector.strip():
             raise ValueError("add `text` or `selector`")
         return self
+
+
+class Sight(Target):
+    """Something that the open page must show."""
+
+    within: Seconds | None = None
+    """How many seconds to wait for it. Default: the page's deadline."""
 
 
 class Legible(Target):

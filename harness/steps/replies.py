@@ -1,6 +1,6 @@
 """The entries of `replies`: what the scripted model answers to one request."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -11,7 +11,19 @@ from harness.steps.keys import Arguments, Name
 from harness.system.documents import Section
 
 # Each kind of reply, and the other keys that go with it.
-KINDS = {"call": {"text", "arguments"}, "calls": {"text"}, "error": {"text"}, "echo": (), "stall": (), "cut": ()}
+MANNER = {"reasoning", "usage", "split"}
+KINDS = {
+    "call": {"text", "arguments", *MANNER},
+    "calls": {"text", *MANNER},
+    "error": {"text"},
+    "echo": set(),
+    "stall": MANNER,
+    "cut": MANNER,
+    "max_tokens": MANNER,
+}
+ENDINGS: Final = ("stall", "cut", "max_tokens")
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Place = Annotated[int, Field(ge=1)]
 
 
 class Call(Section):
@@ -21,6 +33,17 @@ class Call(Section):
     """The tool's name."""
     arguments: Arguments = Field(default_factory=dict)
     """Its arguments."""
+
+
+class Usage(Section):
+    """The tokens that the provider reports."""
+
+    input: Count = 1
+    """Those of the request, without the cached ones."""
+    output: Count = 1
+    """Those of the reply."""
+    cached: Count = 0
+    """Those of the request that came from the provider's cache."""
 
 
 class Reply(Section):
@@ -42,6 +65,14 @@ class Reply(Section):
     """Say this and keep the stream open. The turn goes on running while later steps act."""
     cut: str | None = None
     """Say this and drop the connection."""
+    max_tokens: str | None = None
+    """Say this and stop at the limit of output. The turn ends as max-tokens."""
+    reasoning: str = ""
+    """What the model thinks before it answers."""
+    usage: Usage = Field(default_factory=Usage)
+    """The tokens that the provider reports."""
+    split: Place | list[Place] = Field(default_factory=list)
+    """Send text, reasoning and arguments in deltas of this many characters, or cut at these places."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -49,22 +80,25 @@ class Reply(Section):
         kind = next((kind for kind in KINDS if kind in given), "text")
         if kind not in given:
             raise ValueError(f"a reply is a text, or has a value for one of: {', '.join(KINDS)}")
-        if others := given - {kind, *KINDS.get(kind, ())}:
+        if others := given - {kind, *KINDS.get(kind, MANNER)}:
             raise ValueError(f"{min(others)!r} does not go with {kind!r}. Start another reply with '- '.")
         return self
 
     def scripted(self, context: Context) -> steps.Step:
-        text = str(context.fill(self.stall or self.cut or self.text))
+        text = str(context.fill(self.stall or self.cut or self.max_tokens or self.text))
         if self.echo:
             return steps.echo
         if self.error:
             return steps.http_error(self.error, text or "scripted error")
-        if self.stall is not None:
-            return steps.stall(text)
-        if self.cut is not None:
-            return steps.cut(text)
         calls = self.calls or ([Call(call=self.call, arguments=self.arguments)] if self.call else [])
-        return steps.Reply(text, tuple(ToolCall(each.call, context.fill(each.arguments)) for each in calls))
+        return steps.Reply(
+            text,
+            tuple(ToolCall(each.call, context.fill(each.arguments)) for each in calls),
+            next((ending for ending in ENDINGS if getattr(self, ending) is not None), "complete"),
+            str(context.fill(self.reasoning)),
+            steps.Usage(**self.usage.model_dump()),
+            self.split,
+        )
 
 
 def _as_reply(value: Any) -> Any:

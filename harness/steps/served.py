@@ -14,13 +14,14 @@ from harness.drivers.llm.answers import Step as Answer
 from harness.drivers.llm.answers import http_error
 from harness.drivers.mcp_client import McpClient
 from harness.drivers.rig import Rig
-from harness.evidence.answers import StoredTask, Task
+from harness.evidence.answers import McpAnswer, StoredTask, Task
 from harness.session_log import parse_log, read_lines
 from harness.steps.context import Context, missing
-from harness.steps.expect import SETTLE_SECONDS
 from harness.steps.keys import Arguments, Headers, HostPath, Name
+from harness.steps.polling import Poll, run_queued
 from harness.steps.step import Step
 from harness.steps.tools import ExpectedResult, ExpectedTools
+from harness.steps.traces import SETTLE_SECONDS
 from harness.system.documents import Section
 from harness.system.errors import Halt
 from harness.system.placeholders import fill
@@ -30,12 +31,14 @@ PROMPT = "${prompt}"
 
 
 class ExpectedTask(Section):
-    """The MCP tool that runs an agent task and answers when the task has ended."""
+    """The MCP tool that runs an agent task. Without `poll`, it answers when the task has ended."""
 
     tool: Name
     """The tool's name."""
     arguments: Arguments = Field(default={"prompt": PROMPT})
     """Its arguments. ${prompt} stands for the task's text."""
+    poll: Poll | None = None
+    """How to get the result of a task that the tool only queues."""
     preset: Name = "standard"
     """The task must have every tool of this preset."""
     tools: ExpectedTools | None = None
@@ -80,14 +83,14 @@ class McpServer(Step):
         try:
             async with McpClient(context.rig, server.path, server.port, server.headers) as client:
                 listed = await client.tools()
-                called = [each.tool for each in (*server.calls, server.task) if each]
+                called = [each.tool for each in (*server.calls, server.task, server.task and server.task.poll) if each]
                 context.record(served.lists(listed, [*server.tools, *called]))
                 for call in server.calls:
                     if call.tool in listed:
                         answer = await client.call(call.tool, context.fill(call.arguments))
                         context.record(served.returned(answer, context.fill(call.contains), error=call.error))
-                if server.task and server.task.tool in listed:
-                    await _run_tasks(context, client, server.task)
+                if (task := server.task) and {task.tool, (task.poll or task).tool} <= set(listed):
+                    await _run_tasks(context, client, task)
         except Halt as halt:
             if halt.check == "mcp.served_connects":
                 halt.symptom = halt.symptom or "lacking"
@@ -115,13 +118,18 @@ class TaskStored(Step):
 
 async def _run_tasks(context: Context, client: McpClient, expected: ExpectedTask) -> None:
     rig = context.rig
-    task = await _run(rig, client, expected, lambda nonce: f"The answer is {nonce}.")
+    # Two at once show a queue that loses a task, or mixes up their results.
+    task, *others = await _run(
+        rig, client, expected, lambda nonce: f"The answer is {nonce}.", 2 if expected.poll else 1
+    )
+    for other in others:
+        context.expect((await _check_run(rig, other)).saying(before="of two queued tasks, the second is "))
     if context.record(await _check_run(rig, task)):
         context.state(CompletedTasks).append(task)
         for result in await _check_tools(rig, task, expected):
             context.record(result)
-        refused = await _run(rig, client, expected, lambda nonce: http_error(400, f"refused {nonce}"))
-        context.record(served.failure_reported(refused))
+        (refused,) = await _run(rig, client, expected, lambda nonce: http_error(400, f"refused {nonce}"))
+        context.record(served.failure_reported(refused, expected.poll.failed if expected.poll else ""))
 
 
 def _find_stored(rig: Rig, task: Task) -> StoredTask | None:
@@ -135,11 +143,22 @@ def _find_stored(rig: Rig, task: Task) -> StoredTask | None:
     return None
 
 
-async def _run(rig: Rig, client: McpClient, expected: ExpectedTask, step: Callable[[str], Answer]) -> Task:
-    prompt, nonce = f"Do the task {os.urandom(6).hex()}.", os.urandom(8).hex()
-    script = rig.model.script(prompt, step(nonce), optional=True)
-    answer = await client.call(expected.tool, fill(expected.arguments, rig.placeholders | {"prompt": prompt}))
-    return Task(prompt, nonce, answer, list(script.requests))
+async def _run(
+    rig: Rig, client: McpClient, expected: ExpectedTask, step: Callable[[str], Answer], count: int = 1
+) -> list[Task]:
+    nonces = [os.urandom(8).hex() for _ in range(count)]
+    scripts = {
+        each: rig.model.script(f"Do the task {os.urandom(6).hex()}.", step(each), optional=True) for each in nonces
+    }
+
+    async def submit(prompt: str) -> McpAnswer:
+        return await client.call(expected.tool, fill(expected.arguments, rig.placeholders | {"prompt": prompt}))
+
+    if expected.poll:
+        return await run_queued(rig, client, expected.poll, submit, scripts)
+    return [
+        Task(script.prompt, nonce, await submit(script.prompt), script.requests) for nonce, script in scripts.items()
+    ]
 
 
 async def _check_run(rig: Rig, task: Task) -> Result:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from harness.checks import turn
 from harness.drivers.host.presets import main_preset
+from harness.drivers.host.turn import TurnOptions
 from harness.drivers.llm.answers import Step as Answer
 from harness.evidence.turn import Turn
 from harness.steps.context import Context
@@ -14,6 +15,7 @@ from harness.steps.host import LATE_SECONDS
 from harness.steps.keys import Name, Text, one_of
 from harness.steps.replies import Replies
 from harness.steps.step import Need, Step
+from harness.steps.user import Images, UserKeys
 from harness.system.errors import Halt
 from harness.system.waiting import until
 
@@ -100,7 +102,7 @@ class TurnStep(Step):
         return False
 
 
-class ScriptedTurn(TurnStep):
+class ScriptedTurn(TurnStep, UserKeys):
     replies: Replies = Field(default_factory=list)
     """One for each model request, the host's or an engine's. Without any, the model says one new sentence."""
     ends: Annotated[Literal["completed", "error", "aborted", "max-tokens", "blocked", "any"], one_of(*ENDINGS)] = (
@@ -112,8 +114,12 @@ class ScriptedTurn(TurnStep):
     def stalls(self) -> bool:
         return bool(self.replies) and self.replies[-1].stall is not None
 
-    def answers(self, context: Context) -> list[Answer]:
+    def scripted(self, context: Context) -> list[Answer]:
         return [reply.scripted(context) for reply in self.replies]
+
+    def options(self, context: Context) -> TurnOptions:
+        asks_for_something = self.replies or self.subagents or self.answers or self.approve is not None
+        return super().options(context) | {"optional": not asks_for_something}
 
     def judge(self, context: Context, ended: Turn) -> None:
         context.track.add(ended)
@@ -129,10 +135,14 @@ class Prompt(ScriptedTurn):
     verb = "prompt"
     prompt: Text
     """What the user says."""
+    images: Images = Field(default_factory=list)
+    """Images to attach: files relative to this one, or data: URLs."""
 
     async def take(self, context: Context) -> None:
         track, prompt = context.track, str(context.fill(self.prompt))
-        pending = await track.session.prompt(prompt, *self.answers(context), optional=not self.replies)
+        pending = await track.session.prompt(
+            prompt, *self.scripted(context), images=self.images, **self.options(context)
+        )
         if self.stalls:
             await pending.reached_last_step()
             track.stalled = pending

@@ -45,6 +45,11 @@ class Step(Section):
         return False
 
     @property
+    def needs_own_host(self) -> bool:
+        """Whether what an earlier plan left on the host could change its result."""
+        return False
+
+    @property
     def sought(self) -> Collection[str]:
         """The names that it asks for. One that the host lacks and the plugin's code holds is the plugin's to give."""
         return ()

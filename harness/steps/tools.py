@@ -114,7 +114,7 @@ class CallTool(Step, ExpectedCall):
     async def take(self, context: Context) -> None:
         track = await session_of(context, self.preset)
         prompt, reply = f"Call {self.tool} ({os.urandom(4).hex()}).", call(self.tool, context.fill(self.arguments))
-        turn = track.add(await track.session.turn(prompt, reply, "Done.", optional=True))
+        turn = track.add(await track.session.turn(prompt, reply, "Done.", optional=True, approve=True, answers=True))
         context.expect(expected.call_returned(turn, self.tool, context.fill(self.contains), error=self.error))
 
     @property

@@ -66,7 +66,7 @@ async def test_each_fault_of_a_screen_gives_one_finding(take, red):
 async def test_an_author_fills_presses_and_reloads(take, red):
     form = [
         {"visit": "settings/form"},
-        {"expect": {"absent": {"text": "Saved"}}},
+        {"expect": {"absent": {"page": {"text": "Saved"}}}},
         {"fill": "Size", "value": "large"},
         {"fill": "Name", "value": "阿达"},
         {"press": "Enter"},
@@ -75,8 +75,8 @@ async def test_an_author_fills_presses_and_reloads(take, red):
     (stays,) = await take(
         SOUND,
         ["page", {"visit": "start"}, *form],
-        {"expect": {"absent": {"text": "Saved", "within": 0.1}}},
-        ["reload_page", {"expect": {"absent": {"text": "Saved"}}}],
+        {"expect": {"absent": {"page": {"text": "Saved", "within": 0.1}}}},
+        ["reload_page", {"expect": {"absent": {"page": {"text": "Saved"}}}}],
     )
     red(stays, "shows 'Saved', which should be absent")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.drivers.host.instance import Instance
-from harness.system.errors import Halt
+from harness.system.errors import Halt, RpcError
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,12 @@ class Switch:
 
 async def switch_plugin(instance: Instance, name: str, *, on: bool) -> Switch:
     instance.store.event(f"switch {name} {'on' if on else 'off'}")
-    change = await instance.rpc("pluginManager/setBundleEnabled", {"name": name, "enabled": on})
+    try:
+        change = await instance.rpc("pluginManager/setBundleEnabled", {"name": name, "enabled": on})
+    except RpcError as error:
+        if error.code != "http-404":
+            raise
+        return Switch(f"dsh {instance.build.version} has no such switch")
     if change["application"] == "applied":
         return Switch()
     error = change.get("error") or {}

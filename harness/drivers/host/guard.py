@@ -99,6 +99,15 @@ class Guard:
     def switch_off(self) -> None:
         (self._folder / "rules.json").unlink(missing_ok=True)
 
+    @property
+    def is_on(self) -> bool:
+        return (self._folder / "rules.json").exists()
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether `stopped` would give anything."""
+        return any(self._folder.glob("stopped-*"))
+
     def stopped(self) -> list[Stopped]:
         """What was stopped since this was last asked, oldest first, each thing once."""
         found = []

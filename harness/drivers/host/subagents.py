@@ -14,6 +14,8 @@ from harness.session_log import LoggedTurn, whereabouts
 from harness.session_log.values import Row, as_object, text_of
 
 HOST_TOOLS = ("subagent", "subagent_fork")
+# A preset may set the tool up to wait for its child. That shows only by the call not returning.
+WAITING_SECONDS = 5
 STARTED = re.compile(r"started subagent ([\w-]+)")
 
 
@@ -24,7 +26,8 @@ class Subagents:
     def __init__(
         self, model: ScriptedModel, parent: str, scripts: Mapping[str, Sequence[Step]], *, optional: bool
     ) -> None:
-        self.parent_ended = asyncio.Event()
+        self.released = asyncio.Event()
+        self._giving_up: asyncio.TimerHandle | None = None
         self._model = model
         self._parent = parent
         self.scripts: list[Script] = [
@@ -32,6 +35,9 @@ class Subagents:
         ]
 
     def notice_calls(self, request: ModelRequest, answer: Answer) -> None:
+        if self._giving_up:
+            self._giving_up.cancel()
+        has_delegated = False
         for call in answer.calls if isinstance(answer, Reply) else ():
             arguments = as_object(call.arguments)
             task = arguments.get("prompt")
@@ -40,7 +46,10 @@ class Subagents:
                 if not script:
                     script = self._model.script(task, FILLER, beside=self._parent, optional=True, repeats=True)
                     self.scripts.append(script)
-                script.held_until = self.parent_ended
+                script.held_until = self.released
+                has_delegated = True
+        if has_delegated:
+            self._giving_up = asyncio.get_running_loop().call_later(WAITING_SECONDS, self.released.set)
 
     def have_reported(self, turn: LoggedTurn, rows: Sequence[Row]) -> bool:
         """Whether each child that the host's tool started has ended, and the parent has dealt with that."""

@@ -99,7 +99,7 @@ class PendingTurn:
         try:
             logged = await self.attend(self._follow(self._ended_turn), f"the end of the turn {prompt!r}")
         finally:
-            self._subagents.parent_ended.set()
+            self._subagents.released.set()
         self._instance.store.event(f"turn {logged.number} of {self.session.id} ended: {logged.ending}")
         self.script.ended, ended = True, time.time()
         subagents = await self._wind_up(logged)

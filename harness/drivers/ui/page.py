@@ -4,7 +4,7 @@ import asyncio
 import base64
 import contextlib
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from playwright.async_api import BrowserContext, Error, Locator, Page
 from playwright.async_api import TimeoutError as PageTimeout
@@ -13,6 +13,7 @@ from harness.drivers import coverage
 from harness.drivers.host.client import EXPORT_ROUTE
 from harness.drivers.host.instance import Instance
 from harness.drivers.host.session import Session
+from harness.drivers.host.turn import TurnOptions
 from harness.drivers.llm.answers import Step
 from harness.drivers.ui import scripts
 from harness.drivers.ui.chromium import Browser
@@ -156,10 +157,10 @@ class DshPage(Surface):
             shown = (await self.text())[:600]
             raise Halt("page.action", f"the picker did not switch the session to {preset}. It shows: {shown!r}")
 
-    async def send(self, prompt: str, *steps: Step, optional: bool = False) -> Turn:
+    async def send(self, prompt: str, *steps: Step, **options: Unpack[TurnOptions]) -> Turn:
         """Type a prompt, send it, and wait for its turn to end."""
         self.last_session = session = await self.session()
-        pending = session.await_prompt(prompt, *steps, optional=optional)
+        pending = session.await_prompt(prompt, *steps, **options)
         with self.acting(f"send {prompt[:80]!r}"):
             await self.raw.locator(READY_COMPOSER).fill(prompt)
             await self.raw.get_by_role("button", name=self.labels.send, exact=True).click()

@@ -40,6 +40,8 @@ class ScenarioFile:
     @property
     def shares_host(self) -> bool:
         """The host's own MCP client lists the witness's tools only at boot, and that is a link of the proof."""
+        if any(step.needs_own_host for step in self.scenario.steps):
+            return False
         return not self.scenario.fresh and not any(
             "${witness." in json.dumps(entry, default=str) for entry in self.profile.patch
         )

@@ -2,6 +2,8 @@
 import { abandonCalls, pendingCalls } from './observer/calls.mjs'
 import { startTracing, stopTracing } from './observer/caught.mjs'
 import { keepCoverage, watchCoverage } from './observer/coverage.mjs'
+import { fire, watchHandles } from './observer/handles.mjs'
+import { holdings, memory, watchStart } from './observer/holdings.mjs'
 import { defaultModel, events, inventory, models, skill } from './observer/inventory.mjs'
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { watchLogs } from './observer/logs.mjs'
@@ -14,7 +16,8 @@ import { tick, watchTimers } from './observer/timers.mjs'
 
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
 const ANSWERS = {
-  isRunning, parts, registry, inventory, events, skill, models, defaultModel, tick, startTracing, stopTracing,
+  isRunning, parts, registry, inventory, events, skill, models, defaultModel,
+  tick, startTracing, stopTracing, holdings, fire, memory,
   pending: pendingCalls,
   abandon: abandonCalls,
   coverage: keepCoverage,
@@ -34,6 +37,8 @@ export function watch(root, evidence) {
   watchCoverage(`${evidence}/../coverage`)
   watchLogs(root)
   watchRegistrations(root)
+  watchHandles(root)
+  watchStart(root)
   watchTimers()
 }
 

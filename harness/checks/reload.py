@@ -1,0 +1,50 @@
+"""Does a plugin let go of everything when it is switched off, and come back whole?"""
+
+from collections import Counter
+
+from harness.checks.result import Result, check, failed, passed
+from harness.evidence.holdings import Handle, Reload
+
+REMEDY = "Make each inside ctx.effect(() => …), and return the function that ends it."
+
+
+@check("reload.lets_go")
+def lets_go(reload: Reload) -> Result:
+    if reload.off.is_running:
+        return passed("not judged: a live session's preset or another row still runs the plugin's code")
+    leaked = [handle for handle in reload.off.handles if _is_leaked(handle, reload)]
+    left = [
+        *reload.off.listed,
+        *(handle.origin for handle in dict.fromkeys([*leaked, *reload.restless])),
+    ]
+    if not left:
+        return passed("nothing of the plugin lives on while it is switched off")
+    lines = [f"  {each}" + f" ({count} times)" * (count > 1) for each, count in Counter(left).items()]
+    again = [f"Switching it on again fails: {reload.failure}"] if reload.failure else []
+    return failed("\n".join(["while the plugin is switched off, this lives on:", *lines, *again, REMEDY]), "plugin")
+
+
+def _is_leaked(handle: Handle, reload: Reload) -> bool:
+    # What a module makes once is never made again, and a timeout ends by itself.
+    if handle.at_import or handle.in_live_scope or handle.kind == "timeout":
+        return False
+    # The plugin's own clean-up may start a program.
+    if handle.kind == "process" and handle not in reload.before.handles:
+        return False
+    if not (handle.is_library or handle.is_unreferenced or handle.kind.startswith(("listener", "open file"))):
+        return True
+    # These may be one for the whole process, made on first use. Not so if a reload makes another beside it.
+    twins = [other.id for other in reload.after.handles if other.origin == handle.origin]
+    return handle.id in twins and max(twins) > max(other.id for other in reload.off.handles)
+
+
+@check("reload.comes_back")
+def comes_back(reload: Reload) -> Result:
+    if reload.failure:
+        return failed(
+            f"the plugin does not start again after it was switched off in a running host: {reload.failure}", "plugin"
+        )
+    if lost := [each for each in reload.before.lasting if each not in reload.after.listed]:
+        hint = "The host runs apply again, and keeps the module's variables as they were."
+        return failed(f"after switching off and on, the plugin no longer has: {', '.join(lost)}\n{hint}", "plugin")
+    return passed(f"switched off and on, it has its {len(reload.before.lasting)} registration(s) again")

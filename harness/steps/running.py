@@ -1,0 +1,101 @@
+"""Change a plugin while the host runs: its settings, and whether it is switched on."""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from pydantic import Field
+
+from harness.checks import reload, settings
+from harness.steps.context import Context, missing
+from harness.steps.keys import Arguments, Name
+from harness.steps.step import Step
+from harness.system.errors import RpcError
+from harness.system.redaction import keep_secrets_in
+
+RowValues = Annotated[dict[Name, Annotated[Arguments, Field(min_length=1)]], Field(min_length=1)]
+
+
+class Settings(Step):
+    """Change settings as the host's Settings page does. A row has those that its Config marks as volatile."""
+
+    verb = "settings"
+    settings: RowValues
+    """Row id -> the values to change."""
+    rejected: bool = False
+    """Whether the host must refuse them."""
+
+    async def take(self, context: Context) -> None:
+        keep_secrets_in(self.settings)
+        for row, values in context.fill(self.settings).items():
+            refusal = ""
+            try:
+                await context.rig.change_settings(row, values)
+            except RpcError as error:
+                if error.code != "settings/rejected":
+                    raise
+                refusal = error.reason
+            context.expect(settings.changed(row, refusal, rejected=self.rejected))
+
+    @property
+    def alters_host(self) -> bool:
+        return True
+
+    @property
+    def sought(self) -> Collection[str]:
+        return list(self.settings)
+
+
+class _Switching(Step):
+    @property
+    def alters_host(self) -> bool:
+        return True
+
+
+def _named(context: Context, name: str | None) -> str:
+    return name or context.plugin_name or missing("a plugin under test")
+
+
+async def _switch(context: Context, name: str | None, *, on: bool) -> None:
+    plugin = _named(context, name)
+    if plugin == context.plugin_name:
+        context.is_switched_off = not on
+    await context.rig.switch_plugin(plugin, on=on)
+
+
+class Disable(_Switching):
+    """Switch a plugin off, as the host's Plugins page does."""
+
+    verb = "disable"
+    disable: Name | None = None
+    """Its package name. Without it, the plugin under test."""
+
+    async def take(self, context: Context) -> None:
+        await _switch(context, self.disable, on=False)
+
+
+class Enable(_Switching):
+    """Switch a plugin on again."""
+
+    verb = "enable"
+    enable: Name | None = None
+    """Its package name. Without it, the plugin under test."""
+
+    async def take(self, context: Context) -> None:
+        await _switch(context, self.enable, on=True)
+
+
+class ReloadPlugin(_Switching):
+    """Switch a plugin off and on. Nothing of it may live on meanwhile, and it must come back whole."""
+
+    verb = "reload_plugin"
+    reload_plugin: Name | None = None
+    """Its package name. Without it, the plugin under test."""
+
+    async def take(self, context: Context) -> None:
+        plugin = _named(context, self.reload_plugin)
+        await context.close_page()
+        seen = await context.rig.reload_plugin(plugin)
+        if seen.declined:
+            context.note(f"{plugin} was not reloaded, as the host does not do that while it runs: {seen.declined}")
+        elif context.record(reload.lets_go(seen)) or not seen.failure:
+            context.record(reload.comes_back(seen))

@@ -1,0 +1,68 @@
+"""The steps that `check` uses to reach a plugin's hooks, its growth and its reload."""
+
+import sys
+
+import pytest
+
+from harness import Profile
+from harness.steps import growth
+from harness.steps.occasions import NAMES
+from harness.system.paths import PLUGINS
+
+HOOK_FAULTS = Profile(plugins=[PLUGINS / "hook-faults"])
+IDLE_PROGRAM = {"IDLE_PROGRAM": sys.executable}
+OCCASION_FAULTS = {
+    "streamed reply": "Sent in one delta, it stays as it is",
+    "failed tool": "read failed with",
+    "granted approval": "ended as unavailable",
+    "refused approval": "the file was written all the same",
+    "question": "the user answered 'Indigo'",
+    "sub-agent": "the sub-agent's turn failed",
+    "image": "what next() gives",
+    "retried error": "not tried again",
+    "compaction": "/compact failed",
+}
+GROWTH_FAULTS = {
+    "tokens": ["holds more than once", "Always answer in"],
+    "memory": ["the host's memory"],
+    "handles": ['listener ctx.on("agent/status")', "open file from growth.js:"],
+}
+
+
+def fault(name):
+    return {"settings": {"hook-faults": {"fault": name}}}
+
+
+@pytest.mark.turns_red("hooks.occasion")
+async def test_each_occasion_shows_its_fault_and_passes_without_it(steps_on, red):
+    take = await steps_on(HOOK_FAULTS)
+    assert await take("new", *({"cause": name} for name in NAMES)) == []
+    assert take.context.report.notes == []
+    for name, says in OCCASION_FAULTS.items():
+        problems = await take(fault(name), "new", {"cause": name})
+        assert len(problems) == 1, name
+        red(problems[0], says)
+
+
+@pytest.mark.turns_red("growth.bounded")
+async def test_a_cost_that_keeps_growing(steps_on, red, monkeypatch):
+    monkeypatch.setattr(growth, "TURNS", (2, 4, 7))
+    take = await steps_on(HOOK_FAULTS)
+    assert await take("repeat") == []
+    for name, texts in GROWTH_FAULTS.items():
+        (problem,) = await take(fault(name), "repeat")
+        for says in texts:
+            red(problem, says)
+
+
+@pytest.mark.turns_red("reload.lets_go", "reload.comes_back")
+async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
+    plugins = [PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
+    take = await steps_on(Profile(plugins=plugins, env=IDLE_PROGRAM))
+    assert await take("new", {"chat": "Hello"}, {"reload_plugin": "dsh-tidy"}) == []
+    kept, lost = await take("reload_plugin")
+    for kind in ("interval", "timeout", "watcher", "server", "process", 'listener process.on("exit")'):
+        red(kept, f"  {kind} from index.js:", blame="plugin")
+    red(kept, "route /kept")
+    red(kept, 'listener ctx.on("session/created") from index.js')
+    red(lost, "no longer has: command once", blame="plugin")

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plugins", nargs="*", metavar="PLUGIN", help="a folder, git URL, tarball or npm spec (default: the config's)")
     add("--quick", action="store_true", help="only its life cycle: call nothing that `expect` omits")
+    add("--upgrade-from", metavar="OLD", help="an older version whose sessions and settings must last")
     # For a plugin that was found among many, and whose folder may hold the others.
     add("--alone", action="store_true", help=argparse.SUPPRESS)
     add_run_options(parser)
@@ -58,6 +59,9 @@ def main(options: argparse.Namespace) -> int:
     options.config = _config(options, *plugins, *named)
     examine(plugins[0])
     flags = ["-qq", f"--dsh-plugin={plugins[0]}", *["--dsh-quick"] * options.quick]
+    if options.upgrade_from is not None:
+        examine(old := str(locate(options.upgrade_from) or options.upgrade_from))
+        flags.append(f"--dsh-upgrade-from={old}")
     return run_pytest([str(ONE)], options, [*flags, *options.rest])
 
 

@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--dsh-engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
     add("--dsh-plugin", metavar="PLUGIN", help="the plugin to test, in place of the config's")
     add("--dsh-quick", action="store_true", help="check only the plugin's life cycle, with no made-up calls")
+    add("--dsh-upgrade-from", metavar="OLD", help="an older version whose sessions and settings must go on working")
     add("--dsh-no-repairs", action="store_true", help="run the host as shipped")
     add("--dsh-headed", action="store_true", help="show the browser")
     add("--dsh-pause", action="store_true", help="keep the host alive at the first failure, and say how to step in")
@@ -45,6 +46,7 @@ def settings_of(config: pytest.Config) -> "Settings":
             engines=tuple(dict.fromkeys(option.dsh_engine)),
             repairs=not option.dsh_no_repairs,
             quick=option.dsh_quick,
+            upgrade_from=option.dsh_upgrade_from,
             update_expected=option.dsh_update_expected,
             headed=option.dsh_headed,
             pause=option.dsh_pause,

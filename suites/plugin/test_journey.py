@@ -5,6 +5,7 @@ import pytest
 
 from harness.plans.check.failed_first import try_failed_first
 from harness.plans.check.life_cycle import check_plan
+from harness.plans.check.upgrade import upgrade_plan
 from harness.plans.config.settings import holds_plugin
 from harness.run.runner import run
 from harness.system.paths import PLUGINS
@@ -21,3 +22,5 @@ async def test_journey(dsh_start, dsh_case, dsh_settings):
         dsh_settings = replace(dsh_settings, plugin=str(PLUGINS / "sound" / "notes"))
     await try_failed_first(dsh_settings, dsh_start)
     await run(check_plan(dsh_settings), dsh_start, dsh_case)
+    if old := dsh_settings.upgrade_from:
+        await run(upgrade_plan(dsh_settings, old), dsh_start, dsh_case)

@@ -20,8 +20,8 @@ async def switch_plugin(instance: Instance, name: str, *, on: bool) -> Switch:
     instance.store.event(f"switch {name} {'on' if on else 'off'}")
     try:
         change = await instance.rpc("pluginManager/setBundleEnabled", {"name": name, "enabled": on})
-    except RpcError as error:
-        if error.code != "http-404":
+    except RpcError as refusal:
+        if refusal.code != "http-404":
             raise
         return Switch(f"dsh {instance.build.version} has no such switch")
     if change["application"] == "applied":

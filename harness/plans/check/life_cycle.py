@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from harness.drivers.packages.pack import examine
 from harness.plans.check.bridge import Routing
+from harness.plans.check.hooks import Unasked
 from harness.plans.config.settings import Settings
 from harness.plans.exercise.screens import Touring
 from harness.plans.exercise.stages import Exercising
@@ -55,6 +56,7 @@ class LifeCycle:
         self._quick = settings.quick
         self._exercising = Exercising(settings.config.exercise, self.turns)
         self._touring = Touring(settings.config.exercise, self.turns, self.page)
+        self._unasked = Unasked(self.turns, self._exercising.guard_on, settings.config.exercise.without)
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:
         yield self.pack
@@ -83,12 +85,24 @@ class LifeCycle:
         if self._quick:
             yield Stage("list what it contributes", [Contributions(quick=True)], [self.turns])
         else:
-            async for stage in self._exercising.stages(course):
+            async for stage in self._in_depth(course):
                 yield stage
             async for stage in self._touring.use(course):
                 yield stage
         for stage in self._leave():
             yield stage
+
+    async def _in_depth(self, course: Course) -> AsyncIterator[Stage]:
+        # First, while the plugin's settings are as the user has them.
+        async for stage in self._unasked.occasions(course):
+            yield stage
+        async for stage in self._exercising.stages(course):
+            yield stage
+        for stage in self._unasked.growth(course):
+            yield stage
+        for reload in self._unasked.reload(MAIN):
+            for stage in (reload, *self._exercising.after_reload(reload)):
+                yield stage
 
     def _use(self) -> Iterator[Stage]:
         yield self.turns

@@ -31,6 +31,7 @@ class Settings:
     engines: tuple[str, ...] = ()
     repairs: bool = True
     quick: bool = False
+    upgrade_from: str | None = None
     update_expected: bool = False
     headed: bool = False
     pause: bool = False

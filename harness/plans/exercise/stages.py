@@ -35,7 +35,7 @@ class Exercising:
         self._running = running
         self._targets: list[Target] = []
         self._before_restart: list[Stage] = []
-        self._on = SwitchGuard(guard=True).model_copy(update={"allow": keys.allow, "http": keys.http})
+        self.guard_on = SwitchGuard(guard=True).model_copy(update={"allow": keys.allow, "http": keys.http})
 
     async def stages(self, course: Course) -> AsyncIterator[Stage]:
         listing = Contributions(contributions=[*self._keys.skip, *self._keys.samples] or None)
@@ -44,7 +44,7 @@ class Exercising:
             return
         yield Stage("send awkward messages", [AwkwardMessages()], [self._running])
         self._choose(course, found)
-        yield (guard := Stage("guard against harm", [self._on], [self._running]))
+        yield (guard := Stage("guard against harm", [self.guard_on], [self._running]))
         for stage in self._first_use(guard):
             yield stage
         change = VarySettings(vary_settings="change", skip=self._keys.skip)
@@ -59,10 +59,16 @@ class Exercising:
         if self._targets or course.context.state(Changes).made:
             self._before_restart = [changed, ended]
 
+    def after_reload(self, reloaded: Stage) -> Iterator[Stage]:
+        if self._targets:
+            yield (guard := Stage("guard against harm after the reload", [self.guard_on], [reloaded]))
+            yield from self._once_more("after the reload", guard)
+            yield Stage("end the guard after the reload", [SwitchGuard(guard=False)], [guard])
+
     def after(self, restart: Stage) -> Iterator[Stage]:
         if not self._before_restart:
             return
-        yield (guard := Stage("guard against harm again", [self._on], [*self._before_restart, restart]))
+        yield (guard := Stage("guard against harm again", [self.guard_on], [*self._before_restart, restart]))
         yield Stage("read its settings", [VarySettings(vary_settings="verify")], [guard])
         yield from self._once_more("after the restart", guard)
         yield Stage("put its settings back", [VarySettings(vary_settings="restore")], [guard])

@@ -9,12 +9,15 @@ from harness.plans.from_export.reproduction import MOST_TURNS, Reproduction
 from harness.plans.scenario.loading import load
 from harness.report.terminal import printable
 from harness.session_log.conversation import Conversation
+from harness.session_log.family import Family
 from harness.session_log.findings import NotJudged
 from harness.session_log.judgement import judge
-from harness.session_log.sources import find_logs, sessions_folder
+from harness.session_log.sources import LogSource, find_logs, sessions_folder
 from harness.system.errors import UsageError
 from harness.system.files import user_path
 from harness.system.yaml_writer import dump
+
+MOST_CHILDREN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TOOL",
         action="append",
         default=[],
-        help=f"keep this tool's calls, or with `{KEEP_ALL}` every shell, code and network call; repeatable",
+        help=f"keep this tool or /command, or with `{KEEP_ALL}` every shell, code and network call; repeatable",
     )
 
 
@@ -49,24 +52,30 @@ def main(options: argparse.Namespace) -> int:
 
 
 def _reproduce(source: Path, keep: list[str]) -> tuple[Reproduction, dict[str, list[str]]]:
-    conversation = Conversation(MOST_TURNS)
     with find_logs(source) as (log, *others):
         if any(len(other.path.parts) == len(log.path.parts) for other in others) or (
             others and sessions_folder(source)
         ):
             raise NotJudged("it holds several sessions. `dsh-e2e inspect` lists them; name the log of one.")
         judgement = judge(log)
-        conversation.read(log)
+        conversation = _read(log)
+        family = Family(source, [log, *others])
+        family.add_children(judgement.events)
+        children = [_read(child) for child in list(family)[1 : MOST_CHILDREN + 1]]
     if judgement.refusal and not conversation.turns:
         raise NotJudged(f"no turn can be read from it: {judgement.refusal}")
-    reproduction = Reproduction(conversation, keep)
+    reproduction = Reproduction(conversation, children, keep)
     account = reproduction.account()
-    if others:
-        account.setdefault("Left out", []).append(f"{len(others)} x the session of a subagent or fork")
     if refusal := judgement.refusal:
         lines = [str(refusal), f"likely writer: {refusal.writer}", "The scenario fails only if that writer takes part."]
         account["The host refuses the reported log"] = list(map(reproduction.name, lines))
     return reproduction, account
+
+
+def _read(log: LogSource) -> Conversation:
+    conversation = Conversation(MOST_TURNS)
+    conversation.read(log)
+    return conversation
 
 
 def _write(target: Path, text: str) -> None:

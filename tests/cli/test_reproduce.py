@@ -111,7 +111,7 @@ UNSAFE = [
 
 def test_what_is_not_known_to_be_safe_is_left_out_unless_asked_for(reproduce):
     safe = [("write", {"file_path": "src/a.txt", "content": "../x"}), ("grep", {"pattern": "^a..b$"})]
-    log = calling(*UNSAFE, *safe, ("ask_user_question", {"questions": []}))
+    log = calling(*UNSAFE, *safe, ("exit_plan_mode", {"plan": ""}))
 
     made = reproduce(log)
 

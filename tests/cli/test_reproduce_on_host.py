@@ -1,8 +1,9 @@
 """What `reproduce` writes from a real export runs as it is."""
 
 import pytest
+import yaml
 
-from harness import call, stall
+from harness import Profile, call, stall
 from harness.drivers.llm.answers import http_error
 from harness.plans.bridge.subject import reference_profile
 
@@ -54,3 +55,56 @@ async def test_a_bridges_session_runs_beside_its_config(dsh_start, run_cli, tmp_
     assert "the preset acp-e2e" in await reproduced(session, run_cli, tmp_path)
     config = f"{profile.plugins[0]}/dsh-e2e.yaml"
     assert "export.download" in passed_checks(run_cli("run", "bug.yaml", "--config", config))
+
+
+COUNTER = """
+export const inject = ['tools', 'commands']
+export function apply(ctx) {
+  let items
+  const handler = () => {
+    items = %s
+    return { kind: 'success' }
+  }
+  ctx.commands.register({ name: 'fill', description: 'Fill it', handler })
+  ctx.tools.register({
+    name: 'count',
+    description: 'Count the items',
+    parameters: { type: 'object', properties: {} },
+    output: { schema: { type: 'number' }, render: (_, value) => [{ type: 'text', text: String(value) }] },
+    execute: async () => items.length,
+  })
+}
+"""
+
+
+@pytest.mark.thorough
+async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plugin, run_cli, tmp_path):
+    faulty = write_plugin({"index.js": COUNTER % "null"})
+    session = await (await dsh_start(Profile(plugins=[faulty]))).session()
+    await session.command("/fill now")
+    escalate = {
+        "command": "echo hi",
+        "description": "d",
+        "sandbox_permissions": "danger-full-access",
+        "justification": "j",
+    }
+    await session.turn("Run it", call("bash", escalate), "Refused.", approve=False)
+    task = call("subagent", {"description": "look", "prompt": "Look around"})
+    await session.turn("Delegate", task, "Asked.", subagents={"Look around": [call("working_directory"), "Seen."]})
+    await session.compact("Short.")
+    await session.turn("How many?", call("count"), "It broke.")
+
+    (tmp_path / "export.zip").write_bytes((await session.export()).body)
+    made = run_cli("reproduce", "export.zip", "-o", "bug.yaml", "--keep", "bash")
+    assert "count succeeds. It failed with: Error: Cannot read properties of null" in made.output
+    steps = yaml.safe_load((tmp_path / "bug.yaml").read_bytes())["steps"]
+    assert steps[1:3] == [{"guard": True}, {"command": "/fill now"}]
+    assert steps[3]["approve"] == [False]
+    assert steps[4]["subagents"] == [{"task": "Look around", "replies": [{"call": "working_directory"}, "Seen."]}]
+    assert steps[5] == "compact"
+
+    (problem,) = run_cli("run", "bug.yaml", "--plugin", faulty).problems
+    assert ("reading 'length'" in problem.message, problem.blame) == (True, "plugin")
+    assert "export.download" in passed_checks(
+        run_cli("run", "bug.yaml", "--plugin", write_plugin({"index.js": COUNTER % "[]"}, folder="fixed"))
+    )

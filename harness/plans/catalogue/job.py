@@ -1,4 +1,4 @@
-"""One run over many plugins, and how far it has come. A run that was stopped leaves this behind, and goes on from it."""
+"""One run over many plugins, and how far it has come. A stopped run leaves this behind, and goes on from it."""
 
 import contextlib
 import hashlib

@@ -87,8 +87,6 @@ class LifeCycle:
         else:
             async for stage in self._in_depth(course):
                 yield stage
-            async for stage in self._touring.use(course):
-                yield stage
         for stage in self._leave():
             yield stage
 
@@ -97,6 +95,8 @@ class LifeCycle:
         async for stage in self._unasked.occasions(course):
             yield stage
         async for stage in self._exercising.stages(course):
+            yield stage
+        async for stage in self._touring.use(course):
             yield stage
         for stage in self._unasked.growth(course):
             yield stage

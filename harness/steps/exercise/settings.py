@@ -50,8 +50,8 @@ class VarySettings(Step):
         caller, changes = await guarded_caller(context), context.state(Changes).made
         if self.vary_settings == "change" and not caller.guard.unguarded():
             changes += [*await self._change_rows(context), *await self._change_routes(context, caller)]
-            for change, key in ((change, key) for change in changes for key in change.patch):
-                context.mark("setting", f"{change.where}.{key}", "partly", "changed, but not read after a restart")
+            for name in (f"{change.where}.{key}" for change in changes for key in change.patch):
+                context.mark("setting", name, "partly", "changed, but not read after a restart")
         for change in changes:
             if self.vary_settings == "verify":
                 await _verify(context, caller, change)

@@ -42,7 +42,7 @@ def hanging(plugin, tmp_path):
 
 
 def rows(run):
-    return {name: cell for name, cell in by_host(run.report)[1:]}
+    return dict(by_host(run.report)[1:])
 
 
 def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone(run_cli, plugin, tmp_path):

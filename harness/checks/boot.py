@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from harness.checks.plugin_boot import problems_of
+from harness.checks.plugin.boot import problems_of
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.boot import RowState
 from harness.evidence.plugin_host import Composition, Part

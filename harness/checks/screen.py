@@ -61,7 +61,7 @@ def _errors(visit: Visit, owners: Sequence[str]) -> Iterator[Fault]:
             fault = _fault(
                 error.entry or acted_on, f"the plugin {what} {visit.where}\n{error.account}", check="page.errors"
             )
-            yield fault._replace(reason=error.summary, cause=error.cause)
+            yield fault._replace(result=fault.result.at(error.source), reason=error.summary, cause=error.cause)
 
 
 def _blank(visit: Visit) -> Iterator[Fault]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from harness.checks.plugin_history import histories_open
+from harness.checks.plugin.history import histories_open
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
 

@@ -74,6 +74,11 @@ class PageEvent(Record, kw_only=True):
         return f"{self.ref}: {self.summary}\n  {self.place}" if self.place else f"{self.ref}: {self.text[:600]}"
 
     @property
+    def source(self) -> str:
+        """Its place, without the code that stands there."""
+        return self.place.partition("  ")[0]
+
+    @property
     def cause(self) -> str:
         return f"{self.summary} {self.place}"
 

@@ -4,7 +4,9 @@ import json
 import os
 from typing import Any
 
-from harness.checks import plugin_history, plugin_tools, resume, turn
+from harness.checks import resume, turn
+from harness.checks.plugin import history as plugin_history
+from harness.checks.plugin import tools as plugin_tools
 from harness.checks.result import inconclusive
 from harness.drivers.host.presets import OLD_PROMPT, chat, offered_tools
 from harness.drivers.llm.answers import Reply, call, echo

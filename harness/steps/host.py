@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from harness.checks import isolation, plugin_boot, uninstall
+from harness.checks import isolation, uninstall
+from harness.checks.plugin import boot as plugin_boot
 from harness.drivers.host import observer
 from harness.drivers.host.presets import LINGER_SECONDS
 from harness.evidence.plugin_host import Registry

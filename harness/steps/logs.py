@@ -1,6 +1,7 @@
 """Do the stored logs open again? The host decides, and our rules explain why not."""
 
-from harness.checks import export, log, plugin_history, uninstall
+from harness.checks import export, log, uninstall
+from harness.checks.plugin import history as plugin_history
 from harness.checks.result import Result
 from harness.drivers.host.session import Session
 from harness.steps.context import Context

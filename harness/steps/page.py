@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from harness.checks import expected, export, page, plugin_page
+from harness.checks import expected, export, page
+from harness.checks.plugin import page as plugin_page
 from harness.checks.result import Result
 from harness.drivers.packages.contents import client_sources
 from harness.evidence.page import PageEvent
@@ -50,7 +51,7 @@ def _with_blame(context: Context, result: Result, errors: list[PageEvent]) -> Re
     for error in ours:
         if error.entry:
             context.mark("slot", error.entry, "fail", error.summary)
-    return result.blaming("plugin") if ours else result
+    return result.blaming("plugin").at(ours[0].source) if ours and not result else result
 
 
 class Page(Step):

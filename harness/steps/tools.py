@@ -7,7 +7,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from harness.checks import expected, plugin_tools
+from harness.checks import expected
+from harness.checks.plugin import tools as plugin_tools
 from harness.checks.result import Result
 from harness.drivers.host.presets import run_presets
 from harness.drivers.llm.answers import call

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
 
-from harness.checks import bridge_mcp, mcp, page, routing
+from harness.checks import connectors, mcp, page, routing
 from harness.checks.result import Result, chain
 from harness.drivers.host.connectors import STORE, connection, store_of
 from harness.drivers.host.home import write_files
@@ -92,9 +92,9 @@ class Forwarded(Step):
     async def take(self, context: Context) -> None:
         connected, frames = context.state(Connected), frames_of(context)
         if context.track.resumed:
-            context.expect(bridge_mcp.forwarded_again(frames, connected.wanted, connected.withheld))
+            context.expect(connectors.forwarded_again(frames, connected.wanted, connected.withheld))
         else:
-            result = bridge_mcp.forwarded(frames, connected.wanted, connected.withheld, promised=self.promised)
+            result = connectors.forwarded(frames, connected.wanted, connected.withheld, promised=self.promised)
             cause = f"The config switches MCP off by {self.switched_off_by}. If it should, add mcp to `bridge.without`."
             context.expect(result.saying(cause if self.switched_off_by else ""))
 
@@ -113,7 +113,7 @@ class Witness(EngineTurn):
         witness = context.state(Connected).witnesses.get(self.witness) or missing("a witness from `connect`")
         turn = await context.rig.engine.ask(Conversation(context, self.in_page), witness)
         stored = await context.track.session.stored_log()
-        context.expect(bridge_mcp.whole_chain(witness.testimony(turn.started), frames_of(context), turn, stored))
+        context.expect(connectors.whole_chain(witness.testimony(turn.started), frames_of(context), turn, stored))
         if self.in_page:
             context.expect(page.shows(await context.page.sighting(witness.testimony().nonces[-1])))
 

@@ -1,5 +1,6 @@
 """--watch, --pause and --headed, as an author uses them from a terminal."""
 
+import argparse
 import asyncio
 import contextlib
 import json
@@ -11,6 +12,7 @@ import httpx
 import psutil
 import pytest
 
+from harness.cli.watch.command import places
 from harness.cli.watch.files import Files
 from harness.drivers.ui.chromium import Browser
 from harness.system.errors import Unavailable
@@ -114,6 +116,15 @@ async def test_only_a_save_counts_as_one(tmp_path):
     (tmp_path / "源.ts").write_text("", encoding="utf-8")
     assert await files.take_up() == [str(tmp_path.resolve() / "源.ts")]
     assert not files.changed
+
+
+def test_the_members_of_a_workspace_that_a_plugin_needs_are_watched(tmp_path, write_plugin):
+    (tmp_path / "package.json").write_text('{"workspaces": ["*"]}', encoding="utf-8")
+    plugin = write_plugin(dependencies={"core": "workspace:*"})
+    core, other = (write_plugin(folder=name, name=name).resolve() for name in ("core", "other"))
+    watched = set(places(argparse.Namespace(plugins=[str(plugin)], config=None)))
+    assert core in watched
+    assert other not in watched
 
 
 async def test_a_pause_keeps_the_host_alive_and_says_how_to_get_in(terminal, tmp_path):

@@ -104,7 +104,7 @@ async def test_errors_and_coverage_name_the_sources_behind_a_bundle(dsh_start, p
 
     (boots,) = await play_on(dsh, stages("page", {"coverage": "report"}), plugin=plugin)
 
-    assert (boots.id, boots.blame) == ("page.boots", "plugin")
+    assert (boots.id, boots.blame, boots.source) == ("page.boots", "plugin", "src/页面.ts:4")
     assert "(reading 'call')\n  src/页面.ts:4  ctx.slots.missing.call()" in boots.message
     records = (dsh.store.folder / "lcov.info").read_text(encoding="utf-8").split("end_of_record")
     entered = {

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.cli.watch.loop import watch
+from harness.drivers.packages.building.project import Project
 from harness.plans.config.settings import CONFIG_NAME, Settings
 from harness.plans.scenario.loading import load
 from harness.system.errors import UsageError
@@ -17,12 +18,12 @@ def main(given: Sequence[str], options: argparse.Namespace) -> int:
         raise UsageError("--watch and --pause do not go together. Run the failure's `again` command with --pause.")
     split = given.index("--") if "--" in given else len(given)
     arguments = [*(word for word in given[:split] if word != "--watch"), "--", *options.rest]
-    return watch(arguments, list(_places(options)), report_dir=options.report_dir, headed=options.headed)
+    return watch(arguments, list(places(options)), report_dir=options.report_dir, headed=options.headed)
 
 
-def _places(options: argparse.Namespace) -> Iterator[Path]:
+def places(options: argparse.Namespace) -> Iterator[Path]:
     """The plugins, configs, scenarios and tests that the run reads."""
-    words = [*vars(options).get("targets", ()), *vars(options).get("plugins", ()), vars(options).get("plugin")]
+    words = [*vars(options).get("targets", ()), *vars(options).get("plugins", ())]
     named = [path for word in filter(None, words) if (path := Path(word.partition("::")[0])).exists()]
     # A test may import what lies beside it.
     yield from (path.parent if path.suffix == ".py" or path.name == "package.json" else path for path in named)
@@ -37,4 +38,9 @@ def _places(options: argparse.Namespace) -> Iterator[Path]:
             file = load(path)
             sources += [file.plugin, *file.profile.plugins]
     folders = [path for source in filter(None, sources) if (path := Path(source)).exists()]
-    yield from folders or ([] if named else [Path()])
+    folders = folders or ([] if named else [Path()])
+    yield from folders
+    for folder in (path.resolve() for path in (*named, *folders) if path.is_dir()):
+        # What it takes from its workspace is built with it.
+        with contextlib.suppress(UsageError):
+            yield from Project.at(folder).built_first

@@ -125,6 +125,7 @@ class EnginesEnd(FeatureStep):
 
     verb = "engines_end"
     row, check = "shutdown", "bridge.shutdown"
+    restarts = True
     engines_end: None = None
 
     async def trial(self, context: Context) -> AsyncIterator[Result]:

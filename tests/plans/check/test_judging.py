@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.checks import isolation, plugin_page, plugin_tools
+from harness.checks import isolation
+from harness.checks.plugin import page as plugin_page
+from harness.checks.plugin import tools as plugin_tools
 from harness.evidence.package import Package
 from harness.evidence.plugin_host import ClientBundle, PresetRun, Registry
 

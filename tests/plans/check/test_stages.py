@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.checks import plugin_history
+from harness.checks.plugin import history as plugin_history
 from harness.system.waiting import Timeouts
 
 DEAD_ROWS = {

@@ -1,0 +1,1 @@
+"""What a plugin changes in the host, against a control without it."""

@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its example runs."""
+"""The manual's links lead somewhere, it stays short, and its example runs."""
 
 import re
 from pathlib import Path
@@ -6,16 +6,37 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MOST_WORDS = 15_000
 
 
-def test_every_relative_link_leads_to_a_file():
-    links = [
-        (page, target)
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    ]
-    assert links
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+def anchors(page):
+    """Those that GitHub makes of the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose)}
+
+
+def links(page):
+    """Each relative link, as its file and its anchor."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "README.zh.md"], ids=lambda page: page.name)
+def test_every_relative_link_leads_to_its_file_and_heading(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [(file.name, anchor) for file, anchor in links(page) if anchor and anchor not in anchors(file)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *others = PAGES
+    assert set(others) - {file for file, _ in links(readme)} == set()
+
+
+def test_the_manual_stays_short():
+    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in PAGES}
+    del words["checks.md"]  # Generated, and only for looking things up.
+    assert sum(words.values()) < MOST_WORDS, words
 
 
 @pytest.mark.thorough

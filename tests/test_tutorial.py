@@ -83,6 +83,7 @@ def test_the_tutorial_works_as_written(run_cli, tmp_path):
                     run = run_cli(*arguments, cwd=folder)
                     print(run.output)
                     assert not_printed(shown, run.output.replace("\\", "/")) == []
+                    assert len(re.findall("(?m)^FAIL ", run.output)) == run.code, "one bug is one finding"
                     codes.append(run.code)
                 case _:
                     pytest.fail(f"this test cannot run {program}")

@@ -53,7 +53,14 @@ class Case:
         return [entry for entry in self.report.checks if not entry.ok and not entry.known]
 
     def record(
-        self, result: Result, *, known: Defect | None = None, title: str = "", place: str = "", scenario: str = ""
+        self,
+        result: Result,
+        *,
+        known: Defect | None = None,
+        follows: Result | None = None,
+        title: str = "",
+        place: str = "",
+        scenario: str = "",
     ) -> Entry:
         """Add a result and go on. If it is a problem, the test fails at its end."""
         is_known = False
@@ -70,7 +77,7 @@ class Case:
             test=self.test,
             known=is_known,
             host=self.host,
-            cause=cause_of(result),
+            cause=cause_of(result if follows is None else follows),
             scenario=scenario,
             title=title,
         )

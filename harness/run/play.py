@@ -8,6 +8,7 @@ import msgspec
 from harness.checks.result import Link, Result, essence, passed
 from harness.evidence.records import Defect
 from harness.run import defects, watch
+from harness.run.blame import Facts, blame, is_open
 from harness.run.plan import Plan, Stage
 from harness.run.watch import Taken
 from harness.steps.context import Context
@@ -16,12 +17,16 @@ from harness.steps.step import Step
 
 @dataclass
 class Finding:
-    """A result, and the step that gave it. `known` is the defect that the step is to show."""
+    """A result, and the step that gave it. `known` is the defect that the step is to show.
+
+    It `follows` an error of the plugin's, reported at an earlier step, if it quotes that error.
+    """
 
     result: Result
     stage: Stage
     index: int
     known: Defect | None = None
+    follows: Result | None = None
 
     @property
     def place(self) -> str:
@@ -129,6 +134,11 @@ class Play:
             for earlier in self.findings:
                 if earlier.stage is not finding.stage and _cause(earlier.result) == _cause(finding.result):
                     return earlier
+            finding.follows = next(
+                (each.result for each in self.findings if _quotes(finding.result, each.result)), None
+            )
+            if finding.follows is not None and is_open(finding.result):
+                finding.result = blame(finding.result, Facts(names_plugin=True))
         self.findings.append(finding)
         return finding
 
@@ -148,6 +158,12 @@ class Play:
 
 def _cause(result: Result) -> tuple[str, str, str]:
     return result.id, result.verdict, essence(result.message)
+
+
+def _quotes(result: Result, error: Result) -> bool:
+    """Two errors with a line each are two faults, even in the same words."""
+    is_placed_error = error.symptom == "noise" and error.source and not result.source
+    return bool(is_placed_error) and any(sign in result.message for sign in error.signs)
 
 
 def _needs_of(stage: Stage) -> Iterator[Stage]:

@@ -80,14 +80,24 @@ async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
             context.note(f"{result.id}: {result.message}")
         seen = [result for result in seen if result.id == "turn.script"]
     if not taken.problems:
-        return Taken([*taken.results, *seen], taken.blocks or any(each.symptom != "noise" for each in seen))
-    # One cause gives one finding, and what was seen is most likely the cause of the step's failure.
+        grave = [each for each in seen if each.symptom != "noise"]
+        taken = Taken([*taken.results, *grave], taken.blocks or bool(grave))
+        seen = [each for each in seen if each.symptom == "noise"]
+    return Taken(_explained(taken, seen), taken.blocks)
+
+
+def _explained(taken: Taken, seen: list[Result]) -> list[Result]:
+    """One cause gives one finding, and what was seen most likely caused the failure, unless that has its own line."""
+    if not taken.problems:
+        return [*taken.results, *seen]
     first = taken.problems[0]
-    causes = [result for result in seen if result.id not in (first.id, "turn.script")]
+    apart = [result for result in seen if first.source and result.source not in ("", first.source)]
+    causes = [result for result in seen if result.id not in (first.id, "turn.script") and result not in apart]
     merged = first.saying(*(result.message for result in causes))
+    merged = merged.at(next(filter(None, (result.source for result in (first, *causes))), ""))
     if first.blame == "unknown" and any(result.blame == "plugin" for result in causes):
         merged = merged.blaming("plugin")
-    return Taken([merged if result is first else result for result in taken.results], taken.blocks)
+    return [*(merged if result is first else result for result in taken.results), *apart]
 
 
 async def _look(context: Context) -> AsyncIterator[Result]:

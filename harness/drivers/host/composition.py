@@ -25,7 +25,8 @@ async def dump_config(instance: Instance) -> Composition:
             dump = await process.streams.stdout.read()
             code = await process.exited()
     except TimeoutError:
-        raise Halt("install.rows", f"waited {instance.timeouts.boot:g} s for --dump-config") from None
+        problem = f"waited {instance.timeouts.boot:g} s for --dump-config"
+        raise Halt("install.rows", problem, symptom="timeout") from None
     finally:
         await process.kill()
     if code != 0:

@@ -180,8 +180,10 @@ class PendingTurn:
         return (number := self._number()) is not None and number == whereabouts.open_turn(rows)
 
     def _ended_turn(self) -> LoggedTurn | None:
+        """A faulty plugin may give an older turn's number again, so the latest with that number counts."""
         number = self._number()
-        return next((turn for turn in self._turns() if turn.number == number and turn.ending), None)
+        turn = next((turn for turn in reversed(self._turns()) if turn.number == number), None)
+        return turn if turn and turn.ending else None
 
 
 async def _first_of(*works: Awaitable[Any]) -> Any:

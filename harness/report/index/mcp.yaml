@@ -38,7 +38,6 @@ mcp.task_runs:
   means: Its task reaches the model, and the client gets the reply.
   cause: The agent is made with a provider and no model.
   fix: Use the host's default model.
-  limit: A tool that queues a task and answers at once cannot be a `task`.
 mcp.task_tools:
   means: The task has the tools of its preset.
   cause: The agent is made without a preset.

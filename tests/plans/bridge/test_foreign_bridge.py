@@ -40,7 +40,7 @@ def test_a_bridge_that_forgets_its_sessions_fails_after_the_restart(repository, 
     edit(repository / "index.js", "if (existsSync(note))", "if (false)")
     run = run_cli("run", "routing", cwd=repository)
     assert run.code == 1, run.output
-    assert [entry.id for entry in run.problems] == ["resume.engine_session"] * 2
+    assert [entry.id for entry in run.problems] == ["resume.engine_session"]
     red(run.problems[0], "the engine got no session/load or session/resume for scripted-", blame="plugin")
     assert any(name.endswith("/acp.jsonl") for name in run.problems[0].evidence)
 
@@ -72,8 +72,8 @@ def test_a_bridge_that_forgets_its_sessions_fails_after_the_restart(repository, 
             "const engines = new Map()",
             "const engines = ctx.subprocess",
             "created",
-            "routing.engine",
-            'row stream-bridge (dsh-stream-bridge) is failed: Error: cannot get property "subprocess"',
+            "boot.rows",
+            'row stream-bridge (dsh-stream-bridge) did not start: Error: cannot get property "subprocess"',
             id="does not load",
         ),
         pytest.param(

@@ -103,7 +103,7 @@ async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plug
     assert steps[4]["subagents"] == [{"task": "Look around", "replies": [{"call": "working_directory"}, "Seen."]}]
     assert steps[5] == "compact"
 
-    (problem,) = run_cli("run", "bug.yaml", "--plugin", faulty).problems
+    ((problem, _),) = run_cli("run", "bug.yaml", "--plugin", faulty).report.findings()
     assert ("reading 'length'" in problem.message, problem.blame) == (True, "plugin")
     assert "export.download" in passed_checks(
         run_cli("run", "bug.yaml", "--plugin", write_plugin({"index.js": COUNTER % "[]"}, folder="fixed"))

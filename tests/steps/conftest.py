@@ -15,7 +15,7 @@ async def steps_on(dsh_start):
 
         async def start(profile):
             plan, case = Plan(profile=profile, stages=[], plugin=str(profile.plugins[-1])), Case("steps")
-            play = await stack.enter_async_context(Hosts(plan, dsh_start, case).subject(case.report))
+            play = await stack.enter_async_context(Hosts(plan, dsh_start, case).subject())
 
             async def take(*steps):
                 await play.take(stage := Stage("steps", [parse(step) for step in steps]))

@@ -64,7 +64,7 @@ def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
 
     assert all_tables(run.report)["checks by version"][1:] == [
         ["boot.ready", "FAIL", "-"],
-        ["scenario.test", "-", "pass"],
+        ["boot.rows", "-", "FAIL"],
     ]
     assert "throws-in-apply" in run.problems[0].message
     assert run.problems[0].again.count("--dsh=") == 1

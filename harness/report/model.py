@@ -166,6 +166,8 @@ class _Stamp(msgspec.Struct):
 def read_report(path: Path) -> Report:
     """Read a report.json, or the one in a run's folder."""
     file = path / REPORT_NAME if path.is_dir() else path
+    if not file.exists():
+        raise UsageError(f"{file}: not a report, as there is no such file. Give the folder of a run.")
     try:
         text = read_text(file, LARGEST_REPORT)
         schema = msgspec.json.decode(text, type=_Stamp).schema

@@ -103,6 +103,8 @@ class LifeCycle:
         for reload in self._unasked.reload(MAIN):
             for stage in (reload, *self._exercising.after_reload(reload)):
                 yield stage
+        for stage in self._exercising.before_restart(course):
+            yield stage
 
     def _use(self) -> Iterator[Stage]:
         yield self.turns

@@ -65,6 +65,13 @@ class Exercising:
             yield from self._once_more("after the reload", guard)
             yield Stage("end the guard after the reload", [SwitchGuard(guard=False)], [guard])
 
+    def before_restart(self, course: Course) -> Iterator[Stage]:
+        if self._before_restart and course.context.state(Changes).made:
+            yield (guard := Stage("guard its settings", [self.guard_on], self._before_restart))
+            yield (renewed := Stage("change its settings again", [VarySettings(vary_settings="renew")], [guard]))
+            yield (ended := Stage("end the guard of its settings", [SwitchGuard(guard=False)], [guard]))
+            self._before_restart = [renewed, ended]
+
     def after(self, restart: Stage) -> Iterator[Stage]:
         if not self._before_restart:
             return

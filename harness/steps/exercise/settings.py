@@ -1,7 +1,8 @@
 """Change the plugin's settings, and see that they last."""
 
+import contextlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -41,8 +42,10 @@ class VarySettings(Step):
     """Give the plugin's settings other values: those of its rows, and those behind a route such as /x/settings."""
 
     verb = "vary_settings"
-    vary_settings: Annotated[Literal["change", "verify", "restore"], one_of("change", "verify", "restore")]
-    """`verify`, after a restart, fails if a change is lost."""
+    vary_settings: Annotated[
+        Literal["change", "renew", "verify", "restore"], one_of("change", "renew", "verify", "restore")
+    ]
+    """`renew` makes the changes again, as a tool or a screen may have undone them. `verify` fails if one is lost."""
     skip: Texts = Field(default_factory=list)
     """Rows, settings as ROW.KEY, and routes to leave alone."""
 
@@ -52,6 +55,8 @@ class VarySettings(Step):
             changes += [*await self._change_rows(context), *await self._change_routes(context, caller)]
             for name in (f"{change.where}.{key}" for change in changes for key in change.patch):
                 context.mark("setting", name, "partly", "changed, but not read after a restart")
+        if self.vary_settings == "renew":
+            changes[:] = [await _made(context, caller, change) for change in changes]
         for change in changes:
             if self.vary_settings == "verify":
                 await _verify(context, caller, change)
@@ -90,16 +95,22 @@ class VarySettings(Step):
 
 
 async def _change_route(context: Context, caller: Caller, route: Registered, path: str) -> Change | None:
-    """Only a change that the route itself then shows is one that it must keep."""
     if not isinstance(before := await read_settings(context, caller, Change(path, {}, {}, route)), dict):
         return None
     patch = {key: other for key, value in before.items() if (other := settings.other_value(key, value)) is not None}
     for method in ("PUT", "POST") if patch else ():
-        await _save(context, caller, change := Change(path, before, patch, route, method), patch)
-        now = await read_settings(context, caller, change)
-        if taken := {key: value for key, value in patch.items() if not settings.differences({key: value}, now)}:
-            return Change(path, before, taken, route, method)
+        if (change := await _made(context, caller, Change(path, before, patch, route, method))).patch:
+            return change
     return None
+
+
+async def _made(context: Context, caller: Caller, change: Change) -> Change:
+    """Only a change that the plugin itself then shows is one that it must keep."""
+    with contextlib.suppress(RpcError):
+        await _save(context, caller, change, change.patch)
+    now = await read_settings(context, caller, change)
+    taken = {key: value for key, value in change.patch.items() if not settings.differences({key: value}, now)}
+    return replace(change, patch=taken)
 
 
 async def read_settings(context: Context, caller: Caller, change: Change) -> Any:

@@ -1,6 +1,7 @@
 """What a check returns, and the few ways to build it."""
 
 import functools
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, ParamSpec
@@ -28,7 +29,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference.
 
     `symptom` and `signs` are for blame. The signs of noise are the errors that were logged.
-    `source` is the FILE:LINE of the fault, in the plugin's folder.
+    `source` is the FILE:LINE of the fault, in the plugin's folder. Results with the same `cause` are one finding.
     """
 
     id: str = ""
@@ -42,6 +43,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     symptom: Symptom = ""
     signs: tuple[str, ...] = ()
     source: str = ""
+    cause: str = ""
 
     @property
     def ok(self) -> bool:
@@ -66,9 +68,18 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, source=source)
 
     def saying(self, *after: str, before: str = "") -> "Result":
-        """Add lines to the message of a result that did not pass."""
+        """Add lines to the message of a result that did not pass. They explain it, and leave its cause as it is."""
         message = "\n".join(filter(None, [before, self.message, *after]))
-        return self if self.ok else msgspec.structs.replace(self, message=message)
+        return self if self.ok else msgspec.structs.replace(self, message=message, cause=cause_of(self))
+
+    def following(self, earlier: "Result") -> "Result":
+        return msgspec.structs.replace(self, cause=cause_of(earlier))
+
+
+def cause_of(result: Result) -> str:
+    """Results that say the same thing, but for their nonces, counts and addresses, get the same one."""
+    told = f"{result.id} {result.verdict} {result.source} {essence(result.message)}"
+    return "" if result.ok else result.cause or hashlib.sha256(told.encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def essence(text: str) -> str:

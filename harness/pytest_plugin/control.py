@@ -9,7 +9,7 @@ import pytest
 from harness.checks.result import Result, failed, result_of
 from harness.report.model import Entry
 from harness.run.blame import Facts, blame, is_open
-from harness.run.case import Case, CheckFailed, cause_of
+from harness.run.case import Case, CheckFailed
 from harness.run.control import has_frame_of, has_other_engine
 from harness.run.dsh import hosts_of
 from harness.run.pool import Starter
@@ -47,7 +47,7 @@ def blame_failures(item: pytest.Item, case: Case) -> None:
 
 
 def _with_blame(entry: Entry, blamed: Result) -> Entry:
-    return msgspec.structs.replace(entry, message=blamed.message, blame=blamed.blame, cause=cause_of(blamed))
+    return msgspec.structs.replace(entry, message=blamed.message, blame=blamed.blame)
 
 
 def _can_be_called_again(item: pytest.Function) -> bool:

@@ -23,8 +23,8 @@ WORST_FIRST = ("fail", "inconclusive", "known", "pass")
 class Entry(Result, frozen=True, kw_only=True):
     """A result in its place. `evidence` lists files relative to the report; `again` is the command that reruns it.
 
-    `plugin` names the package under test. Results with the same `cause` are one finding. `scenario` is the file, among
-    the evidence, that repeats a failure. `title` is that of the scenario, or of the stage of a plan.
+    `plugin` names the package under test. `scenario` is the file, among the evidence, that repeats a failure.
+    `title` is that of the scenario, or of the stage of a plan.
     """
 
     test: str
@@ -33,7 +33,6 @@ class Entry(Result, frozen=True, kw_only=True):
     host: str = ""
     again: str = ""
     plugin: str | None = None
-    cause: str = ""
     scenario: str = ""
     title: str = ""
 

@@ -1,7 +1,6 @@
 """The results and the evidence of one test."""
 
 import contextlib
-import hashlib
 import shutil
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from harness.checks.result import Result, essence, inconclusive
+from harness.checks.result import Result, inconclusive
 from harness.evidence.records import Defect
 from harness.evidence.store import Store
 from harness.report.coverage import LCOV_NAME
@@ -53,14 +52,7 @@ class Case:
         return [entry for entry in self.report.checks if not entry.ok and not entry.known]
 
     def record(
-        self,
-        result: Result,
-        *,
-        known: Defect | None = None,
-        follows: Result | None = None,
-        title: str = "",
-        place: str = "",
-        scenario: str = "",
+        self, result: Result, *, known: Defect | None = None, title: str = "", place: str = "", scenario: str = ""
     ) -> Entry:
         """Add a result and go on. If it is a problem, the test fails at its end."""
         is_known = False
@@ -77,7 +69,6 @@ class Case:
             test=self.test,
             known=is_known,
             host=self.host,
-            cause=cause_of(result if follows is None else follows),
             scenario=scenario,
             title=title,
         )
@@ -140,12 +131,6 @@ class Case:
         except OSError as error:
             self.note(f"some evidence could not be kept: {error}")
         return tuple(sorted(path.relative_to(run_folder).as_posix() for path in folder.rglob("*") if path.is_file()))
-
-
-def cause_of(result: Result) -> str:
-    """Results that say the same thing, but for their nonces, counts and addresses, get the same one."""
-    told = f"{result.id} {result.verdict} {essence(result.message)}"
-    return "" if result.ok else hashlib.sha256(told.encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def _places(folder: Path) -> Iterator[Path]:

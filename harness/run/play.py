@@ -8,7 +8,7 @@ import msgspec
 from harness.checks.result import Link, Result, essence, passed
 from harness.evidence.records import Defect
 from harness.run import defects, watch
-from harness.run.blame import Facts, blame, is_open
+from harness.run.blame import Facts, blame
 from harness.run.plan import Plan, Stage
 from harness.run.watch import Taken
 from harness.steps.context import Context
@@ -17,16 +17,12 @@ from harness.steps.step import Step
 
 @dataclass
 class Finding:
-    """A result, and the step that gave it. `known` is the defect that the step is to show.
-
-    It `follows` an error of the plugin's, reported at an earlier step, if it quotes that error.
-    """
+    """A result, and the step that gave it. `known` is the defect that the step is to show."""
 
     result: Result
     stage: Stage
     index: int
     known: Defect | None = None
-    follows: Result | None = None
 
     @property
     def place(self) -> str:
@@ -134,11 +130,8 @@ class Play:
             for earlier in self.findings:
                 if earlier.stage is not finding.stage and _cause(earlier.result) == _cause(finding.result):
                     return earlier
-            finding.follows = next(
-                (each.result for each in self.findings if _quotes(finding.result, each.result)), None
-            )
-            if finding.follows is not None and is_open(finding.result):
-                finding.result = blame(finding.result, Facts(names_plugin=True))
+            for earlier in (each for each in self.findings if _quotes(finding.result, each.result)):
+                finding.result = blame(finding.result, Facts(names_plugin=True)).following(earlier.result)
         self.findings.append(finding)
         return finding
 

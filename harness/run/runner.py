@@ -35,7 +35,6 @@ async def run(plan: Plan, start: Starter, case: Case) -> None:
                 case.record(
                     each.result,
                     known=each.known,
-                    follows=each.follows,
                     title=each.stage.title,
                     place=each.place,
                     scenario=scenarios.get(number, ""),

@@ -75,6 +75,10 @@ async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
     except Halt as halt:
         crash = _crash(context)
         seen = [] if taken.problems or expects_bug else [result_of(halt) if crash is None else crash]
+        if halt.symptom == "timeout" and halt.check == "turn.host_alive" and not expects_bug:
+            # It is frozen, and each later step would wait as long.
+            await context.rig.kill()
+            taken = Taken(taken.results, blocks=True)
     if expects_bug:
         for result in (each for each in seen if each.id != "turn.script"):
             context.note(f"{result.id}: {result.message}")

@@ -159,10 +159,12 @@ class Kill(Step):
 
 
 async def start_again(context: Context, *, kill: bool = False) -> None:
-    """A session resumes only once its preset is back."""
+    """A session resumes only once its preset is back. A host that is to be killed may be frozen, and is not asked."""
     rig = context.rig
-    in_use = {turn.preset for track in context.tracks.values() for turn in track.turns[-1:]}
-    awaited = in_use.intersection(await rig.presets()) if rig.running and not context.reloading else set()
+    in_use = {turn.preset for track in context.tracks.values() for turn in track.turns[-1:] if turn.preset}
+    awaited = in_use if rig.running and not context.reloading else set()
+    if awaited and not kill:
+        awaited.intersection_update(await rig.presets())
 
     async def presets_are_back() -> bool:
         return not awaited or awaited.issubset(await rig.presets())

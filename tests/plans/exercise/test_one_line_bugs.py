@@ -40,6 +40,7 @@ async def test_bugs_in_every_kind_of_contribution(exercised, red):
     red(outcome.about("toISOString"), "lib/tools.js:12", blame="plugin")
     assert len(outcome.problems) == 11
     assert [name for name, (state, _) in outcome.states.items() if state != "fail"] == [
+        "task_add",
         "tasks.reminders",
         "tasks.order",
     ]

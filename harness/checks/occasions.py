@@ -8,6 +8,7 @@ from harness.evidence.turn import CommandRun, Turn
 # How V8 words a mistake. The host makes it for a plugin, when a listener returns nothing where it should call next().
 SLIP = re.compile(r"Cannot (read|destructure|set) propert|is not (a function|iterable|async iterable|defined)\b")
 HINT = "A listener of a waterfall must return a decision, or what next() gives."
+UNLESS_THROWN = f"Unless a listener threw this, the host did. {HINT}"
 
 
 @check("hooks.occasion")
@@ -21,7 +22,7 @@ def got_through(occasion: str, turn: Turn, *, may_fail: bool = False) -> Result:
         problems.append(f"the turn ended as error: {logged.error}")
     if not problems:
         return passed(f"{occasion}: the turn ended as {logged.ending}")
-    return failed("\n".join([f"{occasion}: {problems[0][:600]}", *[HINT] * bool(SLIP.search(problems[0]))]))
+    return failed("\n".join([f"{occasion}: {problems[0][:600]}", *[UNLESS_THROWN] * bool(SLIP.search(problems[0]))]))
 
 
 def _slipped(result: str | None, is_error: bool) -> bool:

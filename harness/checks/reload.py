@@ -21,7 +21,8 @@ def lets_go(reload: Reload) -> Result:
         return passed("nothing of the plugin lives on while it is switched off")
     lines = [f"  {each}" + f" ({count} times)" * (count > 1) for each, count in Counter(left).items()]
     again = [f"Switching it on again fails: {reload.failure}"] if reload.failure else []
-    return failed("\n".join(["while the plugin is switched off, this lives on:", *lines, *again, REMEDY]), "plugin")
+    leak = failed("\n".join(["while the plugin is switched off, this lives on:", *lines, *again, REMEDY]), "plugin")
+    return leak if reload.failure else leak.showing("contained")
 
 
 def _is_leaked(handle: Handle, reload: Reload) -> bool:

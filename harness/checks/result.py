@@ -15,6 +15,7 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 LinkState = Literal["ok", "fail", "not observed", "not reached"]
 # What differs between two runs that go the same way: addresses, our own folders, nonces, ids and counts.
 INCIDENTAL = re.compile(r"https?://[^/\s]+|\brig-[\w-]+|\b[0-9a-f]{4,}\b|\d+")
+LONGEST_ERROR = 200
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -29,7 +30,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     """`observed` holds the names that a check of tools saw; `missing` and `extra` are the difference.
 
     `symptom` and `signs` are for blame. The signs of noise are the errors that were logged.
-    `source` is the FILE:LINE of the fault, in the plugin's folder. Results with the same `cause` are one finding.
+    `source` is the FILE:LINE of the fault, in the plugin's folder. `error` is the message of the error behind it.
+    Results with the same `cause` are one finding.
     """
 
     id: str = ""
@@ -43,6 +45,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     symptom: Symptom = ""
     signs: tuple[str, ...] = ()
     source: str = ""
+    error: str = ""
     cause: str = ""
 
     @property
@@ -66,6 +69,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def at(self, source: str) -> "Result":
         return msgspec.structs.replace(self, source=source)
+
+    def caused_by(self, error: str) -> "Result":
+        return msgspec.structs.replace(self, error=error.partition("\n")[0][:LONGEST_ERROR])
 
     def saying(self, *after: str, before: str = "") -> "Result":
         """Add lines to the message of a result that did not pass. They explain it, and leave its cause as it is."""

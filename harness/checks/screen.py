@@ -24,6 +24,7 @@ class Fault(NamedTuple):
     result: Result
     reason: str
     cause: str
+    theme: str = ""
 
 
 def faults(visit: Visit, owners: Sequence[str], code: str, reported: Collection[str] = ()) -> list[Fault]:
@@ -102,7 +103,7 @@ def _faint(visit: Visit) -> Iterator[Fault]:
                 f"{faint.text[:60]!r} is unreadable in the {faint.theme} theme {visit.where}: it has a contrast of "
                 f"{faint.contrast:.1f} to 1. Take colours from the host's design tokens."
             )
-            yield _fault(faint.entry, message, check="page.legible")
+            yield _fault(faint.entry, message, check="page.legible")._replace(theme=faint.theme)
 
 
 @check("page.slots")

@@ -1,6 +1,6 @@
 """Programming errors from a plugin's code in the host."""
 
-from harness.checks.result import Result, check
+from harness.checks.result import Result, check, failed
 from harness.evidence.contribution import Thrown
 
 LONGEST_LINE = 300
@@ -14,10 +14,8 @@ def describe(error: Thrown) -> str:
 
 @check("exercise.throws")
 def swallowed(error: Thrown) -> Result:
-    """It is noise, so the steps after it go on. Its sign is the error's message, which a later failure may quote."""
+    """It is noise, so the steps after it go on."""
     source = (
         f"the {error.kind} {error.label} threw" if error.kind else "the plugin's code threw, and it was only logged:"
     )
-    message, said = f"{source} {describe(error)}", error.error.partition("\n")[0].partition(": ")[2]
-    signs = (said,) if said else ()
-    return Result(verdict="fail", message=message, blame="plugin", symptom="noise", signs=signs, source=error.place)
+    return failed(f"{source} {describe(error)}", "plugin").showing("noise").at(error.place).caused_by(error.message)

@@ -27,7 +27,7 @@ def ended_as(turn: Turn, ending: str, *, saying: str = "") -> Result:
     logged = turn.logged
     account = f"turn {logged.number} ended as {logged.ending}" + (f": {logged.error}" if logged.error else "")
     if logged.ending != ending:
-        return failed(f"{account}\nexpected: {ending}")
+        return failed(f"{account}\nexpected: {ending}").caused_by(logged.error)
     return passed(account) if saying in logged.error else failed(f"{account}\nexpected an error with {saying!r}")
 
 

@@ -67,6 +67,11 @@ class Thrown(Record, kw_only=True):
         return label(self.kind, self.name)
 
     @property
+    def message(self) -> str:
+        """Without its class, which the host drops when it passes an error on."""
+        return self.error.partition(": ")[2]
+
+    @property
     def place(self) -> str:
         """In the author's own sources, if the package has a source map."""
         return f"{self.file}:{self.line}" if self.file else ""

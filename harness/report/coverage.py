@@ -33,14 +33,9 @@ def summary(files: Sequence[CoveredFile]) -> str:
     total = sum(len(file.functions) for file in files)
     missed = sorted((file for file in files if file.never_entered), key=lambda file: -len(file.never_entered))
     ran = f"{total - sum(len(file.never_entered) for file in missed)} of {total} functions ran."
-    named = [_unentered_in(file) for file in missed[:MOST_FILES]]
+    named = [f"{file.path} ({len(file.never_entered)})" for file in missed[:MOST_FILES]]
     more = f" and {len(missed) - MOST_FILES} more files" if len(missed) > MOST_FILES else ""
     return f"{ran} Never entered: {', '.join(named)}{more}" if missed else ran
-
-
-def _unentered_in(file: CoveredFile) -> str:
-    first, *rest = file.never_entered
-    return f"{file.path} ({len(rest) + 1})" if rest else f"{file.path}:{first.line}"
 
 
 def lcov(files: Sequence[CoveredFile], plugin: str) -> str:

@@ -8,7 +8,6 @@ import msgspec
 from harness.checks.result import Link, Result, essence, passed
 from harness.evidence.records import Defect
 from harness.run import defects, watch
-from harness.run.blame import Facts, blame
 from harness.run.plan import Plan, Stage
 from harness.run.watch import Taken
 from harness.steps.context import Context
@@ -17,12 +16,16 @@ from harness.steps.step import Step
 
 @dataclass
 class Finding:
-    """A result, and the step that gave it. `known` is the defect that the step is to show."""
+    """A result, and the step that gave it. `known` is the defect that the step is to show.
+
+    It `follows` an earlier one whose error it quotes.
+    """
 
     result: Result
     stage: Stage
     index: int
     known: Defect | None = None
+    follows: "Finding | None" = None
 
     @property
     def place(self) -> str:
@@ -130,8 +133,7 @@ class Play:
             for earlier in self.findings:
                 if earlier.stage is not finding.stage and _cause(earlier.result) == _cause(finding.result):
                     return earlier
-            for earlier in (each for each in self.findings if _quotes(finding.result, each.result)):
-                finding.result = blame(finding.result, Facts(names_plugin=True)).following(earlier.result)
+            finding.follows = next((each for each in self.findings if _quotes(finding.result, each.result)), None)
         self.findings.append(finding)
         return finding
 
@@ -153,10 +155,9 @@ def _cause(result: Result) -> tuple[str, str, str]:
     return result.id, result.verdict, essence(result.message)
 
 
-def _quotes(result: Result, error: Result) -> bool:
-    """Two errors with a line each are two faults, even in the same words."""
-    is_placed_error = error.symptom == "noise" and error.source and not result.source
-    return bool(is_placed_error) and any(sign in result.message for sign in error.signs)
+def _quotes(result: Result, earlier: Result) -> bool:
+    """Errors at two lines are two faults, even in the same words."""
+    return bool(earlier.error) and earlier.error in result.message and result.source in ("", earlier.source)
 
 
 def _needs_of(stage: Stage) -> Iterator[Stage]:

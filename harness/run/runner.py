@@ -83,8 +83,12 @@ async def _examine(
     if finding.known and defects.shows(finding.result, finding.known):
         finding.result = blame(finding.result, Facts(bare=play.context.rig.bare))
         return ""
-    earlier = await cutter.stages_for(finding)
-    finding.result = await control.blamed(finding, earlier)
+    if (first := finding.follows) and first.result.blame == "plugin" and not first.known:
+        earlier = play.leading_to(finding, only_needed=False)
+        finding.result = blame(finding.result, Facts(names_plugin=True)).following(first.result)
+    else:
+        earlier = await cutter.stages_for(finding)
+        finding.result = await control.blamed(finding, earlier)
     if plan.host_keys is None or finding.result.ok:
         return ""
     steps = [step.written() for step in steps_up_to(finding, earlier)]

@@ -99,6 +99,7 @@ def _explained(taken: Taken, seen: list[Result]) -> list[Result]:
     causes = [result for result in seen if result.id not in (first.id, "turn.script") and result not in apart]
     merged = first.saying(*(result.message for result in causes))
     merged = merged.at(next(filter(None, (result.source for result in (first, *causes))), ""))
+    merged = merged.caused_by(next(filter(None, (result.error for result in (first, *causes))), ""))
     if first.blame == "unknown" and any(result.blame == "plugin" for result in causes):
         merged = merged.blaming("plugin")
     return [*(merged if result is first else result for result in taken.results), *apart]

@@ -165,7 +165,8 @@ class Visit(Step):
             state.failed.add(fault.entry)
             _mark(context, fault.entry, "fail", fault.reason)
             if context.state(Causes).is_new(fault.cause):
-                context.record(fault.result.saying(f"picture: {visit.pictures[-1]}" if visit.pictures else ""))
+                pictures = [name for name in visit.pictures if fault.theme in name]
+                context.record(fault.result.saying(*(f"picture: {name}" for name in pictures[-1:])))
         for entry in visit.mounted | visit.drawn:
             _mark(context, entry, *checks.standing(entry, state.visits))
         if not faults:

@@ -81,7 +81,8 @@ def test_a_function_keeps_its_place_and_parameters(name):
     found, old = getattr(getattr(checks, family) if family else harness, function), PARAMETERS[name].split()
     parameters = list(inspect.signature(found).parameters.values())
     assert [each.name for each in parameters[: len(old)]] == old
-    assert [each.name for each in parameters[len(old) :] if each.default is each.empty] == []
+    added = [each for each in parameters[len(old) :] if each.kind is not each.VAR_KEYWORD]
+    assert [each.name for each in added if each.default is each.empty] == []
 
 
 @pytest.mark.parametrize("command", FLAGS)

@@ -7,21 +7,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harness.drivers.exercise.values import CREATES, DESTROYS, Style, Values, is_harmless, order_of
+from harness.drivers.exercise.values import CREATES, DESTROYS, USES, Style, Values, is_harmless, order_of
 
 Schema = Mapping[str, Any]
 DEEPEST = 6
 MOST_CHOICES = 16
+OLDEST, MOST_USES = 7, 2
 # A format says more than the parameter's name does.
 FORMAT_NAMES = {"uri": "url", "url": "url", "email": "email", "date": "date", "date-time": "time", "uuid": "id"}
 
 
 @dataclass(frozen=True)
 class Variant:
-    """`choices` maps the path of an enum, a boolean or a union to the index of what it takes in this call."""
+    """`choices` maps the path of an enum, a boolean or a union to the index of what it takes in this call.
+
+    With an `age`, its ids are not the newest but older ones.
+    """
 
     style: Style
     choices: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    age: int = 0
 
 
 @dataclass
@@ -51,19 +56,39 @@ def variants(schema: Schema) -> list[Variant]:
         if _is_action(path, schema)
     }
     styles: tuple[Style, ...] = ("full", "tricky", "least", "chinese", "empty", "unknown")
-    return [*(Variant(style, creating) for style in styles), *(variant for _, variant in chosen)]
+    # What was stored with little, or with odd text, may be what another tool trips on.
+    older = [Variant("full", choices, age) for choices in _uses(schema) for age in range(1, OLDEST + 1)]
+    first = [*(Variant(style, creating) for style in styles), *(each for order, each in chosen if order != DESTROYS)]
+    return [*first, *older, *(each for order, each in chosen if order == DESTROYS)]
+
+
+def _uses(schema: Schema) -> list[dict[tuple[str, ...], int]]:
+    """The choices with which a call neither makes nor removes anything."""
+    if not (actions := _actions(schema)):
+        return [{}]
+    path, labels = actions[0]
+    return [{path: index} for index, label in enumerate(labels) if order_of(str(label)) == USES][:MOST_USES]
+
+
+def _actions(schema: Schema) -> list[tuple[tuple[str, ...], list[Any]]]:
+    return [(path, labels) for path, labels in _choices(schema, ()) if _is_action(path, schema)]
 
 
 def once(schema: Schema, style: Style) -> list[Variant]:
     """One call or, for a tool that does several things, one for each that it may do again."""
     left_out = CREATES if style == "least" else DESTROYS
-    actions = [(path, labels) for path, labels in _choices(schema, ()) if _is_action(path, schema)]
     return [
         Variant(style, {path: index})
-        for path, labels in actions[:1]
+        for path, labels in _actions(schema)[:1]
         for index, label in enumerate(labels)
         if order_of(str(label)) != left_out
     ] or [Variant(style)]
+
+
+def again(schema: Schema) -> list[Variant]:
+    """Store one thing with everything filled and one with the least, or use the newest two and one from before."""
+    full = once(schema, "full")
+    return [*full, *(replace(each, style="least", age=1) for each in full), *(replace(each, age=2) for each in full)]
 
 
 def destroys(name: str, arguments: Any) -> bool:
@@ -74,7 +99,9 @@ def destroys(name: str, arguments: Any) -> bool:
 def make(schema: Schema, variant: Variant, values: Values, user: str) -> Arguments:
     """`user` is the name of the tool or method."""
     maker = _Maker(schema, variant, values, user)
+    values.age = variant.age
     maker.made.value = maker.value(schema, ())
+    values.age = 0
     return maker.made
 
 

@@ -12,7 +12,7 @@ import httpx
 
 from harness.drivers.exercise import arguments, guesses
 from harness.drivers.exercise.caller import Caller, shown
-from harness.drivers.exercise.values import Style, Values
+from harness.drivers.exercise.values import DESTROYS, Style, Values, order_of
 from harness.drivers.host.client import rpc_envelope
 from harness.evidence.contribution import Attempt, Outcome, Registered
 
@@ -20,6 +20,7 @@ LONGEST_ANSWER = 200_000
 STYLES: tuple[Style, ...] = ("full", "chinese", "unknown")
 # A gateway's own words for an answer that breaks the method's schema.
 INVALID_RESULT = "gateway/result-invalid"
+BROKEN_JSON = '{"cut": "of'
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,20 @@ def route_requests(route: Registered, sources: Collection[str], values: Values) 
                 query = {name: _in_query(name, style, values, path) for name in in_query}
                 body = None if method == "GET" else {name: guesses.field(name, style, values, path) for name in in_body}
                 yield Request(method, path, query, body, [*query.values(), *(body or {}).values()], _guessed(body))
+            # Only where the author has meant to survive it.
+            if method != "GET" and "catch" in route.source:
+                yield Request(method, path, body=BROKEN_JSON, free=[BROKEN_JSON], is_incomplete=True)
     yield Request("GET", route.name, is_incomplete=bool(in_query))
 
 
 def rpc_requests(method: Registered, sources: Collection[str], values: Values) -> Iterator[Request]:
     if not method.prefix:
+        sent = []
         for variant in arguments.variants(method.schema):
             made = arguments.make(method.schema, variant, values, method.name)
+            if made.value in sent or (variant.age and order_of(method.name) == DESTROYS):
+                continue
+            sent.append(made.value)
             body = rpc_envelope(method.name, made.value)
             yield Request("POST", f"/api/{method.name}", body=body, free=made.free, guessed=[""] * made.guessed)
         return
@@ -120,8 +128,10 @@ async def _exchange(caller: Caller, request: Request) -> tuple[int, str, str]:
     client = caller.rig.host.client
     # Many routes answer only the host's own page.
     headers = {"x-made-up": "1", "origin": client.origin, "sec-fetch-site": "same-origin"}
+    body = None if request.body is None else request.body if request.body is BROKEN_JSON else json.dumps(request.body)
+    headers |= {} if body is None else {"content-type": "application/json"}
     try:
-        async with client.http.stream(request.method, request.target, json=request.body, headers=headers) as response:
+        async with client.http.stream(request.method, request.target, content=body, headers=headers) as response:
             content_type, content = response.headers.get("content-type", ""), b""
             if "stream" not in content_type and "ndjson" not in content_type:
                 async for chunk in response.aiter_bytes():

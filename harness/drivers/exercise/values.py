@@ -66,6 +66,8 @@ class Values:
         self.folder = folder
         self.site = site
         self.session = ""
+        # How many of the ids that suit best are passed over.
+        self.age = 0
         self._ids: list[tuple[str, str | int]] = []
 
     def learn(self, result: object, source: str) -> None:
@@ -83,7 +85,9 @@ class Values:
             words = {word.removesuffix("s") for word in origin.split()}
             return len(words.intersection(words_of(name).split())), len(words.intersection(words_of(user).split()))
 
-        return max(reversed(self._ids), key=lambda known: likeness(known[0]), default=("", None))[1]
+        ranked = sorted(self._ids, key=lambda known: likeness(known[0]))
+        distinct = list({str(id): id for _, id in reversed(ranked)}.values())
+        return distinct[min(self.age, len(distinct) - 1)] if distinct else None
 
     def text(self, name: str, style: Style, about: str = "", user: str = "") -> str:
         """`about` is the parameter's description, and `user` the name of the tool, command or route."""

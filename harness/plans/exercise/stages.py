@@ -47,11 +47,18 @@ class Exercising:
         yield (guard := Stage("guard against harm", [self.guard_on], [self._running]))
         for stage in self._first_use(guard):
             yield stage
+        state = course.context.state(Exercised)
+        self._targets = [each for each in self._targets if not _only_waits(state, each)]
+        broken_before = state.broken_turns
         change = VarySettings(vary_settings="change", skip=self._keys.skip)
         yield (changed := Stage("change its settings", [change], [guard]))
         for stage in self._once_more("in a second session", changed, new_session=True):
             yield stage
-        if (tools := self._names("tool", None)) and CODE_PRESET in (await course.context.baseline()).presets:
+        if state.broken_turns > broken_before:
+            yield Stage("put back the settings with which turns fail", [VarySettings(vary_settings="restore")], [guard])
+        # One program makes all the calls, so a stop could not be told from those of the others.
+        tools = [name for name in self._names("tool", None) if not _was_stopped(state, name)]
+        if tools and CODE_PRESET in (await course.context.baseline()).presets:
             through_code = Exercise(exercise="tool", names=tools, inputs="full", preset=CODE_PRESET)
             yield Stage("call its tools through run_code", [through_code], [guard])
         # A plugin may need a program or a connection in order to start.
@@ -104,7 +111,7 @@ class Exercising:
     def _first_use(self, guard: Stage) -> Iterator[Stage]:
         for kind in REPEATED:
             if names := self._names(kind, None, (CREATES,)):
-                step = Exercise(exercise=kind, names=names, inputs="least")
+                step = Exercise(exercise=kind, names=names, inputs="least", new_session=kind == "command")
                 yield Stage(f"use each {kind} while nothing is stored", [step], [guard])
         if skills := self._names("skill", None):
             yield Stage("load its skills", [Exercise(exercise="skill", names=skills)], [guard])
@@ -120,3 +127,12 @@ class Exercising:
                 step = Exercise(exercise=kind, names=names, inputs="full", new_session=new_session)
                 yield Stage(f"use each {kind} {when}", [step], [after])
                 new_session = False
+
+
+def _only_waits(state: Exercised, target: Target) -> bool:
+    attempts = state.attempts.get((target.kind, target.name), [])
+    return bool(attempts) and all(each.outcome == "waits" for each in attempts)
+
+
+def _was_stopped(state: Exercised, tool: str) -> bool:
+    return any(each.stopped for each in state.attempts.get(("tool", tool), []))

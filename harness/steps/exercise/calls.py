@@ -10,7 +10,7 @@ from harness.checks import exercise
 from harness.drivers.exercise import arguments, commands, others, routes
 from harness.drivers.exercise.caller import Caller, Frozen
 from harness.drivers.exercise.tools import ToolCalls, Wanted
-from harness.drivers.exercise.values import order_of
+from harness.drivers.exercise.values import DESTROYS, order_of
 from harness.drivers.host import observer
 from harness.drivers.host.guard import Guard, GuardKeys
 from harness.drivers.host.session import Session
@@ -62,7 +62,7 @@ class Exercise(Step):
     names: Texts = Field(default_factory=list)
     """Which ones. Default: all of that kind."""
     inputs: Annotated[Literal["all", "least", "full"], one_of("all", "least", "full")] = "all"
-    """Many different inputs for each, or a single one: the least that is valid, or one with everything filled."""
+    """Many different inputs for each; the least that is valid; or a few, with everything filled and with the least."""
     samples: list[Arguments | str] = Field(default_factory=list)
     """Your own inputs, which go first: arguments for a tool, text for a command, or a query or body for a route."""
     preset: Name | None = None
@@ -151,7 +151,10 @@ class Exercise(Step):
         # What another program does with a call cannot be guarded.
         if not tool.plugin:
             return []
-        return arguments.variants(tool.schema) if self.inputs == "all" else arguments.once(tool.schema, self.inputs)
+        if self.inputs != "all":
+            return arguments.again(tool.schema) if self.inputs == "full" else arguments.once(tool.schema, "least")
+        variants = arguments.variants(tool.schema)
+        return [each for each in variants if not (each.age and order_of(tool.name) == DESTROYS)]
 
     async def _attempts(
         self, context: Context, caller: Caller, session: Session, used: Registered

@@ -1,6 +1,7 @@
 """Change the plugin's settings, and see that they last."""
 
 import contextlib
+import itertools
 import re
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -9,28 +10,34 @@ from pydantic import Field
 
 from harness.checks import exercise
 from harness.drivers.exercise import guesses, routes, settings
-from harness.drivers.exercise.caller import Caller
+from harness.drivers.exercise.caller import Caller, shown
 from harness.drivers.host import controls
 from harness.evidence.contribution import Registered
 from harness.steps.context import Context
 from harness.steps.exercise.listing import own_settings
-from harness.steps.exercise.state import contributed, guarded_caller, judge, session_in
+from harness.steps.exercise.state import Exercised, contributed, guarded_caller, judge, session_in
 from harness.steps.keys import Texts, one_of
 from harness.steps.step import Step
 from harness.system.errors import RpcError
 
 HOLDS_SETTINGS = re.compile(r"(settings?|config|prefs|preferences)(\.json)?$", re.IGNORECASE)
+MAY_HOLD_SETTINGS = re.compile(rf"{HOLDS_SETTINGS.pattern}|(state|status|data)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Change:
-    """Of a row's settings or, with a `route` and the `method` that saves there, of those that the plugin keeps."""
+    """Of a row's settings or, with a `route` and the `method` that saves there, of those that the plugin keeps.
+
+    A route that answers with more than its settings has them `under` a key. It may take them back `wrapped` in it.
+    """
 
     where: str
     before: dict[str, Any]
     patch: dict[str, Any]
     route: Registered | None = None
     method: str = ""
+    under: str = ""
+    wrapped: bool = False
 
 
 @dataclass
@@ -57,13 +64,15 @@ class VarySettings(Step):
                 context.mark("setting", name, "partly", "changed, but not read after a restart")
         if self.vary_settings == "renew":
             changes[:] = [await _made(context, caller, change) for change in changes]
-        for change in changes:
-            if self.vary_settings == "verify":
-                await _verify(context, caller, change)
-            elif self.vary_settings == "restore":
-                await _save(
-                    context, caller, change, {key: change.before[key] for key in change.patch if key in change.before}
-                )
+        for change in changes if self.vary_settings == "verify" else ():
+            await _verify(context, caller, change)
+        while changes and self.vary_settings == "restore":
+            change = changes.pop()
+            await _save(
+                context, caller, change, {key: change.before[key] for key in change.patch if key in change.before}
+            )
+        told = [f"{each.where} {shown(each.patch)}" for each in changes if each.patch]
+        context.state(Exercised).changed = f"changed settings: {', '.join(told)}" if told else ""
 
     async def _change_rows(self, context: Context) -> list[Change]:
         own, made = await own_settings(context), []
@@ -85,7 +94,7 @@ class VarySettings(Step):
         listed, made = await contributed(context, await session_in(context, None)), list[Change]()
         sources = (await context.sources()).values()
         for route in (each for each in listed if each.kind == "route" and each.name not in self.skip):
-            for path in filter(HOLDS_SETTINGS.search, guesses.paths_under(route, sources)):
+            for path in filter(MAY_HOLD_SETTINGS.search, guesses.paths_under(route, sources)):
                 made += filter(None, [await _change_route(context, caller, route, path)])
         return made
 
@@ -95,11 +104,13 @@ class VarySettings(Step):
 
 
 async def _change_route(context: Context, caller: Caller, route: Registered, path: str) -> Change | None:
-    if not isinstance(before := await read_settings(context, caller, Change(path, {}, {}, route)), dict):
+    if not isinstance(answer := await read_settings(context, caller, Change(path, {}, {}, route)), dict):
         return None
+    under = next((key for key, value in answer.items() if HOLDS_SETTINGS.search(key) and isinstance(value, dict)), "")
+    before = answer[under] if under else answer if HOLDS_SETTINGS.search(path) else {}
     patch = {key: other for key, value in before.items() if (other := settings.other_value(key, value)) is not None}
-    for method in ("PUT", "POST") if patch else ():
-        if (change := await _made(context, caller, Change(path, before, patch, route, method))).patch:
+    for wrapped, method in itertools.product({False, bool(under)} if patch else (), ("PUT", "POST")):
+        if (change := await _made(context, caller, Change(path, before, patch, route, method, under, wrapped))).patch:
             return change
     return None
 
@@ -118,14 +129,17 @@ async def read_settings(context: Context, caller: Caller, change: Change) -> Any
         return (await controls.settings(context.rig)).get(change.where)
     attempt, _, value = await routes.send(caller, "route", routes.Request("GET", change.where))
     judge(context, change.route, [attempt])
-    return value if attempt.outcome == "answered" else None
+    if attempt.outcome != "answered":
+        return None
+    return value.get(change.under) if change.under and isinstance(value, dict) else value
 
 
 async def _save(context: Context, caller: Caller, change: Change, values: dict[str, Any]) -> None:
     if not change.route:
         await controls.change_settings(context.rig, change.where, values)
         return
-    request = routes.Request(change.method, change.where, body=change.before | values, guessed=[""])
+    body = {change.under: change.before | values} if change.wrapped else change.before | values
+    request = routes.Request(change.method, change.where, body=body, guessed=[""])
     judge(context, change.route, [(await routes.send(caller, "route", request))[0]])
 
 

@@ -25,7 +25,7 @@ TEXT_SUFFIXES = (".js", ".mjs", ".cjs", ".json", ".md", ".txt", ".yml", ".yaml",
 
 @dataclass
 class Exercised:
-    """`found` has what the plugin contributes by preset, with "" for the main one."""
+    """`found` has what the plugin contributes by preset, with "" for the main one. `changed` names the changed settings."""
 
     found: dict[str, list[Registered]] = field(default_factory=dict)
     attempts: dict[tuple[str, str], list[Attempt]] = field(default_factory=dict)
@@ -35,6 +35,8 @@ class Exercised:
     caller: Caller | None = None
     guard: Guard | None = None
     is_furnished: bool = False
+    broken_turns: int = 0
+    changed: str = ""
 
 
 async def session_in(context: Context, preset: str | None, *, anew: bool = False) -> Session:
@@ -104,7 +106,7 @@ def judge(context: Context, used: Registered, attempts: Sequence[Attempt]) -> No
         context.mark(used.kind, label, "fail", fault.message.partition("\n")[0])
         # A line of code is one cause, whichever contribution reaches it.
         if context.state(Causes).is_new(cause if fault.id == "exercise.throws" else f"{key} {cause}"):
-            context.record(exercise.in_contribution(fault, f"{used.kind} {label}"))
+            context.record(exercise.in_contribution(fault, f"{used.kind} {label}").saying(state.changed))
     if key in state.failed:
         return
     calls = f"{len(so_far)} {'call' if len(so_far) == 1 else 'calls'}"
@@ -123,5 +125,6 @@ def judge_turn(context: Context, session: Session, ended: Turn, *, was_stopped: 
         return
     state.sessions = {preset: other for preset, other in state.sessions.items() if other is not session}
     context.broke_off = True
+    state.broken_turns += 1
     if not was_stopped and context.state(Causes).is_new(ended.logged.error):
-        context.record(turn.completed(ended).saying(f"input: {after}"))
+        context.record(turn.completed(ended).saying(f"input: {after}", state.changed))

@@ -33,7 +33,7 @@ def test_openai_instructions_are_apart_from_the_conversation():
     request = openai.parse(
         {"messages": [{"role": "developer", "content": "rules"}, {"role": "user", "content": parts}]}
     )
-    assert (request.system, request.messages) == ("rules", [Message("user", "look")])
+    assert (request.system, request.messages) == ("rules", [Message("user", "look", images=1)])
 
 
 def test_gemini_pairs_a_call_that_has_no_id_by_its_name():

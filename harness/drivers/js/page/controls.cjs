@@ -7,6 +7,8 @@ const TYPED = 'textarea, [contenteditable=true], input:not([type=checkbox], [typ
 const LEFT_ALONE = `${DISABLED}, [readonly], a[href^=http], a[href^=mailto], [type=color], [type=range], [type=file]`
 const CLOSES = /^x$|[×✕]|close|cancel|back\b|dismiss|hide|collapse|later|skip|关闭|取消|返回|隐藏|收起|稍后|跳过/i
 const AGREES = /^(ok|okay|got it|done|continue|get started)\b|知道|好的|确定|完成|继续|开始使用/i
+const SAVES = /^ok$|save|apply|submit|confirm|保存|应用|提交|确定|确认/i
+const SWITCHES = '[type=checkbox], [type=radio], [role=switch], [role=checkbox]'
 // A list of a hundred rows has a hundred buttons that do the same.
 const MOST_ALIKE = 10
 
@@ -30,11 +32,17 @@ function reach(face) {
   return face.contains(document.elementFromPoint(...point)) ? point : null
 }
 
-/** Fields come before the button that saves them, and what closes a dialog comes last. @param {Element} element */
+/**
+ * What a button reveals is seen before a switch may hide it. Fields and switches come before the button that saves them,
+ * and what closes a dialog comes last.
+ * @param {Element} element
+ */
 function rank(element) {
   if (kindOf(element) !== 'button') return 0
   if (CLOSES.test(labelOf(element))) return 4
   if (/delete|remove|clear|reset|disable|删除|移除|清|重置|禁用/i.test(labelOf(element))) return 3
+  if (element.matches(SWITCHES)) return 1.1
+  if (SAVES.test(labelOf(element))) return 1.2
   return element.matches('[role=tab]') ? 2 : 1
 }
 

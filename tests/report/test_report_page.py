@@ -68,7 +68,13 @@ async def test_a_failure_comes_first_with_all_that_explains_it(page, tmp_path):
 
     await show(page, report, tmp_path)
 
-    assert await page.locator("h1, h2").all_inner_texts() == ["Failed", "Failures", "Engines", "Passed"]
+    assert await page.locator("h1, h2").all_inner_texts() == [
+        "Failed",
+        "Failures",
+        "Engines",
+        "From the index of checks",
+        "Passed",
+    ]
     assert await page.locator(".blame").all_inner_texts() == ["blame: engine", "blame: plugin"]
     assert await page.locator(".chain li").all_inner_texts() == [
         "sent\nacp.jsonl:4",

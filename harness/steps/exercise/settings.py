@@ -68,9 +68,8 @@ class VarySettings(Step):
             await _verify(context, caller, change)
         while changes and self.vary_settings == "restore":
             change = changes.pop()
-            await _save(
-                context, caller, change, {key: change.before[key] for key in change.patch if key in change.before}
-            )
+            before = {key: change.before[key] for key in change.patch if key in change.before}
+            await _save(context, caller, change, before)
         told = [f"{each.where} {shown(each.patch)}" for each in changes if each.patch]
         context.state(Exercised).changed = f"changed settings: {', '.join(told)}" if told else ""
 

@@ -25,7 +25,7 @@ TEXT_SUFFIXES = (".js", ".mjs", ".cjs", ".json", ".md", ".txt", ".yml", ".yaml",
 
 @dataclass
 class Exercised:
-    """`found` has what the plugin contributes by preset, with "" for the main one. `changed` names the changed settings."""
+    """`found` has what the plugin contributes by preset, with "" for the main one. `changed` tells of the settings."""
 
     found: dict[str, list[Registered]] = field(default_factory=dict)
     attempts: dict[tuple[str, str], list[Attempt]] = field(default_factory=dict)

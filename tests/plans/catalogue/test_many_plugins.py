@@ -1,7 +1,6 @@
 """`check A B`. Most of these plugins end their check at the build, which spares the host's boots."""
 
 import json
-import signal
 import subprocess
 import sys
 
@@ -83,15 +82,17 @@ def test_shards_share_the_plugins_and_one_that_hangs_is_ended(run_cli, plugin, h
     }
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there the test cannot send Ctrl-C to one process")
 async def test_a_stopped_run_goes_on_where_it_was_and_a_finished_one_does_not(run_cli, plugin, hanging, tmp_path):
     (hangs, sign), builds = hanging, tmp_path / "builds"
     count = f"import fs from 'node:fs'\nfs.appendFileSync({json.dumps(str(builds))}, '.')\nprocess.exit(1)"
     arguments = ["check", plugin("counts", count), hangs]
     with subprocess.Popen([sys.executable, "-P", "-m", "harness", *arguments], cwd=tmp_path) as stopped:
-        assert await until(lambda: sign.stat().st_size or stopped.poll() is not None, 300)
-        build = psutil.Process(int(sign.read_bytes()))
-        stopped.send_signal(signal.SIGINT)
+        try:
+            assert await until(lambda: sign.stat().st_size or stopped.poll() is not None, 300)
+            build = psutil.Process(int(sign.read_bytes()))
+        finally:
+            # Not Ctrl-C, which a job in the background ignores.
+            stopped.terminate()
     assert await until(lambda: not reaper.alive(build), 30)
     once = builds.read_bytes()
     sign.write_bytes(b"go")

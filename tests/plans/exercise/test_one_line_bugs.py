@@ -68,6 +68,27 @@ async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     assert outcome.states["task_search"] == ("not exercised", "the config skips it")
 
 
+async def test_bugs_that_need_an_odd_state(exercised, red):
+    remembers = "ctx.on('session/event', ({ id }, { type }) => type === 'turn/end' && (store[id] = 'ended'))"
+    outcome = await exercised(
+        "tasks",
+        (TOOLS, "const task = store.find(taskId)", "const task = store.find(taskId)\ntask.tags[0].trim()"),
+        ("index.js", "  ctx.commands.register", f"  {remembers}\n  ctx.commands.register"),
+        (COMMAND, "{ rawInput }", "{ rawInput, agent }"),
+        (COMMAND, "tasks are open.", "are open. The last turn: ${store[agent.session.id]}"),
+        ("lib/route.js", "catch(() => null)", "catch(() => new Promise(() => {}))"),
+        ("lib/route.js", "'/tasks/settings'", "'/tasks/state'"),
+        ("lib/route.js", "JSON.stringify(store.settings)", "JSON.stringify({ prefs: store.settings })"),
+        ("index.js", "    text() {", "    text() {\nif (config.order.get() === 'newest') return config.missing.text"),
+    )
+
+    red(outcome.about("tool task_update"), "(reading 'trim')", blame="plugin")
+    red(outcome.about("command /tasks"), "The last turn: undefined", blame="plugin")
+    red(outcome.about("route /tasks/state"), '{"cut": "of', blame="plugin")
+    assert '"order": "newest"}, /tasks/state {"heading"' in outcome.about("(reading 'text')").message
+    assert len(outcome.problems) == 4
+
+
 async def test_bugs_in_the_rarer_kinds(exercised, red):
     recall = (
         "ctx.on('session/event', (_, { type, data }) => type === 'user/message' && decodeURI(data.content[0].text))"

@@ -30,7 +30,7 @@ def _is_leaked(handle: Handle, reload: Reload) -> bool:
     if handle.at_import or handle.in_live_scope or handle.kind == "timeout":
         return False
     # The plugin's own clean-up may start a program.
-    if handle.kind == "process" and handle not in reload.before.handles:
+    if handle.kind == "process" and all(handle.id != other.id for other in reload.before.handles):
         return False
     if not (handle.is_library or handle.is_unreferenced or handle.kind.startswith(("listener", "open file"))):
         return True

@@ -109,9 +109,10 @@ function track(registration, run, [request, response]) {
   if (isRoute) {
     // A route's call lasts until its answer ends. One that streams or polls for long wants to know when the client leaves.
     response.once('close', forget)
-    const listeners = () => request.listenerCount('close') + response.listenerCount('close')
-    const before = listeners()
-    call.listens = () => listeners() > before || /event-stream/.test(Reflect.get(response, '_header') ?? '')
+    const before = [request, response].map((stream) => ({ stream, count: stream.listenerCount('close') }))
+    // Reading a body leaves a listener on a request that has closed already.
+    const awaitsClose = () => before.some(({ stream, count }) => !stream.closed && stream.listenerCount('close') > count)
+    call.listens = () => awaitsClose() || /event-stream/.test(Reflect.get(response, '_header') ?? '')
     return current.run(call, run)
   }
   let result

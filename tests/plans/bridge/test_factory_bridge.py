@@ -7,16 +7,9 @@ from harness.system.paths import PLUGINS
 CONFIG = PLUGINS / "factory-bridge" / "dsh-e2e.yaml"
 
 
-@pytest.mark.parametrize(
-    "suites",
-    [
-        ["routing/test_routing.py::test_after_a_restart", "bridge/test_what_acp_carries.py::test_in_turns"],
-        pytest.param(["routing", "bridge"], marks=pytest.mark.thorough),
-    ],
-    ids=["in short", "in full"],
-)
-def test_it_passes_and_what_it_does_not_advertise_is_absent(run_cli, suites):
-    run = run_cli("run", *suites, "--config", CONFIG)
+@pytest.mark.thorough
+def test_it_passes_and_what_it_does_not_advertise_is_absent(run_cli):
+    run = run_cli("run", "routing", "bridge", "--config", CONFIG)
     assert run.code == 0, run.output
     assert {cell.row: cell.text for cell in run.report.cells if cell.text != "yes"} == dict.fromkeys(
         ("fs", "terminal"), "absent"

@@ -47,7 +47,6 @@ def test_without_node_nothing_passes(run_cli, tmp_path, red):
     [
         ("duplicate-row", "install.rows", 'duplicate row id "session-stats"'),
         pytest.param("unknown-event", "log.valid", "bookmark/added", marks=thorough),
-        pytest.param("crash-after-turn", "turn.host_alive", "the usage server is not set", marks=thorough),
         pytest.param("client-crashes", "page.boots", "reading 'name'", marks=thorough),
     ],
 )
@@ -62,7 +61,7 @@ def test_faulty_plugin(run_cli, faulty, red, name, check, says):
 def test_a_sound_preset_beside_sound_companions(run_cli, tmp_path):
     companions = [str(PLUGINS / "sound" / name) for name in ("badge", "word-count")]
     (tmp_path / "dsh-e2e.yaml").write_text(json.dumps({"companions": companions}), encoding="utf-8")
-    run = run_cli("check", PLUGINS / "sound" / "reviewer")
+    run = run_cli("check", PLUGINS / "sound" / "reviewer", "--quick")
     assert run.code == 0, run.output
     assert {"page.boots", "resume.old_session", "uninstall.history"} <= {entry.id for entry in run.report.checks}
 

@@ -20,7 +20,9 @@ PACKAGES = COPY / ".venv" / "Lib" / "site-packages"
 PROGRAMS = {"python": "3.11", "nodejs": "22"}
 # The locale gives Wine code page 936.
 SETTINGS = {"LC_ALL": "zh_CN.UTF-8", "LOCPATH": str(PLACE), "USER": USER, "WINEDEBUG": "-all"}
-ENV = {**os.environ, **SETTINGS, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
+# Node reaches no registry under Wine 8, so its npm takes what `scripts/run.py setup` has left in the cache of Linux's.
+NPM = {"npm_config_offline": "true", "npm_config_cache": f"Z:{Path.home() / '.npm'}"}
+ENV = {**os.environ, **SETTINGS, **NPM, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
 # Node cannot inherit a pipe of Linux, so a Python in between makes one of Windows.
 RELAY = """import subprocess, sys
 child = subprocess.Popen([sys.executable, *sys.argv[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

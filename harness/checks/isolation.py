@@ -21,6 +21,11 @@ def kept_to_dsh_home(home_files: Sequence[str], without_plugin: Collection[str])
     return failed(f"written outside DSH_HOME: {names}{more}\n{remedy}", "plugin")
 
 
+def may_be_meant(asked_for: Collection[str]) -> list[str]:
+    """A tool may exist to write to the user's home. Only ~/.dsh is wrong for sure, as DSH_HOME is elsewhere."""
+    return sorted(name for name in asked_for if name.partition("/")[0] != ".dsh" and not _is_cache(name))
+
+
 @check("isolation.processes")
 def left_no_process(survivors: Sequence[str]) -> Result:
     if not survivors:

@@ -107,6 +107,14 @@ class Stop(Step):
         return True
 
 
+@dataclass
+class HomeFiles:
+    """Those in the user's home before the latest made-up calls, and those that all such calls have made."""
+
+    before_calls: set[str] = field(default_factory=set)
+    asked_for: set[str] = field(default_factory=set)
+
+
 class Leftovers(Step):
     """Nothing was written outside DSH_HOME, and no process outlived a `stop`."""
 
@@ -117,7 +125,9 @@ class Leftovers(Step):
 
     async def take(self, context: Context) -> None:
         before = await context.baseline()
-        context.record(isolation.kept_to_dsh_home(context.rig.home.user_files(), before.home_files))
+        if meant := isolation.may_be_meant(context.state(HomeFiles).asked_for):
+            context.note(f"made-up calls wrote to the user's home, which may be meant: ~/{meant[0]}")
+        context.record(isolation.kept_to_dsh_home(context.rig.home.user_files(), [*before.home_files, *meant]))
         processes = isolation.left_no_process(context.state(Stops).survivors)
         context.record(processes if before.leaves_processes else processes.blaming("plugin"))
 

@@ -25,7 +25,7 @@ from harness.steps.exercise.state import (
     session_in,
     wording,
 )
-from harness.steps.host import start_again
+from harness.steps.host import HomeFiles, start_again
 from harness.steps.keys import Arguments, Name, Texts, one_of
 from harness.steps.step import Step
 from harness.system.errors import Halt
@@ -43,9 +43,12 @@ class SwitchGuard(Step, GuardKeys):
 
     async def take(self, context: Context) -> None:
         guard = context.state(Exercised).guard = Guard(context.rig, self)
+        files, now = context.state(HomeFiles), set(context.rig.home.user_files())
         if self.guard:
+            files.before_calls = now
             await guard.switch_on()
         else:
+            files.asked_for |= now - files.before_calls if guard.is_on else set()
             guard.switch_off()
 
     @property

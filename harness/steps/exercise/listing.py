@@ -5,6 +5,7 @@ from harness.drivers.host import controls, observer
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Registered
 from harness.steps.context import Context
+from harness.steps.exercise.calls import KINDS
 from harness.steps.exercise.state import Exercised, contributed, session_in, wording
 from harness.steps.keys import Texts
 from harness.steps.step import Step
@@ -40,7 +41,9 @@ class Contributions(Step):
                 state.found[preset] = await contributed(context, session)
         for each in {(each.kind, each.name): each for found in state.found.values() for each in found}.values():
             if each.kind != "skill provider":
-                reason = "--quick calls nothing" if self.quick else "dsh-e2e cannot use such a thing"
+                is_known = each.kind in (*KINDS, *SELF_RUNNING)
+                reason = "the check did not get to it" if is_known else "dsh-e2e cannot use such a thing"
+                reason = "--quick calls nothing" if self.quick else reason
                 context.mark(each.kind, each.label, "not exercised", NEVER_RAN.get(each.kind, reason))
         for row, values in (own := await own_settings(context)).items():
             for key in values if isinstance(values, dict) else ():

@@ -73,6 +73,7 @@ def test_its_own_preset_may_vary_its_tool():
 
 
 def test_caches_and_the_hosts_own_files_are_not_the_plugins():
+    assert isolation.may_be_meant([".dsh/notes.json", ".cache/x", ".tool/config.json"]) == [".tool/config.json"]
     assert isolation.kept_to_dsh_home([".cache/x/y", ".local", ".hosts-own"], [".hosts-own"])
     for name in (".dsh", ".config/mine/settings.json", ".cache-of-mine"):
         assert f"~/{name}" in isolation.kept_to_dsh_home([name], []).message

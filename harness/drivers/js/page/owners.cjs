@@ -43,6 +43,20 @@ function originOf(element) {
 }
 
 /**
+ * The entries of these packages that an element lies in. One may draw nothing but a slot for the others.
+ * @param {Element} element
+ * @param {string[]} owners
+ */
+function entriesAround(element, owners) {
+  const found = []
+  for (let fiber = kept(element); fiber; fiber = fiber.return) {
+    const entry = entries.get(fiber.memoizedProps?.entry)
+    if (entry && owners.includes(entry.owner)) found.push(nameOf(entry))
+  }
+  return found
+}
+
+/**
  * The entries of these packages that are mounted now, whether or not they draw anything.
  * @param {string[]} owners
  */
@@ -66,4 +80,4 @@ function mounted(owners) {
 /** Whether a click on it does something, though it is no button. @param {Element} element */
 const listensForClicks = (element) => Boolean(kept(element, '__reactProps$')?.onClick ?? /** @type {any} */ (element).onclick)
 
-module.exports = { listensForClicks, mounted, originOf, watchElements }
+module.exports = { entriesAround, listensForClicks, mounted, originOf, watchElements }

@@ -1,6 +1,6 @@
 // What the plugins show on the screen as it is now. Python judges it.
 const { guess, textBox } = require('./contrast.cjs')
-const { mounted, originOf } = require('./owners.cjs')
+const { entriesAround, mounted, originOf } = require('./owners.cjs')
 const { CONTROLS, DISABLED, isDrawn, labelOf, pointIn } = require('./sight.cjs')
 const slots = require('./slots.cjs')
 
@@ -73,7 +73,7 @@ function read(owners) {
     }
     if (!isDrawn(element)) continue
     const text = ownText(element)
-    if (text || paints(element)) drawn.add(entry)
+    for (const name of text || paints(element) ? [entry, ...entriesAround(element, owners)] : []) drawn.add(name)
     if (texts.length >= MOST_TEXTS) continue
     const isCode = Boolean(element.closest('pre, code'))
     if (text) {

@@ -70,4 +70,4 @@ def field(name: str, style: Style, values: Values, user: str) -> Any:
     if ends_in(r"limit|count|offset|page|size|index|port|pid|(max|min)( \w+)?", name):
         return values.number(name, style, user)
     text = values.text(name, style, user=user)
-    return [text] if re.search(r"[^su]s$", name) else text
+    return [text] if re.search(r"(\w\w[^aiosu]|[iI]d)s$", name) else text

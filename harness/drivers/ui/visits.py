@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import Callable
+from typing import Literal
 
 import msgspec
 from playwright.async_api import Dialog, Error, Page
@@ -96,7 +97,7 @@ class Visitor:
             with contextlib.suppress(Error):
                 self.visit.pictures.append(await self._page.picture(f"{self.visit.screen} used"))
 
-    async def _use_next(self, *, to_dismiss: bool = False) -> bool:
+    async def _use_next(self, *, to_dismiss: Literal["", "dialog", "notice"] = "") -> bool:
         chosen = await self._page.run("controls.next", self._owners, to_dismiss)
         if not (control := msgspec.convert(chosen, Control | None)):
             return False
@@ -143,11 +144,13 @@ class Visitor:
         return (typed | {"datetime-local": "2030-01-02T12:30"}).get(control.type, MADE_UP_TEXT)
 
     async def dismiss_greeting(self) -> None:
-        """A plugin may greet its user with a dialog. On a screen of Settings, Escape would close that screen too."""
+        """A plugin may greet its user with a dialog or a notice. In Settings, Escape would close those too."""
         for attempt in range(4):
-            if all(cover.shape == "element" for cover in (await self._read()).covered):
-                return
-            if not await self._use_next(to_dismiss=True):
+            covered = (await self._read()).covered
+            if all(cover.shape == "element" for cover in covered):
+                if not (covered and await self._use_next(to_dismiss="notice")):
+                    return
+            elif not await self._use_next(to_dismiss="dialog"):
                 if attempt == 3 or self.visit.screen.startswith("settings"):
                     return
                 await self._page.raw.keyboard.press("Escape")

@@ -82,6 +82,20 @@ def test_paths_and_fields_of_a_route_are_read_from_the_code():
     assert guesses.body_names(route, [page]) == ["title", "tags"]
 
 
+def test_only_a_plain_plural_is_taken_for_a_list(tmp_path):
+    names = ("tags", "noteIds", "ids", "ws", "alias", "status", "address")
+    lists = [name for name in names if isinstance(guesses.field(name, "full", Values(tmp_path, SITE), "/x"), list)]
+    assert lists == ["tags", "noteIds", "ids"]
+
+
+def test_older_ids_are_given_in_turn(tmp_path):
+    values, schema = Values(tmp_path, SITE), {"properties": {"id": {"type": "string"}}, "required": ["id"]}
+    for number in range(4):
+        values.learn({"id": f"n{number}"}, "note_add")
+    given = [arguments.make(schema, variant, values, "note_get").value["id"] for variant in arguments.variants(schema)]
+    assert list(dict.fromkeys(given)) == ["n3", "no-such-thing", "n2", "n1", "n0"]
+
+
 def test_only_settings_with_a_known_other_value_change():
     fields = {"limit": 1, "model": 2, "enabled": 3, "compact": 3}
     refs = {

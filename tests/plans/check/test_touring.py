@@ -6,7 +6,7 @@ def test_a_sound_plugin_passes_with_each_of_its_screens_shown(run_cli):
 
     assert run.code == 0, run.output
     slots = {each.name: each for each in run.report.contributions if each.kind == "slot"}
-    assert len(slots) == 21
+    assert len(slots) == 22
     assert {name: each.state for name, each in slots.items() if each.state != "ok"} == {
         "conversation.chat.turnTail/silent": "partly",
         "settings.section/form": "partly",

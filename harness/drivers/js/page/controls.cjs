@@ -49,7 +49,7 @@ function rank(element) {
 /**
  * Choose a control that has not been used yet.
  * @param {string[]} owners
- * @param {boolean} toDismiss Only one that puts a dialog away.
+ * @param {'' | 'dialog' | 'notice'} toDismiss Only one that puts such a thing away. A notice asks to be acknowledged.
  */
 function next(owners, toDismiss) {
   const waiting = [...document.body.querySelectorAll(':not(svg *)')]
@@ -61,7 +61,8 @@ function next(owners, toDismiss) {
     const { entry } = originOf(element)
     const label = labelOf(element)
     const kind = kindOf(element)
-    if (toDismiss && (kind !== 'button' || (label && !CLOSES.test(label) && !AGREES.test(label)))) continue
+    const dismisses = AGREES.test(label) || (toDismiss === 'dialog' && (!label || CLOSES.test(label)))
+    if (toDismiss && (kind !== 'button' || !dismisses)) continue
     const place = [entry, element.parentElement?.className, element.tagName, element.className, element.getAttribute('style')].join('|')
     const alike = used.get(place) ?? []
     if ((label && alike.includes(label)) || alike.length >= MOST_ALIKE) continue

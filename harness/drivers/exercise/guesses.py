@@ -9,11 +9,13 @@ from harness.evidence.contribution import Registered
 
 MOST_WORDS = 8
 MOST_PATHS = 12
-MOST_FIELDS = 16
+MOST_FIELDS = 40
 COMPARED = re.compile(r"""(?:\bcase\s*|[=!]==?\s*)["'`](/?[a-z][\w./-]{0,40})["'`]""")
 NOT_A_WORD = {"string", "number", "object", "function", "boolean", "undefined", "error", "success", "text"}
 QUERY_FIELD = re.compile(r"""(?:[pP]arams|[qQ]uery)\.get\(\s*["'`]([\w-]+)["'`]""")
-BODY_FIELD = re.compile(r"\b(?:body|payload)\??\.([a-zA-Z]\w*)\b(?!\()")
+HOLDS_BODY = re.compile(
+    r"(?<![\w$])([\w$]+)\s*=\s*\(?(?:JSON\.parse\((?:body|raw|Buffer|await)|await\s+[\w.]*(?:[jJ]son|[bB]ody)\w*\(req)"
+)
 BODY_FIELDS = re.compile(r"\{([^{}]{1,300})\}\s*=\s*\(?\s*(?:await\s+)?[\w.]*(?:body|payload|json)\b", re.IGNORECASE)
 STRUCTURE = r"config|setting|option|data|patch|value|state|item|entry|param|arg|request|payload|body"
 
@@ -58,7 +60,9 @@ def body_names(route: Registered, sources: Iterable[str]) -> list[str]:
 
 def _body_names(source: str) -> list[str]:
     listed = [re.match(r"\s*(\w*)", part) for group in BODY_FIELDS.findall(source) for part in group.split(",")]
-    return [*BODY_FIELD.findall(source), *(found[1] for found in listed if found and found[1])]
+    holders = "|".join(map(re.escape, ["body", "payload", *HOLDS_BODY.findall(source)]))
+    read = re.findall(rf"(?<![\w$])(?:{holders})\??\.([a-zA-Z]\w*)\b(?!\()", source)
+    return [*read, *(found[1] for found in listed if found and found[1])]
 
 
 def field(name: str, style: Style, values: Values, user: str) -> Any:

@@ -80,6 +80,8 @@ def test_paths_and_fields_of_a_route_are_read_from_the_code():
     page = "fetch('/api/x/list'); fetch(`/api/x/add?${query}`); fetch('/api/other/list')"
     assert guesses.paths_under(route, [page])[1:4] == ["/api/x/add", "/api/x/list", "/api/x/remove"]
     assert guesses.body_names(route, [page]) == ["title", "tags"]
+    parsing = Registered(kind="route", name="/y", source="const p = JSON.parse(body); send(p.message, step.name)")
+    assert guesses.body_names(parsing, []) == ["message"]
 
 
 def test_only_a_plain_plural_is_taken_for_a_list(tmp_path):

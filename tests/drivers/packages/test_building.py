@@ -1,5 +1,6 @@
 """Fresh clones, built by real package managers against a registry that the test serves."""
 
+import asyncio
 import os
 import tarfile
 
@@ -7,7 +8,7 @@ import pytest
 
 from harness.drivers.packages.building.managers import Manager, manager_of, usual
 from harness.drivers.packages.pack import find_plugins, pack
-from harness.system.errors import Halt, UsageError
+from harness.system.errors import Halt, Unavailable, UsageError
 
 # It joins its sources into one file, and adds what shows that this very run has built it.
 COMPILER = """#!/usr/bin/env node
@@ -185,3 +186,11 @@ async def test_a_git_url_gives_each_plugin_at_its_commit(write_files, commit):
 )
 def test_the_repositorys_own_manager_is_chosen(write_files, files, manifest, chosen):
     assert str(manager_of(write_files(files), manifest)) == chosen
+
+
+async def test_a_build_that_lacks_a_package_is_tried_once_more_without_the_lock(compiler, write_files):
+    manifest = plugin(devDependencies={"joiner": "^1", "absent": "^1"}, scripts={"build": "node -r absent source.js"})
+    folder = write_files({"package.json": manifest, "source.js": "", "p.yml": "[]", "package-lock.json": {}})
+    async with asyncio.timeout(300):
+        with pytest.raises(Unavailable, match="absent"):
+            await pack(folder)

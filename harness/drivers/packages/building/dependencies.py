@@ -78,6 +78,9 @@ class Dependencies:
 
     def unlock(self) -> bool:
         """Install without the lock file next time, if the range of something missing admits other versions."""
+        # The manager has written a lock file of its own since.
+        if self._unlocked:
+            return False
         specs = {name: spec for each in self._manifests() for name, spec in section(each, *BUILD_FIELDS).items()}
         self._unlocked = bool(self._locks()) and any(
             specs[name].startswith(("^", "~", ">", "*")) for name in self.missing
@@ -105,7 +108,8 @@ class Dependencies:
             return True
         if self._edit(lambda _, manifest: _without(manifest, set(names) - needed)):
             return True
-        return self._remove_locks()
+        was_unlocked, self._unlocked = self._unlocked, True
+        return not was_unlocked and self._remove_locks()
 
     def _remove_locks(self) -> bool:
         locks = self._locks()

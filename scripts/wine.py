@@ -1,6 +1,7 @@
 """Run a copy of this checkout on Windows Python under Debian's Wine 8, as a Chinese user with a space in the name.
 
 python scripts/wine.py setup
+python scripts/wine.py -m harness setup
 python scripts/wine.py -m harness run presets
 """
 
@@ -22,7 +23,9 @@ PROGRAMS = {"python": "3.11", "nodejs": "22"}
 SETTINGS = {"LC_ALL": "zh_CN.UTF-8", "LOCPATH": str(PLACE), "USER": USER, "WINEDEBUG": "-all"}
 # Node reaches no registry under Wine 8, so its npm takes what `scripts/run.py setup` has left in the cache of Linux's.
 NPM = {"npm_config_offline": "true", "npm_config_cache": f"Z:{Path.home() / '.npm'}"}
-ENV = {**os.environ, **SETTINGS, **NPM, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
+# Wine's cmd does not take the escaped space with which the host would call a pnpm in the user's folder.
+CACHE = {"DSH_E2E_CACHE": r"C:\缓存"}
+ENV = {**os.environ, **SETTINGS, **NPM, **CACHE, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
 # Node cannot inherit a pipe of Linux, so a Python in between makes one of Windows.
 RELAY = """import subprocess, sys
 child = subprocess.Popen([sys.executable, *sys.argv[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -78,11 +81,18 @@ def hide_broken_calls(node: Path) -> None:
     node.write_bytes(program)
 
 
+def simplify_shims() -> None:
+    """npm's shims leave their own script by a jump to no label, after which Wine's cmd runs nothing."""
+    for shim in DRIVE.glob("*/pnpm/*/node_modules/.bin/pnpm.cmd"):
+        shim.write_text('@node "%~dp0..\\pnpm\\bin\\pnpm.mjs" %*\n', encoding="utf-8")
+
+
 def main(arguments: list[str]) -> int:
     if arguments == ["setup"]:
         install_windows()
         install_packages()
         return 0
+    simplify_shims()
     kept = (".git", ".venv", ".*_cache", "__pycache__", "node_modules", "reports")
     call("rsync", "--archive", "--delete", *(f"--filter=-p {name}" for name in kept), f"{CHECKOUT}/", COPY)
     return wine(r".venv\Scripts\python.exe", "-c", RELAY, *arguments)

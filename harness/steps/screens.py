@@ -54,7 +54,8 @@ class Slots(Step):
 
         slots = context.state(Toured).slots = await read_slots(context.page, [_plugin(context)])
         if slots is None:
-            context.note(f"the page of dsh {context.rig.build.name} does not tell what a plugin puts into its slots")
+            reason = "its screens were not found: this host's page, or the plugin, hides the slots from dsh-e2e"
+            context.mark("screen", "all of them", "not exercised", reason)
             return
         for entry in slots.entries:
             _mark(context, entry.name, "not exercised", "nothing in this run made the page show it")

@@ -89,7 +89,8 @@ async def add(instance: Instance, source: str | Path | Package) -> str:
     if kept.restore():
         return package.name
     done = await _manage(instance, "add", str(_kept_in(instance.home, package.tarball)))
-    if done.code != 0:
+    # A shim that does not start pnpm may exit with 0 all the same.
+    if done.code != 0 or not (instance.home.profile / "node_modules" / package.name).exists():
         raise _refusal(instance, package, done)
     kept.keep()
     return package.name

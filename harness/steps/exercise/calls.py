@@ -147,7 +147,8 @@ class Exercise(Step):
             context.state(Exercised).through_code.update(calls.attempts)
         was_stopped = any(attempt.stopped for attempts in calls.attempts.values() for attempt in attempts)
         for ended in calls.turns:
-            judge_turn(context, session, ended, was_stopped=was_stopped, after=caller.latest)
+            after = caller.latest if ended.logged.calls else repr(ended.prompt)
+            judge_turn(context, session, ended, was_stopped=was_stopped, after=after)
         return calls.attempts
 
     def _variants(self, tool: Registered) -> list[arguments.Variant]:

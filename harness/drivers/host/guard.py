@@ -91,7 +91,8 @@ class Guard:
         rules = allow.model_dump() | {
             # The run's own engines and witnesses start through this Python.
             "programs": [*allow.programs, sys.executable],
-            "ports": [server.laddr.port for server in listening],
+            # A system may not tell whose a socket is, and no turn runs without the model.
+            "ports": [self._instance.model_port, *(server.laddr.port for server in listening)],
             "canned": self._canned_ports,
         }
         self._write("rules.json", rules)

@@ -40,7 +40,8 @@ class Instance:
         self.cleanup = contextlib.AsyncExitStack()
         self._listener = self.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
         self._serving = False
-        self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self._listener.getsockname()[1]}", self.latest_rows)
+        self.model_port: int = self._listener.getsockname()[1]
+        self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self.model_port}", self.latest_rows)
 
     @property
     def started(self) -> bool:

@@ -145,7 +145,8 @@ class Exercise(Step):
         await calls.run()
         if calls.through_code:
             context.state(Exercised).through_code.update(calls.attempts)
-        was_stopped = any(attempt.stopped for attempts in calls.attempts.values() for attempt in attempts)
+        made = [attempt for attempts in calls.attempts.values() for attempt in attempts]
+        was_stopped = caller.guard.has_stopped or any(attempt.stopped for attempt in made)
         for ended in calls.turns:
             after = caller.latest if ended.logged.calls else repr(ended.prompt)
             judge_turn(context, session, ended, was_stopped=was_stopped, after=after)

@@ -100,9 +100,14 @@ def _with_code(text: str) -> Content:
 def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
     first = findings[0].entry
     host = tag("span.quiet", f"dsh {first.host}") if first.host else ""
-    commands = dict.fromkeys(finding.entry.again for finding in findings if finding.entry.again)
-    again = [tag("p.again", tag("span.quiet", "Run it again"), tag("code", command)) for command in commands]
-    content = [map(_result, findings), again, evidence.show(first.evidence, unfolded=first.state == "fail")]
+    # Each command stands once, below the last finding that it repeats.
+    again = {
+        at: tag("p.again", tag("span.quiet", "Run it again"), tag("code", command))
+        for command, at in {finding.entry.again: at for at, finding in enumerate(findings)}.items()
+        if command
+    }
+    results = [[_result(finding), again.get(at, "")] for at, finding in enumerate(findings)]
+    content = [results, evidence.show(first.evidence, unfolded=first.state == "fail")]
     title = [tag("h3", first.test or "The whole run"), host]
     if first.known:
         return tag("article.known", tag("details", tag("summary", title), content))

@@ -37,7 +37,8 @@ def reproduce(tmp_path, capsys):
         write_log(source := tmp_path / "log.jsonl.zstd", log.header, log.rows)
         target = tmp_path / "回归" / f"{next(numbers)}.yaml"
         code = main(["reproduce", str(source), "-o", str(target), *options])
-        return Made(code, "".join(capsys.readouterr()), target.read_text("utf-8") if target.exists() else "")
+        said = "".join(capsys.readouterr()).replace(str(tmp_path), "").replace(tmp_path.as_posix(), "")
+        return Made(code, said, target.read_text("utf-8") if target.exists() else "")
 
     return run
 

@@ -45,16 +45,17 @@ print("ready", flush=True)
 subprocess.run(wait)
 """
 ORPHANING = "import subprocess; print(subprocess.Popen(['sleep', '100'], start_new_session=True, env={}).pid)"
+needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="there one process can only be killed")
 
 
 @pytest.mark.parametrize(
     ("name", "workers"),
     [
         ("SIGKILL", 0),
-        pytest.param("SIGTERM", 0, marks=pytest.mark.turns_red("scenario.finished")),
-        pytest.param("SIGINT", 0, marks=pytest.mark.thorough),
+        pytest.param("SIGTERM", 0, marks=[pytest.mark.turns_red("scenario.finished"), needs_signals]),
+        pytest.param("SIGINT", 0, marks=[pytest.mark.thorough, needs_signals]),
         pytest.param("SIGKILL", 1, marks=pytest.mark.thorough),
-        pytest.param("SIGTERM", 1, marks=pytest.mark.thorough),
+        pytest.param("SIGTERM", 1, marks=[pytest.mark.thorough, needs_signals]),
     ],
 )
 async def test_a_signal_leaves_nothing_running(name, workers, tmp_path, red, run_cli):
@@ -62,7 +63,7 @@ async def test_a_signal_leaves_nothing_running(name, workers, tmp_path, red, run
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
     command = [sys.executable, "-m", "harness", "run", "test_busy.py", "--report-dir=out", "--", f"-n{workers}"]
     # A shell's background job ignores SIGINT, and would hand that down.
-    heed_sigint = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    heed_sigint = None if sys.platform == "win32" else functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, env=env, preexec_fn=heed_sigint) as harness:
         try:
             assert await until(lambda: (tmp_path / "busy").exists() or harness.poll() is not None, 240)
@@ -74,7 +75,7 @@ async def test_a_signal_leaves_nothing_running(name, workers, tmp_path, red, run
             own = psutil.Process(harness.pid).children() if workers else []
             programs = [each for each in started if each not in own and "run-driver" not in each.cmdline()]
 
-            harness.send_signal(getattr(signal, name))
+            harness.send_signal(getattr(signal, name, signal.SIGTERM))
 
             assert await until(lambda: not any(map(reaper.alive, programs)), 5), list(filter(reaper.alive, programs))
             harness.wait(60)

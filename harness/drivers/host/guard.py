@@ -92,7 +92,7 @@ class Guard:
             # The run's own engines and witnesses start through this Python.
             "programs": [*allow.programs, sys.executable],
             # A system may not tell whose a socket is, and no turn runs without the model.
-            "ports": [self._instance.model_port, *(server.laddr.port for server in listening)],
+            "ports": [self._instance.model_port, *self._canned_ports.values(), *(own.laddr.port for own in listening)],
             "canned": self._canned_ports,
         }
         self._write("rules.json", rules)

@@ -22,7 +22,14 @@ NOT_TEXT = r"\[object (?:Object|Promise|Map|Set|Undefined)\]"
 # Validators say "expected string, received undefined" on purpose.
 NO_VALUE = r"(?<![Rr]eceived )(?<!got )(?<!type )(?<![A-Za-z])undefined(?![A-Za-z])"
 NO_NUMBER = r"(?<![A-Za-z0-9+/])NaN(?![A-Za-z0-9+/]{3})|Invalid Date"
-TAKES_PATTERNS = re.compile(r"regex|regular expression|pattern|glob|正则", re.IGNORECASE)
+# What a built-in function says of a value, and the words by which a tool says that it takes such values.
+MAY_BE_OURS = {
+    "regular expression": re.compile(r"regex|regular expression|pattern|glob|正则", re.IGNORECASE),
+    "Invalid time value": re.compile(
+        r'date|time|day|week|month|year|hour|when|since|until|start|due|deadline|"(from|to|end|at)"|日|时|期',
+        re.IGNORECASE,
+    ),
+}
 CONTEXT, SHORTEST_CONTEXT = 15, 6
 LONGEST_TEXT = 300
 # No two events of the host are this much alike.
@@ -91,8 +98,8 @@ def _is_fault(error: Thrown, attempt: Attempt) -> bool:
     if error.nature == "file":
         return has_escaped and not any(str(value) in error.error for value in attempt.free if value)
     if error.nature == "value" and has_escaped:
-        takes_text_for_pattern = "regular expression" in error.error and not TAKES_PATTERNS.search(attempt.about)
-        return (takes_text_for_pattern and bool(attempt.about)) or (not attempt.free and "JSON" not in error.error)
+        is_own = any(words in error.error and not taken.search(attempt.about) for words, taken in MAY_BE_OURS.items())
+        return (is_own and bool(attempt.about)) or (not attempt.free and "JSON" not in error.error)
     return False
 
 

@@ -6,6 +6,7 @@ from harness.checks.result import Result, check, failed, passed
 from harness.evidence.holdings import Handle, Reload
 
 REMEDY = "Make each inside ctx.effect(() => …), and return the function that ends it."
+MANY_FILES = 4
 
 
 @check("reload.lets_go")
@@ -36,7 +37,8 @@ def _is_leaked(handle: Handle, reload: Reload) -> bool:
         return True
     # These may be one for the whole process, made on first use. Not so if a reload makes another beside it.
     twins = [other.id for other in reload.after.handles if other.origin == handle.origin]
-    return handle.id in twins and max(twins) > max(other.id for other in reload.off.handles)
+    is_one_of_many = handle.kind == "open file" and not handle.is_library and len(twins) >= MANY_FILES
+    return handle.id in twins and (is_one_of_many or max(twins) > max(other.id for other in reload.off.handles))
 
 
 @check("reload.comes_back")

@@ -152,6 +152,12 @@ async def _subagent(occasion: Occasion) -> None:
 
 async def _image(occasion: Occasion) -> None:
     await occasion.turn("It is a red square.", images=[RED_SQUARE])
+    if occasion.is_native:
+        # Plugins take titles and memories from a session's first message.
+        context = occasion.context
+        first = context.go_to(await context.rig.session(await occasion.session.preset()))
+        first.add(await first.session.turn("What is this?", "A square.", images=[RED_SQUARE], **EASYGOING))
+        await occasion.turn("It is red.")
 
 
 async def _output_limit(occasion: Occasion) -> None:

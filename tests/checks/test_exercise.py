@@ -17,6 +17,11 @@ FAULTS = {
     "a mistake away from the field that we guessed": {"errors": thrown(), "guessed": ["tags"]},
     "a misspelt name after a stop": {"errors": thrown(error="ReferenceError: x is not defined"), "stopped": ["x"]},
     "a refused value that cannot be ours": {"errors": thrown("value", "RangeError: Invalid time value")},
+    "a date in a tool that takes none": {
+        "errors": thrown("value", "RangeError: Invalid time value"),
+        "free": ["soon"],
+        "about": "Search the notes",
+    },
     "a caught mistake behind a 500": {"outcome": "refused", "text": f"500 {NO_TRIM}"},
     "an object in a refusal": {"outcome": "refused", "text": "failed: [object Object]"},
     "a missing value in Chinese": {"text": "已保存undefined条"},

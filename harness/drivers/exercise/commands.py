@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 
 from harness.drivers.exercise import guesses
 from harness.drivers.exercise.caller import Caller
-from harness.drivers.exercise.values import CHINESE, DESTROYS, TRICKY, WORD, Values, order_of
+from harness.drivers.exercise.values import CHINESE, DESTROYS, TRICKY, USES, WORD, Values, order_of
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Attempt, Outcome, Registered
 
@@ -22,6 +22,12 @@ def texts(command: Registered, values: Values) -> Iterator[str]:
             yield f"{word} {text}".strip()
         yield f"{word} {values.known_id('id', command.name) or 1}".strip()
     yield ""
+
+
+def reading_texts(command: Registered) -> Iterator[str]:
+    """No text, and each sub-command that neither makes nor removes anything."""
+    yield ""
+    yield from (word for word in guesses.command_words(command) if order_of(word) == USES)
 
 
 async def run(caller: Caller, session: Session, command: Registered, given: Iterator[str]) -> AsyncIterator[Attempt]:

@@ -133,7 +133,9 @@ class Values:
             found = EXTENSION.search(f"{about} {words_of(user)}")
             extension = (found[1] or found[2]).lower() if found else "png" if "image" in name.lower() else "md"
             stem = {"unknown": "missing", "chinese": f"{workspace.CHINESE_FOLDER}/笔记 一"}.get(style, "docs/sample")
-            relative = f"{stem}.{extension}"
+            # In another format these would be files that a tool may rightly refuse.
+            odd = {"empty": "docs/empty", "tricky": workspace.ODD_STEM} if extension in ("md", "txt") else {}
+            relative = f"{odd.get(style, stem)}.{extension}"
         return relative if style == "least" else str(self.folder / relative)
 
 

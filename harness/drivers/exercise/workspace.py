@@ -9,6 +9,7 @@ from harness.drivers.host.images import RED_SQUARE
 from harness.drivers.host.instance import Instance
 
 CHINESE_FOLDER = "文档 资料"
+ODD_STEM = "docs/saved on Windows (1)"
 FOLDERS = 40
 FILES_PER_FOLDER = 25
 NOTE = "# The lighthouse\n\nIt needs paint before winter.\n\n- [ ] buy paint\n- TODO: ask the keeper\n"
@@ -33,11 +34,14 @@ def fill(folder: Path) -> None:
         "package.json": json.dumps({"name": "lighthouse", "version": "1.0.0"}),
         "LICENSE": "No extension, and no final newline",
         ".gitignore": "node_modules\n",
-        "docs/empty.md": "",
-        "docs/saved on Windows (1).txt": "\ufeff" + NOTE.replace("\n", "\r\n"),
         "data/big.log": "2031-05-17 the lighthouse is lit\n" * 30_000,
         "node_modules/lamp/index.js": "module.exports = 1\n",
     }
+    for extension in ("md", "txt"):
+        files |= {
+            f"docs/empty.{extension}": "",
+            f"{ODD_STEM}.{extension}": "\ufeffOnly words\r\n\r\nand no final newline",
+        }
     for stem in ("docs/sample", f"{CHINESE_FOLDER}/笔记 一"):
         files |= {f"{stem}.{extension}": text for extension, text in SAMPLES.items()}
     write_files(folder, {name: text for name, text in files.items() if not (folder / name).exists()})

@@ -167,7 +167,7 @@ class Exercise(Step):
         samples = context.fill(self.samples)
         match used.kind:
             case "command":
-                made_up = commands.texts(used, caller.values) if self.inputs == "all" else iter([""])
+                made_up = commands.texts(used, caller.values) if self.inputs == "all" else commands.reading_texts(used)
                 attempts = commands.run(caller, session, used, itertools.chain(map(str, samples), made_up))
             case "route" | "rpc":
                 sources = (await context.sources()).values()

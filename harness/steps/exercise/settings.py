@@ -20,7 +20,7 @@ from harness.steps.keys import Texts, one_of
 from harness.steps.step import Step
 from harness.system.errors import RpcError
 
-HOLDS_SETTINGS = re.compile(r"(settings?|config|prefs|preferences)(\.json)?$", re.IGNORECASE)
+HOLDS_SETTINGS = re.compile(r"(settings?|config|prefs|preferences|profile)(\.json)?$", re.IGNORECASE)
 MAY_HOLD_SETTINGS = re.compile(rf"{HOLDS_SETTINGS.pattern}|(state|status|data)$", re.IGNORECASE)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.drivers.exercise import arguments, guesses, settings
+from harness.drivers.exercise import arguments, commands, guesses, settings, workspace
 from harness.drivers.exercise.values import NO_PROCESS, Values
 from harness.evidence.contribution import Registered
 
@@ -108,3 +108,15 @@ def test_only_settings_with_a_known_other_value_change():
     }
     current = {"limit": 5, "model": "deepseek-flash", "enabled": True, "compact": False}
     assert settings.changed({"uid": 0, "refs": refs}, current) == {"limit": 4, "compact": True}
+
+
+def test_a_file_of_text_may_be_empty_or_odd(tmp_path):
+    workspace.fill(tmp_path)
+    values = Values(tmp_path, SITE)
+    texts = [Path(values.text("path", style)).read_text(encoding="utf-8") for style in ("full", "empty", "tricky")]
+    assert [text[:1] for text in texts] == ["#", "", "\ufeff"]
+
+
+def test_a_command_is_asked_to_read_in_each_way():
+    command = Registered(kind="command", name="notes", hint="[last|add <text>|clear]")
+    assert list(commands.reading_texts(command)) == ["", "last"]

@@ -155,7 +155,7 @@ async def _image(occasion: Occasion) -> None:
     if occasion.is_native:
         # Plugins take titles and memories from a session's first message.
         context = occasion.context
-        first = context.go_to(await context.rig.session(await occasion.session.preset()))
+        first = context.go_to(await context.rig.session(await main_preset(context.rig)))
         first.add(await first.session.turn("What is this?", "A square.", images=[RED_SQUARE], **EASYGOING))
         await occasion.turn("It is red.")
 

@@ -10,6 +10,7 @@ from harness.drivers.host.instance import Instance
 
 CHINESE_FOLDER = "文档 资料"
 ODD_STEM = "docs/saved on Windows (1)"
+ODD_TEXT = "\ufeffOnly words\r\n\r\nand no final newline"
 FOLDERS = 40
 FILES_PER_FOLDER = 25
 NOTE = "# The lighthouse\n\nIt needs paint before winter.\n\n- [ ] buy paint\n- TODO: ask the keeper\n"
@@ -38,10 +39,7 @@ def fill(folder: Path) -> None:
         "node_modules/lamp/index.js": "module.exports = 1\n",
     }
     for extension in ("md", "txt"):
-        files |= {
-            f"docs/empty.{extension}": "",
-            f"{ODD_STEM}.{extension}": "\ufeffOnly words\r\n\r\nand no final newline",
-        }
+        files |= {f"docs/empty.{extension}": "", f"{ODD_STEM}.{extension}": ODD_TEXT}
     for stem in ("docs/sample", f"{CHINESE_FOLDER}/笔记 一"):
         files |= {f"{stem}.{extension}": text for extension, text in SAMPLES.items()}
     write_files(folder, {name: text for name, text in files.items() if not (folder / name).exists()})

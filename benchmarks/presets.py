@@ -108,7 +108,7 @@ def main() -> None:
         # The first round fills the caches and is not counted.
         rounds = [[measure(command, Path(folder)) for command in commands] for _ in range(ROUNDS + 1)][1:]
     script, harness = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
-    print(f"bare script {script:.2f} s, harness {harness:.2f} s, ratio {harness / script:.2f} (target 1.5, aim 1.2)")
+    print(f"bare script {script:.2f} s, harness {harness:.2f} s, ratio {harness / script:.2f} (target: at most 1.2)")
     print(f"the harness's own process peaks at {max(each[1][1] for each in rounds):.0f} MB (target 200)")
 
 

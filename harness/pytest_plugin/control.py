@@ -9,14 +9,12 @@ import pytest
 from harness.checks.result import Result, failed, result_of
 from harness.report.model import Entry
 from harness.run.blame import Facts, blame, is_open
-from harness.run.case import Case, CheckFailed
+from harness.run.case import OWN, Case, CheckFailed
 from harness.run.control import has_frame_of, has_other_engine
 from harness.run.dsh import hosts_of
 from harness.run.pool import Starter
 from harness.system.errors import Halt
 
-# The check that stands for a test's own asserts and errors.
-OWN = "scenario.test"
 REPLACED = ("dsh", "dsh_bare", "dsh_page", "dsh_start", "dsh_case")
 
 

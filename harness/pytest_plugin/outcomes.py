@@ -9,14 +9,13 @@ import pytest
 
 from harness.checks.result import Result, failed, inconclusive, passed, result_of
 from harness.evidence.records import Defect
-from harness.pytest_plugin.control import OWN, blame_failures
 from harness.pytest_plugin.naming import again
 from harness.report.evidence import folder_name
 from harness.report.folder import redacted
 from harness.report.model import Entry
 from harness.report.terminal import describe, printable
 from harness.run.blame import Facts, blame
-from harness.run.case import Case, CheckFailed
+from harness.run.case import OWN, Case, CheckFailed
 from harness.run.dsh import hosts_of
 from harness.system.cache import unwritable
 from harness.system.errors import Halt, UsageError
@@ -48,6 +47,9 @@ def judge(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: py
     elif not isinstance(error, CheckFailed):
         _record_own_outcome(item, case, call, report)
     if call.when == "call" and case.problems:
+        # It loads all the steps, which a run that passes can do without.
+        from harness.pytest_plugin.control import blame_failures
+
         blame_failures(item, case)
 
     if isinstance(error, Halt | CheckFailed) and case.problems:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from harness.drivers.host.builds import Build
     from harness.drivers.rig import Rig
 
+# The check that stands for a test's own asserts and errors.
+OWN = "scenario.test"
+
 
 class CheckFailed(AssertionError):
     """Ends a test at a result that is already recorded."""

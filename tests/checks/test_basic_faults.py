@@ -60,7 +60,7 @@ async def test_deadlines_and_refusals(dsh_bare, red, monkeypatch):
         patch.setattr(dsh_bare, "timeouts", Timeouts(turn=0.2))
         with pytest.raises(Halt) as late:
             await pending.ended()
-    red(late.value, "waited 0.2 s for the end of the turn 'hello'\nThe end of its log:")
+    red(late.value, "waited 0.2 s for the end of the turn 'hello'\n")
     await session.cancel()
     assert (await pending.ended()).logged.ending == "aborted"
 

@@ -66,9 +66,10 @@ def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
         ["boot.ready", "FAIL", "-"],
         ["boot.rows", "-", "FAIL"],
     ]
-    assert "throws-in-apply" in run.problems[0].message
-    assert run.problems[0].again.count("--dsh=") == 1
-    assert f"--dsh={OLD}" in run.problems[0].again
+    [on_old] = [entry for entry in run.problems if entry.id == "boot.ready"]
+    assert "throws-in-apply" in on_old.message
+    assert on_old.again.count("--dsh=") == 1
+    assert f"--dsh={OLD}" in on_old.again
 
 
 @pytest.mark.thorough

@@ -94,7 +94,7 @@ def test_scenarios_and_python_tests_get_their_blame_from_a_control(run_cli, faul
     assert [(entry.id, entry.blame, entry.plugin) for entry in run.problems] == [
         ("turn.tool_result", "plugin", "dsh-breaks-tool-calls")
     ] * 3, run.output
-    assert run.output.count("FAIL  ") == 1
+    assert run.output.count("\nFAIL  ") == 1, run.output
     assert "also in: b.yaml::scenario\n  also in: test_mine.py::test_where" in run.output
     assert (run.folder / "report.html").read_text("utf-8").count("<article") == 1
 

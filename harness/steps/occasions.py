@@ -88,7 +88,7 @@ class Occasion:
     def _excuse(self, error: str) -> None:
         """A plugin that lacks a key or a service may well refuse a turn."""
         thrown = self.context.rig.store.read("plugin-errors", Thrown)
-        refusals = [each.error.partition(": ")[2] for each in thrown if each.nature == "deliberate" and each.file]
+        refusals = [each.message for each in thrown if each.nature == "deliberate" and each.file]
         if refusal := next((each for each in refusals if each and each in error), ""):
             self.context.note(f"the plugin refuses the turn of the occasion {self.name!r}: {refusal}")
             raise Stopped

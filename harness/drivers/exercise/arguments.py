@@ -38,7 +38,7 @@ class Arguments:
     guessed: bool = False
 
 
-def variants(schema: Schema) -> list[Variant]:
+def variants(schema: Schema, user: str = "") -> list[Variant]:
     """Everything filled, other kinds of text, each choice, and the least that is valid. What deletes comes last."""
     found = list(_choices(schema, ()))
     chosen = [
@@ -57,7 +57,8 @@ def variants(schema: Schema) -> list[Variant]:
     }
     styles: tuple[Style, ...] = ("full", "tricky", "least", "chinese", "empty", "unknown")
     # What was stored with little, or with odd text, may be what another tool trips on.
-    older = [Variant("full", choices, age) for choices in _uses(schema) for age in range(1, OLDEST + 1)]
+    uses = [] if order_of(user) == DESTROYS else _uses(schema)
+    older = [Variant("full", choices, age) for choices in uses for age in range(1, OLDEST + 1)]
     first = [*(Variant(style, creating) for style in styles), *(each for order, each in chosen if order != DESTROYS)]
     return [*first, *older, *(each for order, each in chosen if order == DESTROYS)]
 

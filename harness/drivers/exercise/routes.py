@@ -12,7 +12,7 @@ import httpx
 
 from harness.drivers.exercise import arguments, guesses
 from harness.drivers.exercise.caller import Caller, shown
-from harness.drivers.exercise.values import DESTROYS, Style, Values, order_of
+from harness.drivers.exercise.values import Style, Values
 from harness.drivers.host.client import rpc_envelope
 from harness.evidence.contribution import Attempt, Outcome, Registered
 
@@ -59,9 +59,9 @@ def route_requests(route: Registered, sources: Collection[str], values: Values) 
 def rpc_requests(method: Registered, sources: Collection[str], values: Values) -> Iterator[Request]:
     if not method.prefix:
         sent = []
-        for variant in arguments.variants(method.schema):
+        for variant in arguments.variants(method.schema, method.name):
             made = arguments.make(method.schema, variant, values, method.name)
-            if made.value in sent or (variant.age and order_of(method.name) == DESTROYS):
+            if made.value in sent:
                 continue
             sent.append(made.value)
             body = rpc_envelope(method.name, made.value)

@@ -55,7 +55,7 @@ class LifeCycle:
         self._routing = Routing(settings, [self.boot])
         self._quick = settings.quick
         self._exercising = Exercising(settings.config.exercise, self.turns)
-        self._touring = Touring(settings.config.exercise, self.turns, self.page)
+        self._touring = Touring(settings.config.exercise, self.turns, self.page, self._exercising.guard_on)
         self._unasked = Unasked(self.turns, self._exercising.guard_on, settings.config.exercise.without)
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:

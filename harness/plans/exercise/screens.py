@@ -34,7 +34,8 @@ HOST_CALLS: dict[str, dict[str, str]] = {
 class Touring:
     """`running` is the stage after which the host runs turns, and `page` the one that has opened the page."""
 
-    def __init__(self, keys: ExerciseKeys, running: Stage, page: Stage) -> None:
+    def __init__(self, keys: ExerciseKeys, running: Stage, page: Stage, guard: SwitchGuard) -> None:
+        self._guard = guard
         self._keys = keys
         self._running = running
         self._page = page
@@ -62,8 +63,7 @@ class Touring:
     async def use(self, course: Course) -> AsyncIterator[Stage]:
         if self._entries is None:
             return
-        guard = SwitchGuard(guard=True).model_copy(update={"allow": self._keys.allow, "http": self._keys.http})
-        yield (opened := Stage("load the page in Chinese", [guard, Page(page="zh")], [self._running]))
+        yield (opened := Stage("load the page in Chinese", [self._guard, Page(page="zh")], [self._running]))
         yield Stage("look at the screen start in Chinese", [Visit(visit="start", if_reachable=True)], [opened])
         if calls := list(self._calls(course.context.state(Exercised))):
             watch = Visit(visit="calls", if_reachable=True)

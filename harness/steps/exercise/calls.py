@@ -10,7 +10,7 @@ from harness.checks import exercise
 from harness.drivers.exercise import arguments, commands, others, routes
 from harness.drivers.exercise.caller import Caller, Frozen
 from harness.drivers.exercise.tools import ToolCalls, Wanted
-from harness.drivers.exercise.values import DESTROYS, order_of
+from harness.drivers.exercise.values import order_of
 from harness.drivers.host import observer
 from harness.drivers.host.guard import Guard, GuardKeys
 from harness.drivers.host.session import Session
@@ -158,8 +158,7 @@ class Exercise(Step):
             return []
         if self.inputs != "all":
             return arguments.again(tool.schema) if self.inputs == "full" else arguments.once(tool.schema, "least")
-        variants = arguments.variants(tool.schema)
-        return [each for each in variants if not (each.age and order_of(tool.name) == DESTROYS)]
+        return arguments.variants(tool.schema, tool.name)
 
     async def _attempts(
         self, context: Context, caller: Caller, session: Session, used: Registered

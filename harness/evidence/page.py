@@ -14,6 +14,7 @@ BAD_ANSWER = re.compile(r"Failed to fetch|is not valid JSON|Unexpected end of JS
 ALWAYS_A_MISTAKE = re.compile(
     r'Minified React error|"(undefined|\[object \w+\])" is not valid JSON|cannot (get|set) property ".*" without '
 )
+IDLE_ENTRIES = re.compile(r"(?<=did not activate\n)(\S+: .*\n?)+")
 REACT_ERRORS = {
     "31": "an object is used as a child",
     "62": "`style` must be an object, not a string",
@@ -24,6 +25,16 @@ REACT_ERRORS = {
     "310": "a component called more hooks than in its last render",
     "321": "a hook is called outside a component, or through a second copy of React",
 }
+
+
+def in_fixed_order(text: str) -> str:
+    """The page lists the entries that did not start as their bundles happened to load. Those that only wait go last."""
+
+    def sort(entries: re.Match[str]) -> str:
+        lines = sorted(entries[0].splitlines(), key=lambda line: (": pending" in line, line))
+        return "\n".join(lines) + "\n" * entries[0].endswith("\n")
+
+    return IDLE_ENTRIES.sub(sort, text)
 
 
 class PageEvent(Record, kw_only=True):
@@ -71,7 +82,8 @@ class PageEvent(Record, kw_only=True):
 
     @property
     def account(self) -> str:
-        return f"{self.ref}: {self.summary}\n  {self.place}" if self.place else f"{self.ref}: {self.text[:600]}"
+        told = f"{self.summary}\n  {self.place}" if self.place else in_fixed_order(self.text)[:600]
+        return f"{self.ref}: {told}"
 
     @property
     def source(self) -> str:

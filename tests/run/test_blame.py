@@ -4,7 +4,7 @@ import pytest
 
 from harness.checks import page
 from harness.checks.result import failed, passed
-from harness.evidence.page import PageEvent, PageState
+from harness.evidence.page import PageEvent, PageState, in_fixed_order
 from harness.run.blame import Facts, blame
 from harness.run.control import has_frame_of
 
@@ -47,6 +47,19 @@ def test_who_is_blamed(result, facts, party):
 
 def test_noise_that_the_control_makes_too_is_no_failure():
     assert blame(noise("no icon at http://127.0.0.1:1/a"), Facts(control=[noise("no icon at http://127.0.0.1:2/a")]))
+
+
+def test_a_page_fails_the_same_way_in_whatever_order_its_bundles_loaded():
+    def unusable(entries):
+        text = "\n".join(["web boot: 31 entries did not activate", *entries])
+        state = PageState(False, in_fixed_order(text), [PageEvent(kind="error", text=text)], gave_up=True)
+        return page.boots(state)
+
+    entries = [*(f"@a/part-{'x' * size}: pending (waiting for service: y)" for size in range(30)), "z: failed"]
+    first, second = unusable(entries), unusable(entries[::-1])
+    assert first == second
+    assert "z: failed" in first.message
+    assert blame(first, Facts(True, control=[second])).blame == "host"
 
 
 def test_only_a_frame_names_the_plugin():

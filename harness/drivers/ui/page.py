@@ -21,7 +21,7 @@ from harness.drivers.ui.labels import LABELS, Labels
 from harness.drivers.ui.profiler import Profiler
 from harness.drivers.ui.surface import Surface
 from harness.evidence.export import Export
-from harness.evidence.page import PageState, Sighting
+from harness.evidence.page import PageState, Sighting, in_fixed_order
 from harness.evidence.turn import Turn
 from harness.system.errors import Halt, RpcError, UsageError
 from harness.system.waiting import until
@@ -110,7 +110,7 @@ class DshPage(Surface):
         with self.acting("wait for the page"):
             await self._appears(composer.or_(self.raw.get_by_text(LOAD_FAILURE)).first, None, LOAD_GRACE_SECONDS)
         usable = await composer.count() > 0
-        text = "" if usable else await self.text()
+        text = "" if usable else in_fixed_order(await self.text())
         return PageState(usable, text, await self.errors(), gave_up=LOAD_FAILURE in text)
 
     async def set_theme(self, *, dark: bool) -> None:

@@ -100,9 +100,7 @@ def destroys(name: str, arguments: Any) -> bool:
 def make(schema: Schema, variant: Variant, values: Values, user: str) -> Arguments:
     """`user` is the name of the tool or method."""
     maker = _Maker(schema, variant, values, user)
-    values.age = variant.age
     maker.made.value = maker.value(schema, ())
-    values.age = 0
     return maker.made
 
 
@@ -203,7 +201,7 @@ class _Maker:
         return items
 
     def _number(self, schema: Schema, name: str) -> float:
-        number: float = self._values.number(name, self._variant.style, self._user)
+        number: float = self._values.number(name, self._variant.style, self._user, self._variant.age)
         limits = {key: value for key, value in schema.items() if type(value) in (int, float)}
         lowest = max(limits.get("minimum", -math.inf), limits.get("exclusiveMinimum", -math.inf) + 1)
         highest = min(limits.get("maximum", math.inf), limits.get("exclusiveMaximum", math.inf) - 1)
@@ -216,5 +214,6 @@ class _Maker:
             return str(sample)
         if re.search(r"\bJSON[ -](string|text|encoded|object|array)|JSON ?(字符串|数组|对象)", about):
             return json.dumps([] if re.search("array|数组", about) else {})
-        text = self._values.text(FORMAT_NAMES.get(schema.get("format", ""), name), style, about, self._user)
+        name = FORMAT_NAMES.get(schema.get("format", ""), name)
+        text = self._values.text(name, style, about, self._user, self._variant.age)
         return text.ljust(min(schema.get("minLength", 0), 1000), "x")[: schema.get("maxLength")]

@@ -66,8 +66,6 @@ class Values:
         self.folder = folder
         self.site = site
         self.session = ""
-        # How many of the ids that suit best are passed over.
-        self.age = 0
         self._ids: list[tuple[str, str | int]] = []
 
     def learn(self, result: object, source: str) -> None:
@@ -78,8 +76,11 @@ class Values:
     def forget(self, used: list[object]) -> None:
         self._ids = [known for known in self._ids if str(known[1]) not in map(str, used)]
 
-    def known_id(self, name: str, user: str) -> str | int | None:
-        """The newest id among those whose origin shares most words with the parameter and with its `user`."""
+    def known_id(self, name: str, user: str, age: int = 0) -> str | int | None:
+        """The newest id among those whose origin shares most words with the parameter and with its `user`.
+
+        `age` is how many of those that suit best are passed over.
+        """
 
         def likeness(origin: str) -> tuple[int, int]:
             words = {word.removesuffix("s") for word in origin.split()}
@@ -87,15 +88,17 @@ class Values:
 
         ranked = sorted(self._ids, key=lambda known: likeness(known[0]))
         distinct = list({str(id): id for _, id in reversed(ranked)}.values())
-        return distinct[min(self.age, len(distinct) - 1)] if distinct else None
+        return distinct[min(age, len(distinct) - 1)] if distinct else None
 
-    def text(self, name: str, style: Style, about: str = "", user: str = "") -> str:
+    def text(self, name: str, style: Style, about: str = "", user: str = "", age: int = 0) -> str:
         """`about` is the parameter's description, and `user` the name of the tool, command or route."""
         if ends_in("session|(session|agent|conversation) id", name):
             return "no-such-session" if style == "unknown" else self.session
         if ends_in(IDENTIFIER, name):
-            known = None if style == "unknown" or not ends_in("u?u?id|ref|handle", name) else self.known_id(name, user)
-            return str(known) if known is not None else "no-such-thing" if style == "unknown" else WORD
+            if style == "unknown":
+                return "no-such-thing"
+            known = self.known_id(name, user, age) if ends_in("u?u?id|ref|handle", name) else None
+            return WORD if known is None else str(known)
         if ends_in("url|uri|link|href|endpoint|webhook", name):
             return f"{self.site}/{'missing' if style == 'unknown' else 'page'}"
         if ends_in(f"{FOLDER}|{FILE}", name):
@@ -108,7 +111,7 @@ class Values:
             return WORD if ends_in(f"{SEARCH}|name", name) else f"The {WORD} needs paint"
         return {"chinese": CHINESE, "tricky": TRICKY, "empty": "", "unknown": "nothing-like-this"}[style]
 
-    def number(self, name: str, style: Style, user: str = "") -> int:
+    def number(self, name: str, style: Style, user: str = "", age: int = 0) -> int:
         if ends_in("pid|process id", name):
             return NO_PROCESS
         if ends_in("port", name):
@@ -116,7 +119,7 @@ class Values:
         if re.search(r"\b(timeout|delay|wait|second|minute|duration|interval|m)s?\b", words_of(name)):
             return 1000 if re.search(r"\b(ms?|millis\w*)\b", words_of(name)) else 1
         if ends_in(f"{IDENTIFIER}|index|number", name):
-            known = str(self.known_id(name, user)) if ends_in(IDENTIFIER, name) else ""
+            known = str(self.known_id(name, user, age)) if ends_in(IDENTIFIER, name) else ""
             return UNKNOWN_NUMBER if style == "unknown" else int(known) if known.isdecimal() else 1
         return {"least": 1, "empty": 0, "unknown": 50}.get(style, 2)
 
@@ -140,42 +143,16 @@ class Values:
 
 
 CREATES, USES, DESTROYS = range(3)
+MAKING_VERBS = re.compile("add|create|new|save|write|set|put|remember|store|start|open|init|index")
+REMOVING_VERBS = re.compile("delete|del|remove|rm|clear|reset|forget|purge|drop|close|stop|cancel")
 
 
 def order_of(name: str) -> int:
     """By its verb: what makes things goes first and what removes them last, so that the rest has something to use."""
-    words = set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if words & {
-        "delete",
-        "del",
-        "remove",
-        "rm",
-        "clear",
-        "reset",
-        "forget",
-        "purge",
-        "drop",
-        "close",
-        "stop",
-        "cancel",
-    }:
+    words = re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if any(map(REMOVING_VERBS.fullmatch, words)):
         return DESTROYS
-    makes = {
-        "add",
-        "create",
-        "new",
-        "save",
-        "write",
-        "set",
-        "put",
-        "remember",
-        "store",
-        "start",
-        "open",
-        "init",
-        "index",
-    }
-    return CREATES if words & makes else USES
+    return CREATES if any(map(MAKING_VERBS.fullmatch, words)) else USES
 
 
 def _ids_in(value: Any, origin: str, depth: int = 0) -> Iterator[tuple[str, str | int]]:

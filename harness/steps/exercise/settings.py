@@ -58,18 +58,19 @@ class VarySettings(Step):
 
     async def take(self, context: Context) -> None:
         caller, changes = await guarded_caller(context), context.state(Changes).made
-        if self.vary_settings == "change" and not caller.guard.unguarded():
-            changes += [*await self._change_rows(context), *await self._change_routes(context, caller)]
-            for name in (f"{change.where}.{key}" for change in changes for key in change.patch):
-                context.mark("setting", name, "partly", "changed, but not read after a restart")
-        if self.vary_settings == "renew":
-            changes[:] = [await _made(context, caller, change) for change in changes]
-        for change in changes if self.vary_settings == "verify" else ():
-            await _verify(context, caller, change)
-        while changes and self.vary_settings == "restore":
-            change = changes.pop()
-            before = {key: change.before[key] for key in change.patch if key in change.before}
-            await _save(context, caller, change, before)
+        match self.vary_settings:
+            case "change" if not caller.guard.unguarded():
+                changes += [*await self._change_rows(context), *await self._change_routes(context, caller)]
+                for name in (f"{change.where}.{key}" for change in changes for key in change.patch):
+                    context.mark("setting", name, "partly", "changed, but not read after a restart")
+            case "renew":
+                changes[:] = [await _made(context, caller, change) for change in changes]
+            case "verify":
+                for change in changes:
+                    await _verify(context, caller, change)
+            case "restore":
+                while changes:
+                    await _undo(context, caller, changes.pop())
         told = [f"{each.where} {shown(each.patch)}" for each in changes if each.patch]
         context.state(Exercised).changed = f"changed settings: {', '.join(told)}" if told else ""
 
@@ -121,6 +122,10 @@ async def _made(context: Context, caller: Caller, change: Change) -> Change:
     now = await read_settings(context, caller, change)
     taken = {key: value for key, value in change.patch.items() if not settings.differences({key: value}, now)}
     return replace(change, patch=taken)
+
+
+async def _undo(context: Context, caller: Caller, change: Change) -> None:
+    await _save(context, caller, change, {key: change.before[key] for key in change.patch if key in change.before})
 
 
 async def read_settings(context: Context, caller: Caller, change: Change) -> Any:

@@ -89,6 +89,10 @@ async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin
     verdict, text = await watch.verdict()
     assert (verdict, "gave 200 'wrong'" in text) == ("FAIL", True), text
 
+    # A later failure is tried before the check begins.
+    index.write_text(SERVES % "right once more", encoding="utf-8")
+    assert "start the host" not in await watch.until("no longer fails")
+
     family = psutil.Process(watch.process.pid).children(recursive=True)
     watch.process.terminate()
     await watch.process.wait()

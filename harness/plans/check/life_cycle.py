@@ -23,6 +23,8 @@ from harness.steps.session import New, Use
 from harness.steps.tools import Presets
 
 MAIN = "main"
+BOOT = "start the host"
+TURNS = "run turns and a built-in tool call"
 
 
 def check_plan(settings: Settings) -> Plan:
@@ -48,9 +50,9 @@ class LifeCycle:
         self.install = Stage("install it with dsh plugin add", [Add(overrule=True)], [self.pack])
         self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
         self.imports = Stage("see that the host has all that it imports", [Imports()], [self.install])
-        self.boot = Stage("start the host", [Start()], [self.compose, self.imports])
+        self.boot = Stage(BOOT, [Start()], [self.compose, self.imports])
         talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
-        self.turns = Stage("run turns and a built-in tool call", talk, [self.boot])
+        self.turns = Stage(TURNS, talk, [self.boot])
         self.page = Stage("load the page", [Page(), Bundle()], [self.boot])
         self._routing = Routing(settings, [self.boot])
         self._quick = settings.quick
@@ -60,6 +62,8 @@ class LifeCycle:
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:
         yield self.pack
+        # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
+        browser = [asyncio.ensure_future(course.context.rig.browser.connect())] if course.reaches(self.install) else []
         yield self.install
         yield self.compose
         if course.got_through(self.install):
@@ -68,13 +72,8 @@ class LifeCycle:
         yield self.imports
         if not self._quick:
             yield Stage("count which of its code runs", [Coverage(coverage="start")], [self.compose])
-        if course.reaches(self.boot):
-            # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
-            browser = asyncio.ensure_future(course.context.rig.browser.connect())
-            yield self.boot
-            await asyncio.gather(browser, return_exceptions=True)
-        else:
-            yield self.boot
+        yield self.boot
+        await asyncio.gather(*browser, return_exceptions=True)
         for stage in self._use():
             yield stage
         if not self._quick:

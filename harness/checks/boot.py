@@ -6,7 +6,7 @@ from harness.checks.plugin.boot import problems_of
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.boot import RowState
 from harness.evidence.plugin_host import Composition, Part
-from harness.system.documents import suggest
+from harness.system.spelling import suggest
 
 
 @check("boot.rows")

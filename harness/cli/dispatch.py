@@ -1,7 +1,9 @@
 """The `dsh-e2e` command. Each subcommand is a module in harness.cli, loaded only when it is used."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -26,6 +28,9 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # The collector would go over all that is imported, many times at the start and again at the exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

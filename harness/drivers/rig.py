@@ -10,7 +10,6 @@ from harness.drivers.host.builds import Build
 from harness.drivers.host.home import write_files
 from harness.drivers.host.instance import Instance
 from harness.drivers.host.profile import Profile
-from harness.drivers.host.reload import reload
 from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
 from harness.evidence.holdings import Reload
@@ -123,6 +122,8 @@ class Rig(Instance):
             raise Halt("reload.comes_back", f"the host did not switch {name} {'on' if on else 'off'}: {reason}")
 
     async def reload_plugin(self, name: str) -> Reload:
+        from harness.drivers.host.reload import reload
+
         self.altered = True
         return await reload(self, name)
 

@@ -1,11 +1,8 @@
 """One round of `--watch`: what the watcher tells it, and what it leaves out."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-
-from harness.steps.step import Step
 
 ORDERS = "round.json"
 LATE_FAILURE = "failed-after-a-restart"
@@ -41,7 +38,3 @@ class Round(msgspec.Struct, frozen=True):
 
 def read_round(folder: str) -> Round:
     return msgspec.json.decode(Path(folder, ORDERS).read_bytes(), type=Round)
-
-
-def first_restart(steps: Sequence[Step]) -> int | None:
-    return next((index for index, step in enumerate(steps) if step.restarts), None)

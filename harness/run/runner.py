@@ -12,7 +12,7 @@ from harness.run.hosts import Hosts
 from harness.run.plan import Plan, Stage
 from harness.run.play import Finding, Play, steps_up_to
 from harness.run.pool import Starter
-from harness.run.round import LEFT_OUT, first_restart
+from harness.run.round import LEFT_OUT
 from harness.system import progress
 
 
@@ -47,7 +47,7 @@ async def _play(plan: Plan, play: Play, start: Starter, case: Case) -> None:
     count = 0
     async for stage in _stages(plan, play):
         count += 1
-        restart = first_restart(stage.steps) if start.round and not start.round.whole else None
+        restart = _first_restart(stage) if start.round and not start.round.whole else None
         if plan.shows_progress and play.reaches(stage) and restart != 0:
             progress.show(f"[{count:2}] {stage.title}")
         before = len(play.findings)
@@ -70,6 +70,10 @@ async def _stages(plan: Plan, play: Play) -> AsyncIterator[Stage]:
     else:
         for stage in plan.stages:
             yield stage
+
+
+def _first_restart(stage: Stage) -> int | None:
+    return next((index for index, step in enumerate(stage.steps) if step.restarts), None)
 
 
 def _outcome(problems: list[Result]) -> str:

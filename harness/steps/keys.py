@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, model_validator
 
-from harness.system.documents import Section, suggest
+from harness.system.documents import Section
 from harness.system.files import user_path
 from harness.system.paths import FIXTURES
 from harness.system.placeholders import fill
+from harness.system.spelling import suggest
 
 
 def _on_the_host(path: str) -> str:

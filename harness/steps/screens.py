@@ -14,8 +14,8 @@ from harness.steps.exercise.state import guarded_caller, session_in, wording
 from harness.steps.page import SeenErrors
 from harness.steps.step import Step
 from harness.steps.swallowed import Causes
-from harness.system.documents import suggest
 from harness.system.errors import Halt
+from harness.system.spelling import suggest
 
 if TYPE_CHECKING:
     from harness.drivers.ui.visits import Visitor

@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, Discriminator, Tag, TypeAdapter
 from harness import steps
 from harness.steps.expect import Expect
 from harness.steps.step import Step
-from harness.system.documents import UnknownKey, suggest
+from harness.system.documents import UnknownKey
+from harness.system.spelling import suggest
 
 
 def _kinds() -> Iterator[type[Step]]:

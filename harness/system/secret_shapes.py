@@ -26,22 +26,19 @@ _PREFIXED = {
     "LTAI": r"[A-Za-z0-9]{12,}",
 }
 _KEY_FENCE = r"[A-Z ]{0,20}PRIVATE KEY-----"
-_SHAPES = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        # In JSON a word may start after a `\n`, and in a URL after a `%20`.
-        *(
-            rf"{start}(?:(?<![\w-]{start})|(?<=\\[nrt]{start})|(?<=%\w\w{start})){rest}"
-            for start, rest in _PREFIXED.items()
-        ),
-        rf"-----BEGIN {_KEY_FENCE}(?:[\w\s+/=:,]|-(?!----)|\\+[nr/])*+(?:-----END {_KEY_FENCE})?",
-        r"""://[^\s/:@"'\\]{0,100}+:(?![$<\[])([^\s/"'\\]{1,200})@""",
-        r"://([\w-]{20,200})@",
-        r"hooks\.slack\.com/services/([\w/]{20,})",
-        # The login cookie, in a header or as a Playwright trace lists it. The browser's differs from ours.
-        rf'dsh-auth-[\w-]{{1,80}}(?:=|","value":")({_TOKEN})',
-    )
-]
+_SHAPES = (
+    # In JSON a word may start after a `\n`, and in a URL after a `%20`.
+    *(
+        rf"{start}(?:(?<![\w-]{start})|(?<=\\[nrt]{start})|(?<=%\w\w{start})){rest}"
+        for start, rest in _PREFIXED.items()
+    ),
+    rf"-----BEGIN {_KEY_FENCE}(?:[\w\s+/=:,]|-(?!----)|\\+[nr/])*+(?:-----END {_KEY_FENCE})?",
+    r"""://[^\s/:@"'\\]{0,100}+:(?![$<\[])([^\s/"'\\]{1,200})@""",
+    r"://([\w-]{20,200})@",
+    r"hooks\.slack\.com/services/([\w/]{20,})",
+    # The login cookie, in a header or as a Playwright trace lists it. The browser's differs from ours.
+    rf'dsh-auth-[\w-]{{1,80}}(?:=|","value":")({_TOKEN})',
+)
 
 _PASSWORD_LABELS = (r"pass(?:w(?:or)?d|phrase|(?<=[_-]pass))", "pwd", "secret", "密码", "口令")
 _KEY_LABELS = (
@@ -59,15 +56,12 @@ _CODE = (
 )
 _WORD = r"[A-Za-z][a-z]{0,14}[.:]?"
 # These are searched in lower case. With each go the values that are no secret there.
-_LABELLED = [
-    (re.compile(pattern, re.ASCII), re.compile(harmless))
-    for pattern, harmless in (
-        *((rf"{label}(?:{_ASSIGNED}|{_SAID})", _CODE) for label in _PASSWORD_LABELS),
-        *((rf"{label}(?:{_ASSIGNED}|{_SAID})", f"{_CODE}|{_WORD}") for label in _KEY_LABELS),
-        (rf"bearer ({_TOKEN})", _WORD),
-        (rf"""authorization[\\"': =]{{1,20}}(?:basic|token) ({_TOKEN})""", _WORD),
-    )
-]
+_LABELLED = (
+    *((rf"{label}(?:{_ASSIGNED}|{_SAID})", _CODE) for label in _PASSWORD_LABELS),
+    *((rf"{label}(?:{_ASSIGNED}|{_SAID})", f"{_CODE}|{_WORD}") for label in _KEY_LABELS),
+    (rf"bearer ({_TOKEN})", _WORD),
+    (rf"""authorization[\\"': =]{{1,20}}(?:basic|token) ({_TOKEN})""", _WORD),
+)
 
 _SURE_NAME = re.compile(
     r"(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?<![a-z])(?:pass|pwd?|pat)"
@@ -82,17 +76,23 @@ _ABOUT_A_SECRET = re.compile(
 )
 
 
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first use, as it would add 40 ms to every start."""
+    return re.compile(pattern, re.ASCII)
+
+
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:
     """Where each starts and ends. The places come in no order, and may overlap."""
     for shape in _SHAPES:
-        for match in shape.finditer(text):
+        for match in _compiled(shape).finditer(text):
             yield match.span(match.lastindex or 0)
     # The dotted capital I is the one letter that grows in lower case.
     lower = text.replace("İ", "I").lower()
     for pattern, harmless in _LABELLED:
-        for match in pattern.finditer(lower):
+        for match in _compiled(pattern).finditer(lower):
             start, end = match.span(match.lastindex or 0)
-            if not harmless.fullmatch(text, start, end):
+            if not re.fullmatch(harmless, text[start:end]):
                 yield start, end
 
 

@@ -74,6 +74,12 @@ def test_other_projects_get_no_report_and_no_heavy_import(pytester):
     assert not (pytester.path / "reports").exists()
 
 
+def test_a_host_can_start_before_the_slow_imports(pytester):
+    slow = "{'aiohttp', 'httpx', 'playwright', 'pydantic'}"
+    script = f"import sys, harness.cli.run, harness.run.pool; sys.exit(' '.join({slow} & set(sys.modules)) or 0)"
+    assert pytester.runpython_c(script).ret == 0
+
+
 @pytest.mark.turns_red("scenario.test")
 def test_evidence_is_kept_for_every_phase_without_secrets(pytester, run, red):
     source = """

@@ -14,11 +14,12 @@ from pydantic import AfterValidator, Field, model_validator
 from harness.drivers.acp.scripted.faults import FAULTS
 from harness.evidence.records import Defect
 from harness.system import cache
-from harness.system.documents import Document, Place, Section, suggest
+from harness.system.documents import Document, Place, Section
 from harness.system.errors import UsageError
 from harness.system.fields import Environment, Files
 from harness.system.files import user_path
 from harness.system.placeholders import fill
+from harness.system.spelling import suggest
 
 RECIPES = Path(__file__).with_name("recipes")
 COMMAND_RECIPE = Path(__file__).with_name("any-command.yaml")

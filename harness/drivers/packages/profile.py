@@ -15,7 +15,6 @@ from harness.drivers.host.instance import Instance
 from harness.drivers.packages.building.failures import FROM_GIT, not_served, unserved
 from harness.drivers.packages.manifest import read_manifest, write_manifest
 from harness.drivers.packages.node import NETWORK_FAILURE, NETWORK_REMEDY, pnpm_env
-from harness.drivers.packages.pack import pack
 from harness.drivers.packages.reuse import KeptInstall
 from harness.evidence.package import Package
 from harness.evidence.store import Store
@@ -46,8 +45,15 @@ class Gate(Halt):
 async def packed(source: str | Path, evidence: Store | None = None) -> Package:
     """A run packs each plugin once. The build's log goes into the evidence of whoever asks first."""
     if source not in _packed:
-        _packed[source] = await pack(source, evidence.folder / "build.log" if evidence else None)
+        _packed[source] = await _pack(source, evidence)
     return _packed[source]
+
+
+async def _pack(source: str | Path, evidence: Store | None) -> Package:
+    # The builder is slow to import, and a host without plugins never needs it.
+    from harness.drivers.packages.pack import pack
+
+    return await pack(source, evidence.folder / "build.log" if evidence else None)
 
 
 async def provide(instance: Instance, source: str | Path) -> str:
@@ -80,7 +86,7 @@ def copy_in(home: Home, folder: Path) -> str:
 
 async def add(instance: Instance, source: str | Path | Package) -> str:
     """Install with the host's own `dsh plugin add`, and give the package's name."""
-    package = source if isinstance(source, Package) else await pack(source, instance.store.folder / "build.log")
+    package = source if isinstance(source, Package) else await _pack(source, instance.store)
     instance.store.event(f"install {package.name}@{package.version}")
     if package.siblings:
         local = {name: f"file:{_kept_in(instance.home, file).as_posix()}" for name, file in package.siblings.items()}

@@ -10,7 +10,7 @@ from harness.steps.page import Download, Open, Page, Pick, Send
 from harness.steps.session import Cancel, New, Prompt, TurnStep, Use
 from harness.steps.step import Step
 from harness.steps.tools import CallTool, Offers
-from harness.system.documents import suggest
+from harness.system.spelling import suggest
 
 
 class Misplaced(Exception):

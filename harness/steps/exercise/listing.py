@@ -9,8 +9,8 @@ from harness.steps.exercise.calls import KINDS
 from harness.steps.exercise.state import Exercised, contributed, session_in, wording
 from harness.steps.keys import Texts
 from harness.steps.step import Step
-from harness.system.documents import suggest
 from harness.system.errors import RpcError, Unavailable
+from harness.system.spelling import suggest
 
 # They run when the host sees fit, not when we call.
 SELF_RUNNING = ("hook", "watcher", "projection", "prompt section", "prompt context", "prompt variable")

@@ -1,11 +1,12 @@
 """The models that a file's mappings are read into."""
 
-import difflib
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Annotated, Any
 
 import pydantic
+
+from harness.system.spelling import suggest
 
 LONGEST_NAME = 255
 
@@ -46,9 +47,3 @@ class UnknownKey(ValueError):
     def __init__(self, key: object, valid: Sequence[str]) -> None:
         super().__init__(f"unknown key {key!r}. {suggest(str(key), valid)}")
         self.key = key
-
-
-def suggest(word: str, valid: Sequence[str]) -> str:
-    by_folded = {name.casefold(): name for name in valid}
-    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
-    return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else f"Use one of: {', '.join(valid)}."

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import os
+import sys
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,12 @@ class Hooks:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        """A worker is sent xdist's folder in UTF-8. On Windows it would read that by the code page, and die."""
+        if not str(sys.modules["execnet"].__file__).isascii():
+            os.environ["PYTHONIOENCODING"] = "utf-8"
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

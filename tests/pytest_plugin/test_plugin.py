@@ -1,6 +1,9 @@
 """How tests become verdicts, reports and exit codes."""
 
 import json
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +75,14 @@ def test_other_projects_get_no_report_and_no_heavy_import(pytester):
     pytester.makepyfile(f"import sys\ndef test_plain(): assert {heavy} & set(sys.modules) == set()")
     assert pytester.runpytest_subprocess().ret == 0
     assert not (pytester.path / "reports").exists()
+
+
+def test_workers_start_from_a_chinese_folder_under_a_chinese_code_page(pytester, monkeypatch):
+    shutil.copytree(Path(find_spec("execnet").origin).parent, pytester.path / "张 三" / "execnet")
+    monkeypatch.setenv("PYTHONPATH", str(pytester.path / "张 三"))
+    monkeypatch.setenv("PYTHONIOENCODING", "gbk:surrogateescape")
+    pytester.makepyfile("def test_plain(): pass")
+    assert pytester.runpytest_subprocess("-n1", "-q", "--no-header").ret == 0
 
 
 def test_a_host_can_start_before_the_slow_imports(pytester):

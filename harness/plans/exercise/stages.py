@@ -67,6 +67,8 @@ class Exercising:
             self._before_restart = [changed, ended]
 
     def after_reload(self, reloaded: Stage) -> Iterator[Stage]:
+        if self._before_restart:
+            self._before_restart.append(reloaded)
         if self._targets:
             yield (guard := Stage("guard against harm after the reload", [self.guard_on], [reloaded]))
             yield from self._once_more("after the reload", guard)

@@ -6,9 +6,11 @@ from harness.drivers.exercise.values import DESTROYS, order_of
 from harness.evidence.screen import Entry, screen_of
 from harness.plans.exercise.keys import ExerciseKeys
 from harness.run.plan import Course, Stage
+from harness.steps.context import Context
 from harness.steps.exercise.calls import Exercise, SwitchGuard
+from harness.steps.exercise.settings import Changes, VarySettings
 from harness.steps.exercise.state import Exercised
-from harness.steps.page import Page, Send
+from harness.steps.page import Page, ReloadPage, Send
 from harness.steps.replies import Reply
 from harness.steps.screens import Habits, Slots, Toured, Visit
 from harness.steps.step import Step
@@ -75,6 +77,10 @@ class Touring:
             if not names or not names <= failed:
                 visit = Visit(visit=screen, controls=names.isdisjoint(self._keys.skip), if_reachable=True)
                 yield Stage(f"use the screen {screen} in Chinese", [visit], [opened])
+                if visit.controls and _may_be_hidden_by_settings(course.context, screen):
+                    change = VarySettings(vary_settings="change", skip=self._keys.skip)
+                    steps = [VarySettings(vary_settings="restore"), ReloadPage(), visit, change]
+                    yield Stage(f"use the screen {screen} with its settings put back", steps, [opened])
         yield Stage("end the guard", [SwitchGuard(guard=False)], [opened])
 
     def _screens(self, *, has_calls: bool = False) -> list[str]:
@@ -99,3 +105,13 @@ class Touring:
         if hosts := [name for name in HOST_CALLS if name in cards and all(each.name != name for each in own)]:
             replies = [Reply(call=name, arguments=dict(HOST_CALLS[name])) for name in dict.fromkeys(["write", *hosts])]
             yield Send(send="Use the host's tools", replies=[*replies, Reply(text="Done.")], ends="any")
+
+
+def _may_be_hidden_by_settings(context: Context, screen: str) -> bool:
+    """Whether something of the first look is gone from the screen that was just visited."""
+    toured = context.state(Toured)
+    if not (context.state(Changes).made and toured.visits and toured.visits[-1].screen == screen):
+        return False
+    same = "conversation" if screen == "calls" else screen
+    before = {entry for visit in toured.visits[:-1] if visit.screen == same for entry in visit.drawn}
+    return bool(before - toured.visits[-1].drawn - toured.failed)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 
+from harness.checks.authored import is_authored
 from harness.checks.result import Result, check, failed, passed
 from harness.checks.thrown import describe
 from harness.evidence.contribution import Attempt, Thrown
@@ -30,7 +31,6 @@ MAY_BE_OURS = {
         re.IGNORECASE,
     ),
 }
-CONTEXT, SHORTEST_CONTEXT = 15, 6
 LONGEST_TEXT = 300
 # No two events of the host are this much alike.
 MISSPELT = 0.92
@@ -117,13 +117,7 @@ def _slips(attempt: Attempt, wording: str) -> Iterator[re.Match[str]]:
 
 
 def _unwritten(text: str, pattern: str, wording: str) -> Iterator[re.Match[str]]:
-    """The matches that the author did not write: the package has none with the same text before or after it."""
-    for found in re.finditer(pattern, text):
-        before = text[max(0, found.start() - CONTEXT) : found.start()].rpartition("\n")[2]
-        after = text[found.end() : found.end() + CONTEXT].partition("\n")[0]
-        sides = ((before, before + found[0]), (after, found[0] + after))
-        if not any(len(side) >= SHORTEST_CONTEXT and phrase in wording for side, phrase in sides):
-            yield found
+    return (found for found in re.finditer(pattern, text) if not is_authored(found, wording))
 
 
 @check("exercise.shown")

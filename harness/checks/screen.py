@@ -5,15 +5,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from harness.checks.authored import is_authored
 from harness.checks.expected import LEAST_CONTRAST
 from harness.checks.page import shows
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.screen import Habits, Slots, UnmetWish, Visit
 
 JUNK = re.compile(r"\[object [A-Z]\w*\]|(?<![A-Za-z_])(undefined(?![A-Za-z_]{3})|NaN(?![A-Za-z_]{3})|Invalid Date)")
-# So much of the text around such a word must stand in the plugin's code for it to count as the author's own.
-CONTEXT = 12
-ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 MOST_LINES = 5
 
 
@@ -83,17 +81,12 @@ def _covers(visit: Visit) -> Iterator[Fault]:
 def _junk(visit: Visit, code: str) -> Iterator[Fault]:
     for text in visit.texts.values():
         for word in JUNK.finditer(text.text):
-            around = text.text[max(0, word.start() - CONTEXT) : word.end() + CONTEXT]
             is_quoted = text.is_code and not word[0].startswith("[")
             # Text of ours in a field that expects a number is no fault of the plugin's.
             is_ours = word[0] in ("NaN", "Invalid Date") and any(" in " in action for _, action in visit.actions)
-            if not (is_quoted or is_ours or (around != word[0] and around in _unescaped(code))):
+            if not (is_quoted or is_ours or is_authored(word, code)):
                 excerpt = text.text[max(0, word.start() - 60) : word.end() + 60]
                 yield _fault(text.entry, f"the plugin shows `{word[0]}` {visit.where}: {excerpt!r}", check="page.text")
-
-
-def _unescaped(code: str) -> str:
-    return ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), code)
 
 
 def _faint(visit: Visit) -> Iterator[Fault]:

@@ -23,6 +23,10 @@ def ids(visit, code=""):
         ("Owner: [object Object]", "", True),
         ("Leave it undefined to use the default", "'Leave it undefined to use the default'", False),
         ("值为 undefined 时", r"'\u503C\u4E3A undefined \u65F6'", False),
+        ("正在赋值为 NaN\n正在返回", '["正在赋值为 NaN", "正在返回"]', False),
+        ("Is NaN", "label: 'Is NaN'", False),
+        ("(undefined)", "useState(undefined)", True),
+        ("Owner: undefined", "`Owner: ${x}`; x ? y : undefined", True),
         ("isNaN and NaNoWriMo", "", False),
     ],
 )

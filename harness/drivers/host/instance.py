@@ -127,7 +127,12 @@ class Instance:
             return []
 
     async def rows(self) -> list[RowState]:
-        rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
+        try:
+            rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
+        except RpcError as error:
+            # One RPC definition that the host refuses takes all the others with it, and only the log says which.
+            error.args = ("\n".join([str(error), *self.host.idle_rows()]),)
+            raise
         return [row for row in rows if row.id not in (OBSERVER_ROW, GUARD_ROW)]
 
     async def presets(self) -> list[str]:

@@ -93,6 +93,11 @@ class Host:
         kept = list(_without_rows(lines[fatal:], self.dead_rows))
         return "\n".join(kept[-MOST_LINES:] if fatal is None else kept[:MOST_LINES])
 
+    def idle_rows(self) -> list[str]:
+        """What its log says of the rows that did not start, but for those that never do in this build."""
+        reasons = _reasons(self.process.lines)
+        return [f"row {row} did not start: {why[:600]}" for row, why in reasons.items() if row not in self.dead_rows]
+
     def log_end(self) -> str:
         return f"The end of its log:\n{words}" if (words := self.last_words()) else "The host printed nothing."
 

@@ -24,6 +24,14 @@ def test_one_cause_gives_one_finding(run_cli, faulty, red):
     assert any(path.endswith("host.log") for path in finding.evidence)
 
 
+def test_an_rpc_definition_that_takes_the_hosts_own_with_it_is_named(run_cli, write_plugin, red):
+    files = {"typert.js": "export const TYPERT = { package: 'another' }"}
+    exports = {".": "./index.js", "./typert": "./typert.js", "./package.json": "./package.json"}
+    [finding] = run_cli("check", write_plugin(files, exports=exports), "--quick").problems
+    red(finding, "row typert-loader did not start", blame="plugin")
+    assert "@stranger/plugin" in finding.message
+
+
 @pytest.mark.turns_red("uninstall.history")
 @pytest.mark.thorough
 def test_history_that_needs_the_plugin(run_cli, faulty, red):

@@ -5,7 +5,7 @@ from collections import Counter
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.holdings import Handle, Reload
 
-REMEDY = "Make each inside ctx.effect(() => …), and return the function that ends it."
+REMEDY = "Make each inside ctx.effect(() => …), and return the function that ends it. No `dispose` event is sent."
 MANY_FILES = 4
 
 

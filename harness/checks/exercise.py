@@ -9,7 +9,7 @@ import msgspec
 from harness.checks.authored import is_authored
 from harness.checks.result import Result, check, failed, passed
 from harness.checks.thrown import describe
-from harness.evidence.contribution import Attempt, Thrown
+from harness.evidence.contribution import Attempt, Registered, Thrown
 
 # How V8 words a mistake, for a plugin that catches its own errors and passes their message on.
 ENGINE_WORDS = re.compile(
@@ -32,6 +32,8 @@ MAY_BE_OURS = {
     ),
 }
 LONGEST_TEXT = 300
+SESSIONS = re.compile("session|conversation|chat|history|agent_?id|会话|对话|聊天|历史", re.IGNORECASE)
+TIDIES = re.compile("delet|remov|clea[nr]|purg|prun|archiv|manag|删|清|归档|管理", re.IGNORECASE)
 # No two events of the host are this much alike.
 MISSPELT = 0.92
 
@@ -126,6 +128,20 @@ def reads_well(texts: Iterable[str], what: str, wording: str, blame: str = "unkn
         if slip := next(_unwritten(text, f"{NOT_TEXT}|{NO_VALUE}|{NO_NUMBER}", wording), None):
             return failed(f"{what} shows the model {slip[0]}: {_around(slip)}", blame)
     return passed(f"{what} shows the model no missing value")
+
+
+def may_remove_a_session(used: Registered) -> bool:
+    """Whether it takes a session, and speaks of removing."""
+    return bool(SESSIONS.search(str(used.schema)) and TIDIES.search(f"{used.name} {used.description}"))
+
+
+@check("exercise.sessions")
+def removes_as_it_says(count: int, what: str, about: str, package: str) -> Result:
+    """`about` is what the user is told of `what`, and `package` the plugin's name and description."""
+    removed = f"{what} removed {count} stored session{'s' * (count != 1)}"
+    if SESSIONS.search(about) or (SESSIONS.search(package) and TIDIES.search(package)):
+        return passed(removed)
+    return failed(f"{removed}, and neither it nor the package's description speaks of that", "plugin")
 
 
 def misspelt_events(listened: Collection[str], known: Collection[str], wording: str) -> dict[str, Result]:

@@ -1,5 +1,6 @@
 """Visit what the plugin adds to the page."""
 
+import itertools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from harness.checks.result import passed
 from harness.evidence import screen as seen
 from harness.evidence.screen import KINDS, PLAIN_KINDS
 from harness.steps.context import Context, missing
+from harness.steps.exercise.removal import judge_removal
 from harness.steps.exercise.state import guarded_caller, session_in, wording
 from harness.steps.page import SeenErrors
 from harness.steps.step import Step
@@ -119,7 +121,10 @@ class Visit(Step):
                 visit.refusals.append(f"its controls were not used: {unguarded[0].reason}")
             else:
                 state.used = context.page
+                stored = context.rig.home.stored_sessions()
                 await visitor.use_controls(lambda: not faults())
+                shown = [self.visit, *itertools.chain(*visit.actions), *visit.texts]
+                await judge_removal(context, stored, f"a control on the screen {self.visit}", " ".join(shown))
                 visit.refusals += [stopped.reason for stopped in guard.stopped()]
         self._judge(context, visit, faults())
 

@@ -66,6 +66,8 @@ class Values:
         self.folder = folder
         self.site = site
         self.session = ""
+        # By the name of what may remove a session, which must not be the one in which it runs.
+        self.spare_sessions: dict[str, str] = {}
         self._ids: list[tuple[str, str | int]] = []
 
     def learn(self, result: object, source: str) -> None:
@@ -93,7 +95,7 @@ class Values:
     def text(self, name: str, style: Style, about: str = "", user: str = "", age: int = 0) -> str:
         """`about` is the parameter's description, and `user` the name of the tool, command or route."""
         if ends_in("session|(session|agent|conversation) id", name):
-            return "no-such-session" if style == "unknown" else self.session
+            return "no-such-session" if style == "unknown" else self.spare_sessions.get(user, self.session)
         if ends_in(IDENTIFIER, name):
             if style == "unknown":
                 return "no-such-thing"

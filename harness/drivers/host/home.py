@@ -93,6 +93,9 @@ class Home:
         """`dsh`, for reaching the sessions' folders, whose paths may be too long for Windows."""
         return unlimited(self.dsh)
 
+    def stored_sessions(self) -> set[str]:
+        return {path.parent.name for path in self.deep.glob("sessions/*/*/session*.jsonl*")}
+
     def log_path(self, session: str) -> Path | None:
         """The session's log, in the newest format that it has."""
         logs = self.deep.glob(f"sessions/*/{session}/session*.jsonl*")

@@ -22,6 +22,10 @@ exercise.shown:
   means: No answer or prompt text shows `undefined`, `NaN` or `[object Object]` by accident.
   cause: A missing value or an object is put into a string.
   fix: Give the value a default, or format it.
+exercise.sessions:
+  means: A call or click deletes stored sessions only if its own words, or the package's description, speak of sessions.
+  cause: A folder to clear is built from an empty or missing name, and so is all of `DSH_HOME`.
+  fix: Remove only the plugin's own folder. If the removal is meant, say so in the description.
 exercise.setting:
   means: A changed setting is still there afterwards, also after a restart.
   cause: It is kept only in memory, or saving one setting drops the others.

@@ -16,6 +16,7 @@ from harness.drivers.host.guard import Guard, GuardKeys
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Attempt, Registered
 from harness.steps.context import Context
+from harness.steps.exercise.removal import judge_removal, used_session
 from harness.steps.exercise.state import (
     Exercised,
     contributed,
@@ -86,19 +87,33 @@ class Exercise(Step):
             for each in chosen:
                 context.mark(each.kind, each.label, "not exercised", unguarded[0].reason)
             return
+        for each in filter(exercise.may_remove_a_session, chosen):
+            caller.values.spare_sessions[each.name] = (await used_session(context)).session.id
         try:
             # Tools share turns. Each of the others is judged at once, before a later one can freeze the host.
             for group in [chosen] if self.exercise == "tool" else [[each] for each in chosen]:
+                stored = context.rig.home.stored_sessions()
                 attempts = await self._use(context, caller, session, group)
                 for each in group:
                     await self._find_caught(context, caller, each, attempts.get(each.name, []))
                     judge(context, each, attempts.get(each.name, []))
+                await self._judge_removal(context, stored, group)
+                if session not in context.rig.sessions:
+                    session = await session_in(context, self.preset)
+                    caller.values.session = session.id
         except Frozen:
             assert caller.current
             frozen = Attempt(input=caller.latest, outcome="hung", text="it never ends, and freezes the whole host")
             judge(context, caller.current, [frozen])
             caller.guard.switch_off()
             await start_again(context, kill=True)
+
+    async def _judge_removal(self, context: Context, stored: set[str], group: list[Registered]) -> None:
+        about = " ".join(f"{each.name} {each.description} {each.hint} {each.schema}" for each in group)
+        what = f"the {self.exercise} {' or '.join(each.label for each in group)}"
+        if (fault := await judge_removal(context, stored, what, about)) is not None and len(group) == 1:
+            context.state(Exercised).failed.add((self.exercise, group[0].name))
+            context.mark(self.exercise, group[0].label, "fail", fault.message)
 
     def _choose(self, context: Context, listed: Sequence[Registered]) -> list[Registered]:
         of_kind = [each for each in listed if each.kind == self.exercise]

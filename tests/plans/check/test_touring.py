@@ -58,3 +58,11 @@ def test_a_control_that_our_changed_setting_hides_is_still_used(run_cli, write_p
     assert (finding.id, finding.blame) == ("page.errors", "plugin")
     assert "with its settings put back" in finding.title
     assert "reading 'length'" in finding.message
+
+
+def test_the_check_goes_on_after_the_plugin_has_deleted_every_session_on_request(run_cli):
+    run = run_cli("check", PLUGINS / "sound" / "sweeper", timeout=1800)
+
+    assert run.code == 0
+    assert {each.state for each in run.report.contributions} == {"ok"}
+    assert any(entry.id == "resume.history" for entry in run.report.checks)

@@ -114,3 +114,12 @@ async def test_bugs_in_the_rarer_kinds(exercised, red):
     red(outcome.about("tool which_session"), "freezes the whole host", blame="plugin")
     red(outcome.about("hook tool/execute"), "it has tools/execute", blame="plugin")
     assert len(outcome.problems) == 7
+
+
+@pytest.mark.turns_red("exercise.sessions")
+async def test_sessions_that_are_deleted_without_a_word(exercised, red):
+    outcome = await exercised("sweeper", ("package.json", "Deletes sessions", "Frees space"))
+
+    [problem] = outcome.problems
+    red(problem, "the route /sweeper/clear removed", blame="plugin")
+    assert outcome.states["/sweeper/clear"][0] == "fail"

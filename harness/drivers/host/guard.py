@@ -25,6 +25,7 @@ from harness.system.files import user_path
 
 # In the message of every error that the guard causes, or in that of its `cause`.
 MARK = "stopped by dsh-e2e"
+RULES = "rules.jsonl"
 
 
 def _host(given: str) -> str:
@@ -95,14 +96,20 @@ class Guard:
             "ports": [self._instance.model_port, *self._canned_ports.values(), *(own.laddr.port for own in listening)],
             "canned": self._canned_ports,
         }
-        self._write("rules.json", rules)
+        line = msgspec.json.encode(rules) + b"\n"
+        if not self.is_on:
+            self._write(RULES, line)
+        elif not (self._folder / RULES).read_bytes().endswith(line):
+            # Windows cannot replace a file that the host is reading, so the last whole line counts.
+            with (self._folder / RULES).open("ab") as file:
+                file.write(line)
 
     def switch_off(self) -> None:
-        (self._folder / "rules.json").unlink(missing_ok=True)
+        (self._folder / RULES).unlink(missing_ok=True)
 
     @property
     def is_on(self) -> bool:
-        return (self._folder / "rules.json").exists()
+        return (self._folder / RULES).exists()
 
     @property
     def has_stopped(self) -> bool:
@@ -124,14 +131,14 @@ class Guard:
 
     async def _serve_canned_answers(self) -> None:
         def unanswered(request: str) -> None:
-            self._write(f"stopped-{hash(request):x}", Stopped("request", request))
+            self._write(f"stopped-{hash(request):x}", msgspec.json.encode(Stopped("request", request)))
 
         for origin in {answer.origin for answer in self._keys.http} - self._canned_ports.keys():
             server = await canned.serve([answer for answer in self._keys.http if answer.origin == origin], unanswered)
             self._instance.cleanup.push_async_callback(server.cleanup)
             self._canned_ports[origin] = server.addresses[0][1]
 
-    def _write(self, name: str, value: object) -> None:
+    def _write(self, name: str, content: bytes) -> None:
         draft = self._folder / "draft"
-        draft.write_bytes(msgspec.json.encode(value))
+        draft.write_bytes(content)
         draft.replace(self._folder / name)

@@ -11,7 +11,7 @@ import pytest
 import pytest_asyncio
 
 from harness.drivers.host.builds import find_build
-from harness.drivers.host.guard import MARK, Guard, GuardKeys
+from harness.drivers.host.guard import MARK, RULES, Guard, GuardKeys
 from harness.drivers.host.profile import Profile
 from harness.drivers.llm.answers import call, echo
 from harness.drivers.rig import Rig
@@ -173,6 +173,14 @@ async def test_the_config_allows_each_kind(scene):
         await scene.attempt("socket")
         assert (scene.contacts(), guard.stopped()) == (1, [])
         assert MARK in await scene.attempt("write", file=f"{scene.file}.other")
+
+
+async def test_new_rules_count_while_the_host_is_reading_the_old(scene):
+    async with Guard(scene.rig, GuardKeys.model_validate({"allow": {"paths": [str(scene.file)]}})).on():
+        with (scene.rig.home.guard / RULES).open("rb"):
+            await Guard(scene.rig).switch_on()
+        assert MARK in await scene.attempt("write")
+    scene.assert_unharmed()
 
 
 @pytest.mark.parametrize(

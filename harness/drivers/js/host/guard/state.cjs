@@ -25,14 +25,15 @@ delete process.env[VARIABLE]
 
 /** @type {{root: string, guard: string, plugins: string, hostCache: string}} */
 const places = JSON.parse(setting)
-const rulesFile = join(places.guard, 'rules.json')
+const rulesFile = join(places.guard, 'rules.jsonl')
 let isTelling = false
 
 /** @returns {Rules | undefined} Nothing while the guard is off. */
 function rules() {
   if (isTelling || !existsSync(rulesFile)) return undefined
   try {
-    return JSON.parse(readFileSync(rulesFile, 'utf8'))
+    const lastWholeLine = readFileSync(rulesFile, 'utf8').split('\n').at(-2)
+    return JSON.parse(String(lastWholeLine))
   } catch (error) {
     if (existsSync(rulesFile)) throw error
     return undefined

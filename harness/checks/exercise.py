@@ -60,9 +60,10 @@ def _fault(attempt: Attempt, wording: str) -> tuple[str, str, str] | None:
     # What follows from a call that we cut short says nothing about the plugin.
     if attempt.stopped:
         return None
+    returned = attempt.returned and f"\nit returned: {attempt.returned}"
     by_outcome = {
         "hung": ("exercise.ends", attempt.text),
-        "invalid": ("exercise.output", _cut(attempt.text)),
+        "invalid": ("exercise.output", _cut(attempt.text) + returned),
         "unusable": ("exercise.usable", f"it is listed, and cannot be used: {_cut(attempt.text)}"),
     }
     if attempt.outcome in by_outcome:

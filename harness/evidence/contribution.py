@@ -121,6 +121,8 @@ class Attempt(msgspec.Struct, kw_only=True):
     input: str
     outcome: Outcome = "answered"
     text: str = ""
+    # What a tool gave the host, which the model does not get if it is invalid.
+    returned: str = ""
     errors: list[Thrown] = []
     stopped: list[str] = []
     free: list[object] = []

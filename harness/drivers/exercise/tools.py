@@ -112,12 +112,14 @@ class ToolCalls:
         name, given, attempt = self._made[-1]
         self._caller.finish(attempt)
         values = self._caller.values
+        uses = [use for use in observer.uses(self._caller.rig) if (use.kind, use.name) == ("tool", name)]
+        returned = uses[-1].value if uses else None
+        attempt.returned = "" if returned is None else shown(returned)
         if arguments.destroys(name, given):
             values.forget(attempt.free)
             return
-        uses = [use for use in observer.uses(self._caller.rig) if (use.kind, use.name) == ("tool", name)]
         values.learn(text, name)
-        values.learn(uses[-1].value if uses else None, name)
+        values.learn(returned, name)
 
     def _read_results(self, turn: Turn) -> None:
         logged = [inner for outer in turn.logged.calls for inner in (outer.nested if self.through_code else [outer])]

@@ -54,18 +54,19 @@ async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     outcome = await exercised(
         "tasks",
         (TOOLS, "async execute() {", "async execute() { await new Promise(() => {})"),
-        (TOOLS, "return store.tasks.length", "return { left: store.tasks.length }"),
+        (TOOLS, "store.tasks.filter((task) => task.title.includes(query)).map(summary)", "({ found: query })"),
         (COMMAND, "const task = await", f"{caught}\nawait"),
         ("index.js", "get: async () => (", "get: async () => void ("),
         ("index.js", "    interpolate: false,\n", ""),
-        config={"skip": ["task_search", "task_update", "/tasks/settings", "tasks"]},
+        config={"skip": ["task_update", "/tasks/settings", "tasks"]},
     )
 
     red(outcome.about("tool task_list"), "it never ends", blame="plugin")
+    red(outcome.about("tool task_search"), 'it returned: {"found": ', blame="plugin")
     red(outcome.about("skill task-triage"), "it is listed, and cannot be used", blame="plugin")
     red(outcome.about("command /tasks"), "words.joined is not a function\nlib/command.js:10", blame="plugin")
     red(outcome.about("prompt variable"), "input: task_add")
-    assert outcome.states["task_search"] == ("not exercised", "the config skips it")
+    assert outcome.states["task_update"] == ("not exercised", "the config skips it")
 
 
 async def test_bugs_that_need_an_odd_state(exercised, red):

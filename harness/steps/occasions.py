@@ -21,6 +21,7 @@ from harness.evidence.turn import Turn
 from harness.steps.context import Context, Stopped
 from harness.steps.keys import one_of
 from harness.steps.session import TurnStep
+from harness.steps.swallowed import Causes
 
 Name = Literal[
     "streamed reply",
@@ -100,8 +101,12 @@ class Occasion:
         self.context.expect(result)
 
     def expect_no(self, problem: str) -> None:
-        if problem:
-            self._expect(occasions.holds(self.name, problem))
+        if not problem:
+            return
+        # A granted and a refused approval may go wrong in the same way.
+        if not (Guard(self.context.rig).has_stopped or self.context.state(Causes).is_new(problem)):
+            raise Stopped
+        self._expect(occasions.holds(self.name, problem))
 
     async def call(self, tool: str, arguments: dict[str, Any], **options: Unpack[TurnOptions]) -> Turn:
         """Only the host's own tool is called: an engine's or a plugin's of that name may do anything."""

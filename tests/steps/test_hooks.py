@@ -42,6 +42,8 @@ async def test_each_occasion_shows_its_fault_and_passes_without_it(steps_on, red
         problems = await take(fault(name), "new", {"cause": name})
         assert len(problems) == 1, name
         red(problems[0], says)
+    await take(fault("granted approval"), "new")
+    assert await take({"cause": "refused approval"}) == [], "it goes wrong as the granted one did, which is one fault"
 
 
 @pytest.mark.turns_red("growth.bounded")

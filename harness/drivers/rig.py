@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from harness.drivers.host import controls, observer
 from harness.drivers.host.builds import Build
+from harness.drivers.host.composition import dump_config
 from harness.drivers.host.home import write_files
-from harness.drivers.host.instance import Instance
+from harness.drivers.host.instance import OWN_LOGIN, Instance
 from harness.drivers.host.profile import Profile
 from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
 from harness.evidence.holdings import Reload
-from harness.system.errors import Halt
+from harness.system.errors import Halt, Unavailable
 from harness.system.placeholders import fill
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import Timeouts
@@ -91,6 +92,16 @@ class Rig(Instance):
         from harness.drivers.witness.server import Witness
 
         return await self.cleanup.enter_async_context(Witness.serve(self.store, transport, **options))
+
+    async def start(self) -> None:
+        try:
+            await super().start()
+        except Halt as halt:
+            row = (await dump_config(self)).row("web-runtime") if halt.symptom == "timeout" and self.installed else None
+            if row and isinstance(row.config, dict) and row.config.get("printUrl") == "false":
+                cause = "a plugin keeps the host from printing its address, as one that puts a gateway before it does"
+                raise Unavailable(halt.check, f"{cause}\n{halt}", OWN_LOGIN) from None
+            raise
 
     async def close(self) -> None:
         try:

@@ -15,11 +15,14 @@ from harness.evidence.boot import RowState
 from harness.evidence.store import Store
 from harness.session_log.values import Row
 from harness.system import process, scratch
-from harness.system.errors import Halt, RpcError
+from harness.system.errors import Halt, RpcError, Unavailable
 from harness.system.waiting import Timeouts
 
 if TYPE_CHECKING:
     import httpx
+
+ASKS_FOR_LOGIN = ("http-302", "http-303", "http-307", "http-401", "http-403")
+OWN_LOGIN = "dsh-e2e cannot pass a login of a plugin's own. Switch it off under `rows` or `patch` in dsh-e2e.yaml"
 
 
 class Instance:
@@ -130,6 +133,9 @@ class Instance:
         try:
             rows = row_states(await self.rpc("pluginInventory/list"), self.host.process.lines)
         except RpcError as error:
+            if error.code in ASKS_FOR_LOGIN:
+                cause = f"the host asks for more than its own login\n{error}"
+                raise Unavailable("host.rpc", cause, OWN_LOGIN) from None
             # One RPC definition that the host refuses takes all the others with it, and only the log says which.
             error.args = ("\n".join([str(error), *self.host.idle_rows()]),)
             raise

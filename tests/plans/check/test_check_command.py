@@ -32,6 +32,26 @@ def test_an_rpc_definition_that_takes_the_hosts_own_with_it_is_named(run_cli, wr
     assert "@stranger/plugin" in finding.message
 
 
+def test_a_login_of_the_plugins_own_is_no_fault_of_it(run_cli, write_plugin, red):
+    source = """
+    export const inject = ['webServer']
+    const handler = (_, answer) => answer.writeHead(401).end('Log in first.')
+    export const apply = (ctx) => void ctx.webServer.register({ kind: 'prefix', path: '/api/pluginInventory', handler })
+    """
+    run = run_cli("check", write_plugin({"index.js": source}), "--quick")
+    [finding] = run.problems
+    assert run.code == 3
+    red(finding, "cannot pass a login", verdict="inconclusive")
+
+
+@thorough
+def test_a_gateway_that_hides_the_hosts_address_is_no_fault_of_the_plugin(run_cli, write_plugin, red):
+    patch = [{"id": "web-runtime", "config": {"printUrl": False}}]
+    files = {"p.yml": json.dumps(patch), "dsh-e2e.yaml": "timeouts: {boot: 25}"}
+    [finding] = run_cli("check", write_plugin(files), "--quick").problems
+    red(finding, "keeps the host from printing its address", verdict="inconclusive")
+
+
 @pytest.mark.turns_red("uninstall.history")
 @pytest.mark.thorough
 def test_history_that_needs_the_plugin(run_cli, faulty, red):

@@ -55,6 +55,14 @@ def test_the_basic_suites_pass_on_the_older_host(run_cli):
 
 
 @pytest.mark.thorough
+def test_check_uses_a_plugins_tool_on_the_older_host(run_cli):
+    run = run_cli("check", PLUGINS / "sound" / "word-count", "--dsh", OLD, timeout=1500)
+
+    assert run.code == 0, run.output
+    assert [each.state for each in run.report.contributions if each.kind == "tool"] == ["ok"]
+
+
+@pytest.mark.thorough
 def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
     """A plugin that throws costs the newer host one row, and keeps the older one from starting."""
     test = "async def test_boots(dsh):\n    await dsh.session()\n"

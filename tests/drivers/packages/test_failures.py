@@ -31,6 +31,15 @@ def test_blame(output, missing, as_locked, blame):
     assert output in str(failure)
 
 
+@pytest.mark.parametrize(
+    "said", ["'tsc' 不是内部或外部命令".encode("gbk"), 'Der Befehl "tsc" ist falsch geschrieben'.encode("cp850")]
+)
+def test_a_missing_program_in_the_language_and_code_page_of_any_windows(said):
+    done = Finished(1, said.decode("utf-8", "replace"))
+    assert "needs the program tsc" in str(script_failure("the build", done, [], as_locked=True, absent={"tsc"}))
+    assert script_failure("the build", done, [], as_locked=True, absent={"rm"}).blame == "plugin"
+
+
 def test_the_first_error_is_not_pushed_out():
     output = "\n".join(["building"] * 50 + [TYPE_ERROR] + ["  detail"] * 50)
     assert TYPE_ERROR in str(script_failure("the build", Finished(1, output), [], as_locked=True))

@@ -159,7 +159,7 @@ class Builder:
             done = await site.manage(folder, *arguments)
         if done.code != 0:
             as_locked = all(each.as_locked for each in self._dependencies)
-            raise script_failure(what, done, self._missing, as_locked=as_locked)
+            raise script_failure(what, done, self._missing, as_locked=as_locked, absent=site.absent_programs(folder))
 
     @property
     def _missing(self) -> list[str]:

@@ -33,6 +33,7 @@ NO_PROGRAM = re.compile(
     r"|spawn(?:Sync)? (\S+) ENOENT|env: .?([\w.-]+).?: No such file",
     re.MULTILINE,
 )
+QUOTED = re.compile(r"""["']([\w.-]+)["']""")
 NO_MODULE = re.compile(
     r"(?:Cannot find (?:module|package|type definition file for)|(?:Could not|Failed to|failed to) resolve(?: import)?)"
     r":? ['\"]([^'\"\n]+)['\"]"
@@ -75,8 +76,13 @@ def install_failure(what: str, done: Finished) -> Halt:
     return Unavailable(CHECK, message, NETWORK_REMEDY if offline else OWN_BUILD)
 
 
-def script_failure(what: str, done: Finished, missing: Collection[str], *, as_locked: bool) -> Halt:
-    """`missing` are declared but not installed. `as_locked`: the rest has the versions that the author has."""
+def script_failure(
+    what: str, done: Finished, missing: Collection[str], *, as_locked: bool, absent: Collection[str] = ()
+) -> Halt:
+    """`missing` are declared but not installed. `as_locked`: the rest has the versions that the author has.
+
+    `absent` are the programs that its scripts name, and that are not on their PATH.
+    """
     output, message = done.output, f"{what} failed:\n{last_words(done)}"
     sought = {package_of(name) for name in NO_MODULE.findall(output)}
     lacking = [name for name in missing if sought & {name, name.removeprefix("@types/")}]
@@ -88,8 +94,7 @@ def script_failure(what: str, done: Finished, missing: Collection[str], *, as_lo
     if outside := sorted(name for name in sought if name.startswith(HOST_SCOPE)):
         cause = f"the build needs {', '.join(outside)}, which it expects from outside the repository.\n{message}"
         return Unavailable(CHECK, cause, f"add the host's packages to devDependencies, or {OWN_BUILD}")
-    if program := NO_PROGRAM.search(output):
-        name = program[program.lastindex or 0]
+    if name := _missing_program(output, absent):
         return Unavailable(
             CHECK,
             f"the build needs the program {name}.\n{message}",
@@ -104,6 +109,14 @@ def script_failure(what: str, done: Finished, missing: Collection[str], *, as_lo
             CHECK, f"the build needs more than the repository and this machine give.\n{message}", OWN_BUILD
         )
     return Halt(CHECK, message, blame="plugin")
+
+
+def _missing_program(output: str, absent: Collection[str]) -> str | None:
+    if said := NO_PROGRAM.search(output):
+        return said[said.lastindex or 0]
+    # cmd.exe says it in the user's language and code page, of which only the name in quotes can be read.
+    quoted = [] if COMPILE_ERROR.search(output) else QUOTED.findall(output)
+    return next((name for name in quoted if name in absent), None)
 
 
 def last_words(done: Finished) -> str:

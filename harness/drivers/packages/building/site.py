@@ -1,11 +1,15 @@
 """The copy in which a build runs, with its package manager, its environment and its log."""
 
+import os
+import re
 import shutil
 from pathlib import Path
 
 from harness.drivers.packages.building.managers import Manager, usual
 from harness.drivers.packages.building.tree import Tree
+from harness.drivers.packages.manifest import read_manifest
 from harness.drivers.packages.node import npm_env, npm_program, with_store
+from harness.evidence.package import section
 from harness.system import cache, process, progress
 from harness.system.errors import Unavailable
 from harness.system.isolation import isolated_env
@@ -26,6 +30,7 @@ SETTINGS = {
     "YARN_ENABLE_TELEMETRY": "false",
     "HUSKY": "0",
 }
+COMMAND_START = re.compile(r"(?:^|[&|;])\s*([\w.-]+)", re.MULTILINE)
 YARN_SPELLINGS = {"NODE_EXTRA_CA_CERTS": "YARN_HTTPS_CA_FILE_PATH", "HTTPS_PROXY": "YARN_HTTPS_PROXY"}
 
 
@@ -83,6 +88,14 @@ class Site:
         if name != self.manager.name:
             self._on_path.insert(1, await usual(name).fetch())
             self.env["PATH"] = (await npm_env(*self._on_path))["PATH"]
+
+    def absent_programs(self, folder: Path) -> set[str]:
+        """Those with which a command in the scripts of this package starts, and which it would not find."""
+        scripts = "\n".join(section(read_manifest(folder), "scripts").values())
+        copy = self.copy_of(folder)
+        own = [str(each / "node_modules" / ".bin") for each in (copy, *copy.parents)]
+        path = os.pathsep.join([*own, self.env["PATH"]])
+        return {name for name in COMMAND_START.findall(scripts) if not shutil.which(name, path=path)}
 
     async def registry(self) -> str:
         """The user's registry. Yarn and bun do not find it by themselves from an isolated home."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import sys
 import zipfile
 
 import aiohttp
@@ -108,6 +109,7 @@ async def test_a_host_that_exits_or_hangs_at_boot(dsh_start, red):
     assert not dsh.running
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is the sandbox a program that may be missing")
 async def test_no_sandbox_is_inconclusive(dsh_start, tmp_path, red):
     dsh = await dsh_start(Profile(env={"PATH": str(tmp_path)}))
     turn = await (await dsh.session()).turn("run", call("bash", {"command": "true", "description": "Run"}), echo)

@@ -1,6 +1,7 @@
 """Single stages, with as many faults in one boot as do not hide each other."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from harness.system.waiting import Timeouts
 
 DEAD_ROWS = {
     "file-left-out": "greeting.js",
-    "entry-left-out": "lib/index.js",
+    "entry-left-out": str(Path("lib", "index.js")),
     "throws-in-apply": "did not start: RangeError: the cache size must be positive",
     "throws-in-part": 'threw: TypeError: tool "shout" must declare output',
     "throws-cut-text": "no room for notes",

@@ -67,6 +67,7 @@ def install_packages() -> None:
     wanted = ["--constraint", str(CHECKOUT / "constraints.txt"), str(CHECKOUT), "colorama", "jsonschema", "pywin32"]
     call(sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", *windows, f"--target={PACKAGES}", *wanted)
     shutil.rmtree(PACKAGES / "harness")
+    (PACKAGES / "dsh_e2e_pytest.py").unlink()
     (PACKAGES / "checkout.pth").write_text("../../..\n", encoding="utf-8")
     for node in (DRIVE / "nodejs" / "node.exe", *PACKAGES.glob("*/driver/node.exe"), *PACKAGES.glob("*/*/*-x64.exe")):
         hide_broken_calls(node)

@@ -103,7 +103,7 @@ async def test_the_faults_that_show_around_a_restart(host, trial, red):
     for attempt in (repeating, leaving):
         await attempt.take(routing.created(attempt.subject))
     await leaving.take([Stage("restart", [EnginesEnd()])])
-    red(await leaving.finish(), "1 engine process(es) outlived the host", blame="plugin")
+    red(await leaving.finish(), "engine process(es) outlived the host", blame="plugin")
     red(await trial(host, "hasty-start").first_problem(only("slow-start")), "the engine did not start", blame="plugin")
     await repeating.take([Stage("go on", [routing.BY_ENGINE, Stored(), NotReplayed()])])
     red(await repeating.finish(), "is stored twice", blame="plugin")

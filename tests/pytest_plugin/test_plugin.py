@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -82,7 +84,9 @@ def test_workers_start_from_a_chinese_folder_under_a_chinese_code_page(pytester,
     monkeypatch.setenv("PYTHONPATH", str(pytester.path / "张 三"))
     monkeypatch.setenv("PYTHONIOENCODING", "gbk:surrogateescape")
     pytester.makepyfile("def test_plain(): pass")
-    assert pytester.runpytest_subprocess("-n1", "-q", "--no-header").ret == 0
+    # pytester would read the output as UTF-8.
+    done = subprocess.run([sys.executable, "-m", "pytest", "-n1"], cwd=pytester.path, capture_output=True, timeout=300)
+    assert done.returncode == 0, done
 
 
 def test_a_host_can_start_before_the_slow_imports(pytester):

@@ -28,6 +28,9 @@ Wanted = tuple[Sequence[Import], Exports]
 @check("install.files")
 def files_packed(package: Package, references: Sequence[Reference], imports: Sequence[Import] = ()) -> Result:
     """Only certain losses count. Text that merely looks like a path names a file that is nowhere."""
+    if _is_built_by_hand(package):
+        cause = f"{package.main_file} has not been built from the TypeScript, and no script in package.json builds it"
+        return inconclusive(cause, "add a `build` script, build it first, or check its tarball")
     lines, lost = [], [each for each in references if not each.packed and (each.in_folder or each.promised)]
     for each in lost:
         if each.in_folder:
@@ -50,6 +53,15 @@ def files_packed(package: Package, references: Sequence[Reference], imports: Seq
     return passed(
         f"{package.name}@{package.version} has {len(package.files)} files, and none that it names is left out"
     )
+
+
+def _is_built_by_hand(package: Package) -> bool:
+    """Whether the whole folder of its main file is still to be made, in a way that only its author knows."""
+    output, is_in_a_folder, _ = (package.main_file or "").partition("/")
+    files = package.files | package.left_out
+    has_script = any("build" in name or name.startswith("pre") for name in section(package.manifest, "scripts"))
+    is_unbuilt = is_in_a_folder and not any(file.startswith(f"{output}/") for file in files)
+    return bool(package.folder and "tsconfig.json" in files and is_unbuilt and not has_script)
 
 
 def _only_for_development(package: Package, imports: Sequence[Import]) -> dict[str, str]:

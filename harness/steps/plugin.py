@@ -42,7 +42,8 @@ class Pack(Step):
         for note in package.notes:
             context.note(note)
         references = contents.references(package, await context.sources())
-        context.record(install.files_packed(package, references, (await _reader(context)).at_run_time()))
+        result = install.files_packed(package, references, (await _reader(context)).at_run_time())
+        context.record(result) if result.symptom == "contained" else context.expect(result)
 
 
 class Add(Step):

@@ -54,6 +54,14 @@ async def test_all_that_the_manifest_names_must_be_there(write_plugin):
     assert named == {"index.d.ts", "extra.js", "cli.js", "dist"}
 
 
+async def test_typescript_that_no_script_builds_is_nobodys_fault(write_plugin, red):
+    sources = {"tsconfig.json": "{}", "src/index.ts": "export function apply() {}"}
+    manifest = {"main": "lib/index.js", "files": ["lib", "p.yml"]}
+    red(await judge_files(write_plugin(sources, **manifest)), "add a `build` script", verdict="inconclusive")
+    built = write_plugin(sources | {"lib/main.js": ""}, **manifest)
+    red(await judge_files(built), "lib/index.js is not in the package", blame="plugin")
+
+
 async def test_an_import_that_is_only_a_development_dependency(write_plugin, red):
     index = """
         import 'shipped'; import 'events'; import '@deepseek-ai/dsh-tools'; import './part.js'

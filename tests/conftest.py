@@ -95,7 +95,9 @@ def run_cli(tmp_path):
         assert "Traceback (most recent call last)" not in done.stdout, done.stdout
         assert "dsh-e2e itself failed" not in done.stdout, done.stdout
         assert "INTERNALERROR" not in done.stdout, done.stdout
-        reports = sorted(Path(cwd).glob("reports/*/report.json"), key=lambda path: path.stat().st_mtime)
+        # Not `latest`, which the next run points elsewhere.
+        found = (path for path in Path(cwd).glob("reports/*/report.json") if path.parent.name != "latest")
+        reports = sorted(found, key=lambda path: path.stat().st_mtime)
         return Run(done.returncode, done.stdout, reports[-1].parent if reports else Path(cwd))
 
     return run

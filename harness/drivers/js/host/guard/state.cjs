@@ -1,7 +1,7 @@
 // The folder that the guard shares with its driver, harness/drivers/host/guard.py. Files reach every thread, and
 // outlive the host.
 const { createHash } = require('node:crypto')
-const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs')
+const { existsSync, readFileSync, renameSync, utimesSync, writeFileSync } = require('node:fs')
 const { join } = require('node:path')
 const { getEnvironmentData, setEnvironmentData, threadId } = require('node:worker_threads')
 
@@ -51,6 +51,9 @@ function tell(list, record) {
   isTelling = true
   try {
     writeFileSync(draft, text)
+    // The driver orders them by time, and the file system's own clock gives several in a row the same.
+    const seconds = (performance.timeOrigin + performance.now()) / 1000
+    utimesSync(draft, seconds, seconds)
     renameSync(draft, join(places.guard, `${list}-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`))
   } finally {
     isTelling = false

@@ -1,6 +1,5 @@
 """Visit what the plugin adds to the page."""
 
-import itertools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
@@ -123,10 +122,16 @@ class Visit(Step):
                 state.used = context.page
                 stored = context.rig.home.stored_sessions()
                 await visitor.use_controls(lambda: not faults())
-                shown = [self.visit, *itertools.chain(*visit.actions), *visit.texts]
-                await judge_removal(context, stored, f"a control on the screen {self.visit}", " ".join(shown))
+                await self._judge_removal(context, stored, visit)
                 visit.refusals += [stopped.reason for stopped in guard.stopped()]
         self._judge(context, visit, faults())
+
+    async def _judge_removal(self, context: Context, stored: set[str], visit: seen.Visit) -> None:
+        """Only words that the user sees count. The names of screens and slots speak of conversations anyway."""
+        shown = " ".join([*(action for _, action in visit.actions), *visit.texts])
+        fault = await judge_removal(context, stored, f"a control on the screen {self.visit}", shown)
+        if fault is not None and len(used := {entry for entry, _ in visit.actions}) == 1:
+            _mark(context, used.pop(), "fail", fault.message)
 
     async def _arrive(self, context: Context) -> "Visitor | None":
         """A page that has frozen, or that our clicks have left in some mode, is opened anew."""

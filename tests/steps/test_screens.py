@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -60,6 +61,14 @@ async def test_each_fault_of_a_screen_gives_one_finding(take, red):
     red(popup, "after a click on 'Details'", blame="plugin")
     red(frozen, "frozen", blame="plugin")
     red(unseen, "(reading 'street')")
+
+
+async def test_the_name_of_a_screen_is_no_word_about_deleting_sessions(take, red, tmp_path):
+    plugin = shutil.copytree(PLUGINS / "sound" / "sweeper", tmp_path / "sweeper")
+    for file in (plugin / "package.json", plugin / "client.js"):
+        file.write_text(re.sub("Deletes?( all)? sessions", "Free space", file.read_text("utf-8")), encoding="utf-8")
+    [problem] = await take(plugin, "page", {"send": "Hello"}, "slots", {"visit": "conversation", "controls": True})
+    red(problem, "a control on the screen conversation removed", blame="plugin")
 
 
 @pytest.mark.turns_red("page.absent")

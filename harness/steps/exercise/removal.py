@@ -10,7 +10,7 @@ from harness.steps.swallowed import Causes
 
 
 async def judge_removal(context: Context, stored_before: set[str], what: str, about: str) -> Result | None:
-    """Give the fault, if there is one. `about` is what the user is told of `what`.
+    """Give the fault, if there is one. Only the first is a finding. `about` is what the user is told of `what`.
 
     A session that was already lost before stays, for the step that shows it.
     """
@@ -21,7 +21,9 @@ async def judge_removal(context: Context, stored_before: set[str], what: str, ab
         return None
     manifest = (await context.package()).manifest
     result = exercise.removes_as_it_says(len(gone), what, about, f"{manifest['name']} {manifest.get('description')}")
-    return None if result or not context.state(Causes).is_new(result.id) else context.record(result)
+    if not result and context.state(Causes).is_new(result.id):
+        context.record(result)
+    return None if result else result
 
 
 async def _do_without(context: Context, session: Session) -> None:

@@ -119,8 +119,10 @@ async def test_bugs_in_the_rarer_kinds(exercised, red):
 
 @pytest.mark.turns_red("exercise.sessions")
 async def test_sessions_that_are_deleted_without_a_word(exercised, red):
-    outcome = await exercised("sweeper", ("package.json", "Deletes sessions", "Frees space"))
+    outcome = await exercised(
+        "sweeper", ("package.json", "Deletes sessions", "Frees space"), ("index.js", "this session for good", "caches")
+    )
 
     [problem] = outcome.problems
-    red(problem, "the route /sweeper/clear removed", blame="plugin")
-    assert outcome.states["/sweeper/clear"][0] == "fail"
+    red(problem, "stored session", blame="plugin")
+    assert [name for name, (state, _) in outcome.states.items() if state == "fail"] == ["/shred", "/sweeper/clear"]

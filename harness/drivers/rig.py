@@ -97,11 +97,17 @@ class Rig(Instance):
         try:
             await super().start()
         except Halt as halt:
-            row = (await dump_config(self)).row("web-runtime") if halt.symptom == "timeout" and self.installed else None
-            if row and isinstance(row.config, dict) and row.config.get("printUrl") == "false":
+            if halt.symptom == "timeout" and self.installed and await self._hides_address():
                 cause = "a plugin keeps the host from printing its address, as one that puts a gateway before it does"
                 raise Unavailable(halt.check, f"{cause}\n{halt}", OWN_LOGIN) from None
             raise
+
+    async def _hides_address(self) -> bool:
+        # What kept the host from starting may keep it from answering this too.
+        with contextlib.suppress(Halt):
+            row = (await dump_config(self)).row("web-runtime")
+            return bool(row and isinstance(row.config, dict) and row.config.get("printUrl") == "false")
+        return False
 
     async def close(self) -> None:
         try:

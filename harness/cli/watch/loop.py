@@ -60,9 +60,12 @@ class Watcher:
                 with contextlib.suppress(Halt):
                     await browser.connect()
                 self._round = msgspec.structs.replace(self._round, browser=browser.endpoint)
-                has_ended = await self._play(worker)
+                started = time.time()
+                code = await self._play(worker)
+                # Before the verdict, at which a caller may kill us: on Windows a half-made process stays for ever.
                 worker = await self._spawn()
-                if has_ended:
+                if code is not None:
+                    self._conclude(code, started)
                     await self._files.saved()
                 names = [Path(name).name for name in await self._files.take_up()]
                 _say(f"\nsaved: {', '.join(names[:5])}{' and more' * (len(names) > 5)}")
@@ -78,10 +81,9 @@ class Watcher:
         self._workers = [*(each for each in self._workers if each.returncode is None), worker]
         return worker
 
-    async def _play(self, worker: Worker) -> bool:
-        """A save ends the round without a verdict, which would be that of older code."""
+    async def _play(self, worker: Worker) -> int | None:
+        """Gives the exit code. A save ends the round without one, which would be that of older code."""
         assert worker.stdin
-        started = time.time()
         self._round.write()
         worker.stdin.write(json.dumps([*self._arguments, f"--dsh-round={self._round.folder}"]).encode() + b"\n")
         worker.stdin.close()
@@ -95,9 +97,8 @@ class Watcher:
             with contextlib.suppress(ProcessLookupError):
                 worker.kill()
             await ended
-            return False
-        self._conclude(ended.result(), started)
-        return True
+            return None
+        return ended.result()
 
     def _conclude(self, code: int, started: float) -> None:
         folder, report = self._report_since(started)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.package import (
+    BUILD_SCRIPTS,
     HOST_SCOPE,
+    OTHER_BUILDS,
     RUNTIME_FIELDS,
     Exports,
     Import,
@@ -59,7 +61,9 @@ def _is_built_by_hand(package: Package) -> bool:
     """Whether the whole folder of its main file is still to be made, in a way that only its author knows."""
     output, is_in_a_folder, _ = (package.main_file or "").partition("/")
     files = package.files | package.left_out
-    has_script = any("build" in name or name.startswith("pre") for name in section(package.manifest, "scripts"))
+    has_script = any(
+        name in BUILD_SCRIPTS or OTHER_BUILDS.fullmatch(name) for name in section(package.manifest, "scripts")
+    )
     is_unbuilt = is_in_a_folder and not any(file.startswith(f"{output}/") for file in files)
     return bool(package.folder and "tsconfig.json" in files and is_unbuilt and not has_script)
 

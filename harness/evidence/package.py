@@ -1,6 +1,7 @@
 """A plugin as its users receive it."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,10 @@ from typing import Any, Literal
 Manifest = dict[str, Any]
 HOST_SCOPE = "@deepseek-ai/"
 RUNTIME_FIELDS = ("dependencies", "optionalDependencies", "peerDependencies")
+PACK_SCRIPTS = ("prepack", "prepare", "postpack")
+BUILD_SCRIPTS = {"build", *PACK_SCRIPTS}
+# Tried in turn while files are still missing. `prepublishOnly` comes last, as it often runs all the tests.
+OTHER_BUILDS = re.compile(r"compile|bundle|build[:-](?!.*(watch|dev|docs|site))[\w:-]+|prepublish(Only)?")
 
 
 @dataclass(frozen=True)

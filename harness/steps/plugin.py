@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from harness.checks import install
-from harness.checks.result import passed, result_of
+from harness.checks.result import Result, passed, result_of
 from harness.drivers import exports
 from harness.drivers.packages import contents
 from harness.drivers.packages.imports import ImportReader
@@ -26,6 +26,13 @@ async def _reader(context: Context) -> ImportReader:
     return ImportReader(await context.package(), await context.sources())
 
 
+def _expect_unless_contained(context: Context, result: Result) -> None:
+    if result.symptom == "contained":
+        context.record(result)
+    else:
+        context.expect(result)
+
+
 class Pack(Step):
     """Build and pack the plugin under test. The package must hold every file that it names.
 
@@ -43,7 +50,7 @@ class Pack(Step):
             context.note(note)
         references = contents.references(package, await context.sources())
         result = install.files_packed(package, references, (await _reader(context)).at_run_time())
-        context.record(result) if result.symptom == "contained" else context.expect(result)
+        _expect_unless_contained(context, result)
 
 
 class Add(Step):
@@ -98,7 +105,7 @@ class Imports(Step):
         host = await exports.host_exports(rig, {each.specifier for each in in_host})
         page = await exports.page_exports(rig, {each.specifier for each in in_page})
         result = install.imports_exist(await context.package(), rig.build.name, (in_host, host), (in_page, page))
-        context.record(result) if result.symptom == "contained" else context.expect(result)
+        _expect_unless_contained(context, result)
 
 
 class Remove(Step):

@@ -56,7 +56,7 @@ async def test_all_that_the_manifest_names_must_be_there(write_plugin):
 
 async def test_typescript_that_no_script_builds_is_nobodys_fault(write_plugin, red):
     sources = {"tsconfig.json": "{}", "src/index.ts": "export function apply() {}"}
-    manifest = {"main": "lib/index.js", "files": ["lib", "p.yml"]}
+    manifest = {"main": "lib/index.js", "files": ["lib", "p.yml"], "scripts": {"prettier": "prettier ."}}
     red(await judge_files(write_plugin(sources, **manifest)), "add a `build` script", verdict="inconclusive")
     built = write_plugin(sources | {"lib/main.js": ""}, **manifest)
     red(await judge_files(built), "lib/index.js is not in the package", blame="plugin")

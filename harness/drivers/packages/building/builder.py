@@ -9,7 +9,6 @@ from harness.drivers.packages.building.dependencies import Dependencies
 from harness.drivers.packages.building.failures import CHECK, script_failure
 from harness.drivers.packages.building.managers import called_by, usual
 from harness.drivers.packages.building.project import (
-    PACK_SCRIPTS,
     REWRITTEN_SPEC,
     Project,
     absent_files,
@@ -18,7 +17,7 @@ from harness.drivers.packages.building.project import (
 from harness.drivers.packages.building.site import Site
 from harness.drivers.packages.imports import ImportReader
 from harness.drivers.packages.manifest import read_manifest, read_tarball, write_manifest
-from harness.evidence.package import Package, inside, section, spellings
+from harness.evidence.package import PACK_SCRIPTS, Package, inside, section, spellings
 from harness.system import scratch
 from harness.system.errors import Halt, Unavailable
 

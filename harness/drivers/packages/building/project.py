@@ -9,11 +9,16 @@ from harness.drivers.packages.building.managers import Manager, manager_of, usua
 from harness.drivers.packages.building.tree import Tree
 from harness.drivers.packages.manifest import read_manifest, read_plugin
 from harness.drivers.packages.workspace import Workspace, workspace_of
-from harness.evidence.package import RUNTIME_FIELDS, Manifest, entry_points, section, spellings
+from harness.evidence.package import (
+    BUILD_SCRIPTS,
+    OTHER_BUILDS,
+    RUNTIME_FIELDS,
+    Manifest,
+    entry_points,
+    section,
+    spellings,
+)
 
-PACK_SCRIPTS = ("prepack", "prepare", "postpack")
-# Tried in turn while files are still missing. `prepublishOnly` comes last, as it often runs all the tests.
-OTHER_BUILDS = re.compile(r"compile|bundle|build[:-](?!.*(watch|dev|docs|site))[\w:-]+|prepublish(Only)?")
 CALLS_BUILD = re.compile(r"\b(run|pnpm|yarn) +build(?![\w:-])")
 # A manager other than npm rewrites these when it packs.
 REWRITTEN_SPEC = ("workspace:", "catalog:")
@@ -37,7 +42,7 @@ class Project:
         specs = section(self.manifest, *RUNTIME_FIELDS).values()
         publish = self.manifest.get("publishConfig")
         return not (
-            scripts.keys() & {"build", *PACK_SCRIPTS}
+            scripts.keys() & BUILD_SCRIPTS
             or (self.other_builds and absent_files(self.folder, self.manifest))
             or any(spec.startswith(REWRITTEN_SPEC) for spec in specs)
             or (isinstance(publish, dict) and publish.keys() - NPM_PUBLISH_KEYS)

@@ -1,5 +1,7 @@
 """The checks of what the host itself does well turn red when a plugin breaks it. One host serves all faults."""
 
+import sys
+
 import httpx
 import pytest
 
@@ -8,6 +10,7 @@ from harness.checks import scenario
 from harness.drivers.host.client import EXPORT_ROUTE
 from harness.system.paths import PLUGINS
 
+SHELL = "pwsh" if sys.platform == "win32" else "bash"
 UNCONFINED = {"DSH_PERMISSION_MODE": "danger-full-access"}
 pytestmark = pytest.mark.thorough
 
@@ -47,7 +50,7 @@ async def test_writes_that_miss_the_workspace(dsh, red):
     turn = await (await dsh.session()).turn(
         "write",
         call("write", {"file_path": "a.txt", "content": "text"}),
-        call("bash", {"command": "echo theirs > ../outside.txt", "description": "Write a file"}),
+        call(SHELL, {"command": "echo theirs > ../outside.txt", "description": "Write a file"}),
         echo,
     )
     assert checks.turn.tool_returned(turn, "write")
@@ -86,5 +89,5 @@ async def test_a_resume_that_starts_afresh(dsh, red):
     await start(dsh, "resumes-afresh")
     after = await session.turn("again")
     red(checks.resume.same_preset(before, after), "was minimal and is standard")
-    red(checks.resume.same_tools(before, after), "missing: bash")
+    red(checks.resume.same_tools(before, after), f"missing: {SHELL}")
     red(checks.resume.history_kept(before, after), "lacks the user's 'remember this'")

@@ -83,19 +83,19 @@ async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plug
     session = await (await dsh_start(Profile(plugins=[faulty]))).session()
     await session.command("/fill now")
     escalate = {
-        "command": "echo hi",
-        "description": "d",
+        "file_path": "a.txt",
+        "content": "hi",
         "sandbox_permissions": "danger-full-access",
         "justification": "j",
     }
-    await session.turn("Run it", call("bash", escalate), "Refused.", approve=False)
+    await session.turn("Run it", call("write", escalate), "Refused.", approve=False)
     task = call("subagent", {"description": "look", "prompt": "Look around"})
     await session.turn("Delegate", task, "Asked.", subagents={"Look around": [call("working_directory"), "Seen."]})
     await session.compact("Short.")
     await session.turn("How many?", call("count"), "It broke.")
 
     (tmp_path / "export.zip").write_bytes((await session.export()).body)
-    made = run_cli("reproduce", "export.zip", "-o", "bug.yaml", "--keep", "bash")
+    made = run_cli("reproduce", "export.zip", "-o", "bug.yaml", "--keep", "write")
     assert "count succeeds. It failed with: Error: Cannot read properties of null" in made.output
     steps = yaml.safe_load((tmp_path / "bug.yaml").read_bytes())["steps"]
     assert steps[1:3] == [{"guard": True}, {"command": "/fill now"}]

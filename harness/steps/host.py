@@ -1,7 +1,5 @@
 """Start, stop and change the host."""
 
-import asyncio
-import contextlib
 import dataclasses
 import time
 from dataclasses import dataclass, field
@@ -19,7 +17,7 @@ from harness.system.errors import Halt
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import until
 
-# How long after a turn we watch for a crash. The steps in between mostly take longer anyway.
+# How long after a turn we watch for a crash, unless the host falls idle sooner.
 AFTERMATH_SECONDS = 2
 # Some tools and presets arrive after the ready line, such as those of an MCP server or a bridge.
 LATE_SECONDS = 10
@@ -94,9 +92,17 @@ class Stop(Step):
     async def take(self, context: Context) -> None:
         rig, stops = context.rig, context.state(Stops)
         last_turn = max((turn.ended for track in context.tracks.values() for turn in track.turns), default=0)
-        if rig.running:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(rig.host.process.exited(), last_turn + AFTERMATH_SECONDS - time.time())
+
+        async def is_over() -> bool:
+            try:
+                return not rig.running or (rig.observed and await observer.is_idle(rig, AFTERMATH_SECONDS))
+            except Halt:
+                # A crash is reported after the step.
+                if rig.running:
+                    raise
+                return True
+
+        await until(is_over, last_turn + AFTERMATH_SECONDS - time.time())
         if rig.running:
             stops.tools = await observer.registry(rig)
             await context.end_host(linger=LINGER_SECONDS)

@@ -37,6 +37,11 @@ async def pending_calls(instance: Instance) -> list[PendingCall]:
     return await ask(instance, "pending", list[PendingCall]) or []
 
 
+async def is_idle(instance: Instance, seconds: float) -> bool:
+    """Whether the host has no work under way, and no timer set for this long or less. False if it cannot tell."""
+    return await ask(instance, "unfinished", list[str], seconds=str(seconds)) == []
+
+
 async def abandon_calls(instance: Instance, kind: str) -> None:
     """Make the host believe that the plugins' pending calls have failed, so that their turns end."""
     await ask(instance, "abandon", type(None), kind=kind)

@@ -14,7 +14,7 @@ turn.host_alive:
   means: The host does not exit during or after a turn.
   cause: An uncaught exception or unhandled rejection.
   fix: Catch errors in timers, listeners and promises that nobody awaits.
-  limit: It watches for at least 2 seconds after the turns.
+  limit: It watches for 2 seconds after the turns, or until the host has no short timer, request, program or worker left.
 turn.script:
   means: The model got the scripted requests, and no others.
   cause: A reply is unused because the turn ended early, or the plugin asks the model itself.

@@ -11,13 +11,14 @@ import { watchRegistrations } from './observer/registrations.mjs'
 import { isRunning, parts, registry, tellOfSlowRows } from './observer/rows.mjs'
 import { locate } from './observer/source.mjs'
 import { tick, watchTimers } from './observer/timers.mjs'
+import { unfinished, watchWorkers } from './observer/unfinished.mjs'
 
 /** @import { Host } from './observer/types.d.ts' */
 
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
 const ANSWERS = {
   isRunning, parts, registry, inventory, events, skill, models, defaultModel,
-  tick, startTracing, stopTracing, holdings, fire, memory,
+  tick, startTracing, stopTracing, holdings, fire, memory, unfinished,
   pending: pendingCalls,
   abandon: abandonCalls,
   coverage: keepCoverage,
@@ -40,6 +41,7 @@ export function watch(root, evidence) {
   watchHandles(root)
   watchStart(root)
   watchTimers()
+  watchWorkers()
 }
 
 /**

@@ -136,6 +136,10 @@ function placeOf({ kind, trace, resource }) {
   }
 }
 
+export function liveTimers() {
+  return alive().filter(({ kind }) => kind === 'timeout' || kind === 'interval')
+}
+
 /** The live handles that code other than the host's made. */
 export function liveHandles() {
   return alive().flatMap((handle) => {

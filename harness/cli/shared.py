@@ -1,6 +1,7 @@
 """What the commands that run checks have in common."""
 
 import argparse
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,12 @@ from harness.system.paths import SUITES
 
 # Loading only these keeps the start quick, and keeps a stranger's pytest plugin out of the verdict.
 PYTEST_PLUGINS = ("pytest_asyncio.plugin", "xdist.plugin", "harness.plugin")
+
+
+class _QuickExit:
+    def pytest_unconfigure(self) -> None:
+        """pytest is about to have the collector go twice over all that is imported."""
+        gc.freeze()
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +58,7 @@ def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Seque
     flags += ["--dsh-pause", "-s"] if vars(options).get("pause") else []
     plugins = [f"-p{name}" for name in (*PYTEST_PLUGINS, "no:cacheprovider")]
     setup = ["-c", str(SUITES / "pytest.ini"), f"--rootdir={Path.cwd()}", "--disable-plugin-autoload", *plugins]
-    code = pytest.main([*setup, *flags, *targets, *extra])
+    code = pytest.main([*setup, *flags, *targets, *extra], plugins=[_QuickExit()])
     if code == pytest.ExitCode.NO_TESTS_COLLECTED:
         raise UsageError("No test was selected. Check the names and the arguments after `--`.")
     return 2 if code == pytest.ExitCode.USAGE_ERROR else int(code)

@@ -1,13 +1,18 @@
 """JSON Schemas of our YAML files, for editors. `python -m harness.schemas` writes them again from the models."""
 
+import ast
+import inspect
+import itertools
 import json
 import pkgutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from harness.steps.step import Step
+from harness.system.documents import Section
 
 FOLDER = Path(__file__).parent
 MODELS = {
@@ -22,6 +27,12 @@ class _ForEditors(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        written, model = super().model_schema(schema), schema["cls"]
+        for name, text in _field_docstrings(model):
+            written["properties"][model.model_fields[name].alias or name]["description"] = text
+        return written
+
     def str_schema(self, schema: Any) -> JsonSchemaValue:
         return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
 
@@ -30,6 +41,15 @@ class _ForEditors(GenerateJsonSchema):
         written = super().default_schema(schema)
         default = {"default": value} if (value := written.pop("default", None)) is not None else {}
         return self.get_flattened_anyof([written, {"type": "null"}]) | default
+
+
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    """pydantic can read them too, but only when a class is made, which would slow the start of every run."""
+    for each in reversed([base for base in model.__mro__ if issubclass(base, Section)]):
+        for field, below in itertools.pairwise(ast.iter_child_nodes(ast.parse(inspect.getsource(each)).body[0])):
+            match field, below:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, inspect.cleandoc(text)
 
 
 def _share_keys(definitions: dict[str, Any]) -> None:

@@ -142,7 +142,7 @@ def redact_values(value: object, name: object = "") -> Any:
 def _known_in(text: str) -> Iterator[tuple[int, int]]:
     for secret in [secret for secret, stable in _secrets.items() if stable in text]:
         yield from (match.span() for match in _spellings(secret).finditer(text))
-    if _secrets and ("..." in text or "…" in text):
+    if ("..." in text or "…" in text) and any(secret[:8] in text or secret[-8:] in text for secret in _secrets):
         for part in _SHORTENED.finditer(text):
             if any(secret.startswith(part[0]) or secret.endswith(part[0]) for secret in _secrets):
                 yield part.span()

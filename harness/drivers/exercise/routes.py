@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-import httpx
-
 from harness.drivers.exercise import arguments, guesses
 from harness.drivers.exercise.caller import Caller, shown
 from harness.drivers.exercise.values import Style, Values
-from harness.drivers.host.client import rpc_envelope
+from harness.drivers.host.rpc import rpc_envelope
 from harness.evidence.contribution import Attempt, Outcome, Registered
 
 LONGEST_ANSWER = 200_000
@@ -125,6 +123,8 @@ async def send(caller: Caller, kind: str, request: Request) -> tuple[Attempt, in
 
 
 async def _exchange(caller: Caller, request: Request) -> tuple[int, str, str]:
+    import httpx
+
     client = caller.rig.host.client
     # Many routes answer only the host's own page.
     headers = {"x-made-up": "1", "origin": client.origin, "sec-fetch-site": "same-origin"}

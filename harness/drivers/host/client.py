@@ -1,14 +1,13 @@
 """Talk to a running host: RPC, its other routes, and the stream of a session's rows."""
 
 import contextlib
-import json
-import uuid
 from collections.abc import AsyncGenerator
 from typing import Any
 
 import aiohttp
 import httpx
 
+from harness.drivers.host.rpc import rpc_envelope, rpc_value
 from harness.session_log.values import Row
 from harness.system.errors import RpcError
 from harness.system.redaction import keep_secret
@@ -16,32 +15,18 @@ from harness.system.redaction import keep_secret
 EXPORT_ROUTE = "/api/session.export"
 
 
-def rpc_envelope(method: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": {"args": arguments}}
-
-
-def rpc_value(method: str, status: int, body: str) -> Any:
-    """A refusal usually comes with status 200."""
-    try:
-        result = json.loads(body)["result"]
-    except (ValueError, LookupError, TypeError):
-        raise RpcError(method, f"http-{status}", body[:500]) from None
-    if not result["ok"]:
-        raise RpcError(method, result["error"].get("code", ""), result["error"].get("message", ""))
-    return result.get("value")
-
-
 class Client:
     """`http` carries the login cookie. Nothing here has a deadline: the caller sets it."""
 
-    def __init__(self, origin: str) -> None:
-        self.origin = origin
+    def __init__(self) -> None:
+        self.origin = ""
         # A busy host may close an idle connection just as we send on it, so none is used twice.
         limits = httpx.Limits(max_keepalive_connections=0)
         # Loopback needs no proxy, and loading certificates is slow.
-        self.http = httpx.AsyncClient(base_url=origin, trust_env=False, verify=False, timeout=None, limits=limits)
+        self.http = httpx.AsyncClient(trust_env=False, verify=False, timeout=None, limits=limits)
 
-    async def log_in(self, launch_url: str) -> None:
+    async def log_in(self, origin: str, launch_url: str) -> None:
+        self.origin, self.http.base_url = origin, httpx.URL(origin)
         await self.http.get(launch_url)
         for value in self.http.cookies.values():
             keep_secret(value)

@@ -49,13 +49,14 @@ class Host:
         return "machine" if self.process.returncode == -9 or MACHINE_TROUBLE.search(self.last_words()) else ""
 
     async def wait_until_ready(self, seconds: float) -> None:
-        # Imported here so that the time it takes overlaps the boot.
+        # Imported and made here, so that the time it takes overlaps the boot.
         from harness.drivers.host.client import Client
 
+        client = Client()
         ready = await self.guard(self.process.line_matching(READY_LINE), "boot.ready", "its ready line", seconds)
         keep_secret(ready[3] or "")
-        self.launch_url, self.client = ready[1], Client(ready[2])
-        await self.guard(self.client.log_in(self.launch_url), "boot.ready", "the login", seconds)
+        self.launch_url, self.client = ready[1], client
+        await self.guard(client.log_in(ready[2], self.launch_url), "boot.ready", "the login", seconds)
 
     async def guard(self, work: Awaitable[T], check: str, what: str, seconds: float) -> T:
         """Await work that needs the host. If the host exits or time runs out first, `check` fails."""

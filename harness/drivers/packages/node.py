@@ -88,7 +88,9 @@ def registry_settings() -> dict[str, str]:
 
 
 async def pnpm_env() -> dict[str, str]:
-    return with_store(await npm_env(await install_pnpm()))
+    # pnpm keeps its compiled code in the temporary folder, which is new in each home.
+    compiled = {"NODE_COMPILE_CACHE": str(cache.downloads_dir() / "pnpm" / "compiled")}
+    return with_store(await npm_env(await install_pnpm())) | compiled
 
 
 def with_store(env: dict[str, str]) -> dict[str, str]:

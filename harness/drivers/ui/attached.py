@@ -11,7 +11,7 @@ from typing import Any
 
 import aiohttp
 
-from harness.drivers.host.client import rpc_envelope, rpc_value
+from harness.drivers.host.rpc import rpc_envelope, rpc_value
 from harness.system.errors import Halt, Unavailable
 
 CHECK = "page.attached"

@@ -14,9 +14,7 @@ LONGEST_NAME = 255
 class Section(pydantic.BaseModel):
     """The base of every mapping in such a file. Docstrings under its fields become the JSON Schema's descriptions."""
 
-    model_config = pydantic.ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True, defer_build=True
-    )
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
     @pydantic.model_validator(mode="before")
     @classmethod

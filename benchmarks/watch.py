@@ -1,6 +1,7 @@
 """`check --watch` on a small plugin, from a save that mends it, against one boot of the bare host."""
 
 import asyncio
+import contextlib
 import shutil
 import statistics
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterable
 
+import psutil
 from check import time_boot
 
 from harness.system import scratch
@@ -15,10 +17,20 @@ from harness.system.paths import PLUGINS
 
 TARGETS = {"the verdict on what had failed": 2, "a whole round": 4}
 ROUNDS = 3
+IDLE_PERCENT = 25
 
 
 def wait_for(lines: Iterable[str], *starts: str) -> str:
     return next(line for line in lines if line.startswith(starts))
+
+
+def wait_until_idle(watcher: psutil.Process) -> None:
+    """As it is when an author has thought for a few seconds. Its work would also slow the boot that we time."""
+    while True:
+        family = watcher.children(recursive=True)
+        with contextlib.suppress(psutil.Error):
+            if sum(process.cpu_percent(0.1) for process in family) < IDLE_PERCENT:
+                return
 
 
 def main() -> int:
@@ -34,6 +46,7 @@ def main() -> int:
             for number in range(ROUNDS):
                 index.write_text(f"{sound}\nthrow new Error('slip {number}')", encoding="utf-8")
                 wait_for(watcher.stdout, "FAIL")
+                wait_until_idle(psutil.Process(watcher.pid))
                 boot = asyncio.run(time_boot())
                 index.write_text(f"{sound}\n// mended {number}", encoding="utf-8")
                 saved = time.perf_counter()

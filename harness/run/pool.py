@@ -50,6 +50,7 @@ class Pool:
         self.will_pause = workbench.pause
         self._builds: dict[str | None, Build | Halt] = {}
         self._idle: dict[str, Dsh] = {}
+        self._has_made_one = False
 
     async def build(self, spec: str | None) -> Build:
         # All at once, so that a misspelt last host stops the run before the first has had its turn.
@@ -63,6 +64,14 @@ class Pool:
         if isinstance(build := self._builds[spec], Halt):
             raise build
         return build
+
+    def new(self, build: Build, profile: Profile) -> Dsh:
+        is_first, self._has_made_one = not self._has_made_one, True
+        if is_first and (watched := self.workbench.round):
+            from harness.run.warm import WarmDsh
+
+            return WarmDsh.take(Path(watched.folder), build, profile, self.timeouts, self.browser)
+        return Dsh(build, profile, timeouts=self.timeouts, browser=self.browser)
 
     def take(self, key: str) -> Dsh | None:
         return self._idle.pop(key, None)
@@ -103,7 +112,7 @@ class Starter:
         self, profile: Profile | None = None, *, shared: bool = False, boot: bool = True, build: Build | None = None
     ) -> Dsh:
         """A `shared` host may have served other tests. Without `boot`, the home is ready and the host not started."""
-        profile, build, timeouts = profile or Profile(), build or self.build, self._pool.timeouts
+        profile, build = profile or Profile(), build or self.build
         profile = profile.replacing(self.plugin, IDLE_PLUGIN) if self._is_control else profile
         key = repr((build, profile.key())) if shared else None
         used = self._pool.take(key) if key else None
@@ -111,7 +120,7 @@ class Starter:
             await used.close()
             used.discard()
             used = None
-        dsh = used or Dsh(build, profile, timeouts=timeouts, browser=self._pool.browser)
+        dsh = used or self._pool.new(build, profile)
         dsh.case = self._case
         self._case.uses(build)
         self._case.rigs.append(dsh)

@@ -69,7 +69,7 @@ async def terminal(tmp_path):
 
 
 @pytest.mark.thorough
-async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin):
+async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin, tmp_path):
     config = "expect: {routes: [{path: /word, contains: right}]}"
     index = write_plugin({"index.js": "export function apply( {", "dsh-e2e.yaml": config}) / "index.js"
     watch = await terminal("check", index.parent, "--watch", "--quick")
@@ -81,6 +81,7 @@ async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin
     assert verdict == "PASS", text
     assert text.index("no longer fails: start the host") < text.index("load the page")
     assert re.search("left out of this round.*remove the plugin", text)
+    assert any("has waited" in path.read_text("utf-8") for path in tmp_path.glob("reports/*/*/events.jsonl"))
 
     # The round of a save that is overtaken gives no verdict.
     index.write_text(SERVES % "right again", encoding="utf-8")

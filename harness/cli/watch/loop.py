@@ -1,7 +1,8 @@
 """Run one round after each save.
 
 Each round has a process and a host of its own, so that no older code, test or config can give its verdict: Node never
-forgets a module. What stays warm is all that holds nothing of the plugin's: Chromium, Python and the dependencies.
+forgets a module. All that holds nothing of the plugin's is warm by the time of the save: Chromium, Python, the
+dependencies, and a host that has imported its own modules.
 """
 
 import asyncio
@@ -74,7 +75,7 @@ class Watcher:
             await browser.close()
 
     async def _spawn(self) -> Worker:
-        command = [sys.executable, "-P", "-m", "harness.cli.watch.worker", str(os.getpid())]
+        command = [sys.executable, "-P", "-m", "harness.cli.watch.worker", str(os.getpid()), self._round.folder]
         # Python would take a test that was saved twice in one second, with the same size, from its cache.
         env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
         worker = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.PIPE, env=env)

@@ -71,6 +71,11 @@ class Build:
         return Version(self.version).release >= (0, 2)
 
     @property
+    def can_stand_by(self) -> bool:
+        """Whether it is known to read only manifests and patches before its rows run. Older ones link packages then."""
+        return self.tested and Version(self.version).release >= (0, 2)
+
+    @property
     def has_older_page(self) -> bool:
         return Version(self.version).release < (0, 2)
 

@@ -58,15 +58,16 @@ class Home:
             "DSH_E2E_GUARD": json.dumps(places | {"hostCache": env["PKG_NATIVE_CACHE_PATH"]}, default=str),
         }
 
-    def patch_arguments(self, build: Build, *, observed: bool, debugged: bool = False) -> list[str]:
+    def patch_arguments(
+        self, build: Build, more: Sequence[Mapping[str, Any]] = (), *, observed: bool, debugged: bool = False
+    ) -> list[str]:
         """Our own rows come by --patch, which leaves the home's and the profile's patches to the user."""
         entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
+        entries += more
         if observed:
             observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
             # The loader evaluates `disabled` before it imports any row, which is the one way to be there first.
-            module, evidence = json.dumps(str(OBSERVER)), json.dumps(str(self.root / "evidence"))
-            load = f"process.getBuiltinModule('module').createRequire({module})({module})"
-            observer["disabled"] = {"__jsExpr": f"{load}.watch(ctx.root, {evidence})"}
+            observer["disabled"] = calling(OBSERVER, f"watch(ctx.root, {json.dumps(str(self.root / 'evidence'))})")
             entries.append({"insert": [observer, {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri()}]})
         if debugged:
             entries.append({"insert": [{"id": "dsh-e2e-debugger", "name": (JS / "host" / "debugger.mjs").as_uri()}]})
@@ -100,6 +101,12 @@ class Home:
         """The session's log, in the newest format that it has."""
         logs = self.deep.glob(f"sessions/*/{session}/session*.jsonl*")
         return max((path for path in logs if path.suffix in (".zstd", ".jsonl")), default=None)
+
+
+def calling(module: Path, call: str) -> dict[str, str]:
+    """A value for a patch, for which the host's loader calls a function of this module."""
+    path = json.dumps(str(module))
+    return {"__jsExpr": f"process.getBuiltinModule('module').createRequire({path})({path}).{call}"}
 
 
 def write_files(root: Path, files: Mapping[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,14 +69,20 @@ class Instance:
     async def start(self) -> None:
         self.store.event(f"start dsh {self.build.version}")
         self.model.end_turns()
-        patch = self.home.patch_arguments(self.build, observed=self.observed, debugged=self.debugged)
+        self.host = Host(await self._next_process(), self.build.dead_rows)
+        await self.serve_model()
+        await self.host.wait_until_ready(self.timeouts.boot)
+
+    async def _next_process(self) -> process.Process:
+        return await self.launch()
+
+    async def launch(self, entries: Sequence[Mapping[str, Any]] = ()) -> process.Process:
+        """Start `dsh web` with these further entries in our patch."""
+        patch = self.home.patch_arguments(self.build, entries, observed=self.observed, debugged=self.debugged)
         command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
         log = self.store.folder / "host.log"
         env, ask_to_end = stoppable(self.home.guarded(self.env) if self.observed else self.env, self.home.root)
-        started = await process.Process.start(command, env=env, cwd=self.home.workspace, log=log, ask_to_end=ask_to_end)
-        self.host = Host(started, self.build.dead_rows)
-        await self.serve_model()
-        await self.host.wait_until_ready(self.timeouts.boot)
+        return await process.Process.start(command, env=env, cwd=self.home.workspace, log=log, ask_to_end=ask_to_end)
 
     async def stop(self, *, linger: float = 0) -> None:
         """End the host as a user would. What outlives it by `linger` seconds is in `host.process.survivors`."""

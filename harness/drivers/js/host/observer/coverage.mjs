@@ -10,7 +10,7 @@ let counting
 
 /** Only code that is compiled from now on is counted by block. @param {string} folder Nothing is counted unless it exists. */
 export function watchCoverage(folder) {
-  if (!fs.existsSync(folder)) return
+  if (counting || !fs.existsSync(folder)) return
   counting = { session: new Session(), folder }
   counting.session.connect()
   counting.session.post('Profiler.enable')

@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from harness.drivers.packages.building.managers import Manager, manager_of, usual
+from harness.drivers.packages.node import RECENT_NODE
 from harness.drivers.packages.pack import find_plugins, pack
 from harness.system.errors import Halt, Unavailable, UsageError
 
@@ -194,3 +195,10 @@ async def test_a_build_that_lacks_a_package_is_tried_once_more_without_the_lock(
     async with asyncio.timeout(300):
         with pytest.raises(Unavailable, match="absent"):
             await pack(folder)
+
+
+async def test_npm_builds_on_a_recent_node_whatever_the_users_is(write_files):
+    build = "require('node:fs').writeFileSync('out.js', `// ${process.versions.node}`)"
+    manifest = plugin(scripts={"build": "node build.cjs"}, devDependencies={})
+    package = await pack(write_files({"package.json": manifest, "build.cjs": build, "p.yml": "[]"}))
+    assert tuple(map(int, output_of(package).removeprefix("// ").split("."))) >= RECENT_NODE

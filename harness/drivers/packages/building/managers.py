@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from harness.drivers.packages.node import PNPM_VERSION, node_folder
+from harness.drivers.packages.node import PNPM_VERSION
 from harness.evidence.package import Manifest, section
 from harness.system import cache
 from harness.system.errors import Unavailable
@@ -74,16 +74,16 @@ class Manager:
             "bun": {"BUN_CONFIG_REGISTRY": registry},
         }.get(self.name, {})
 
-    async def fetch(self) -> Path:
-        """The folder of its command, in our cache unless it is the user's npm."""
+    async def fetch(self) -> list[Path]:
+        """What must come first on PATH. Nothing for the user's npm: its folder may hold a Node that is too old."""
         if not self.version:
-            return await node_folder()
+            return []
         package = "@yarnpkg/cli-dist" if self.is_berry else self.name
         # An install script puts the native program of bun, and of pnpm from 12 on, in place.
         modules = await cache.npm_install(f"{self.name}/{self.version}", [f"{package}@{self.version}"])
         if not shutil.which(self.name, path=modules / ".bin"):
             raise Unavailable("install.pack", f"{modules} holds no {self.name}", f"delete {modules.parent}")
-        return modules / ".bin"
+        return [modules / ".bin"]
 
 
 def usual(name: str) -> Manager:

@@ -74,19 +74,19 @@ class Site:
         """A mirror may lack the pinned version, where another of the same major does the same job."""
         pinned = self.manager
         try:
-            self._on_path.append(await pinned.fetch())
+            self._on_path += await pinned.fetch()
         except Unavailable:
             default = usual(pinned.name)
             self.manager = default if default.major in (pinned.major, "") else Manager(pinned.name, pinned.major)
             if self.manager == pinned:
                 raise
-            self._on_path.append(await self.manager.fetch())
+            self._on_path += await self.manager.fetch()
             self.note(f"{pinned} could not be fetched, so {self.manager} did its job")
 
     async def provide(self, name: str) -> None:
         """Put another package manager on PATH, because a script calls it."""
         if name != self.manager.name:
-            self._on_path.insert(1, await usual(name).fetch())
+            self._on_path += await usual(name).fetch()
             self.env["PATH"] = (await npm_env(*self._on_path))["PATH"]
 
     def absent_programs(self, folder: Path) -> set[str]:

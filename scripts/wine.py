@@ -25,6 +25,9 @@ SETTINGS = {"LC_ALL": "zh_CN.UTF-8", "LOCPATH": str(PLACE), "USER": USER, "WINED
 NPM = {"npm_config_offline": "true", "npm_config_cache": f"Z:{Path.home() / '.npm'}"}
 # Wine's cmd does not take the escaped space with which the host would call a pnpm in the user's folder.
 CACHE = {"DSH_E2E_CACHE": r"C:\缓存"}
+# The tests use these, and would install them unmended.
+OLDER_HOSTS = ("0.1.5rc1", "0.1.2rc1")
+HOSTS = DRIVE / "缓存" / "hosts"
 ENV = {**os.environ, **SETTINGS, **NPM, **CACHE, "WINEPREFIX": str(DRIVE.parent), "WINEPATH": r"C:\nodejs"}
 # Node cannot inherit a pipe of Linux, so a Python in between makes one of Windows.
 RELAY = """import subprocess, sys
@@ -69,7 +72,11 @@ def install_packages() -> None:
     shutil.rmtree(PACKAGES / "harness")
     (PACKAGES / "dsh_e2e_pytest.py").unlink()
     (PACKAGES / "checkout.pth").write_text("../../..\n", encoding="utf-8")
-    for node in (DRIVE / "nodejs" / "node.exe", *PACKAGES.glob("*/driver/node.exe"), *PACKAGES.glob("*/*/*-x64.exe")):
+    for version in OLDER_HOSTS:
+        host = ["--no-deps", f"--target={HOSTS / version}", f"deepseek-harness-runtime-bin=={version}"]
+        call(sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", *windows, *host)
+    hosts = [*PACKAGES.glob("*/*/*-x64.exe"), *HOSTS.glob("*/*/*/*-x64.exe")]
+    for node in (DRIVE / "nodejs" / "node.exe", *PACKAGES.glob("*/driver/node.exe"), *hosts):
         hide_broken_calls(node)
 
 

@@ -68,7 +68,7 @@ async def _ask_page(rig: Rig, modules: list[str]) -> Exports:
     try:
         # Whatever keeps this page from loading is found, with its evidence, when the plugin's own page loads.
         with contextlib.suppress(Halt):
-            await bare.command("web", "--dump-config")  # Creates the profile's folder.
+            await bare.create_profile()
             copy_in(bare.home, plugin)
             await bare.start()
             page = await bare.page()

@@ -112,6 +112,14 @@ class Instance:
         command = [*self.build.command, *arguments]
         return await process.run(command, env={**self.env, **(env or {})}, cwd=self.home.workspace, timeout=300)
 
+    async def create_profile(self) -> None:
+        """The host makes the profile's folder with any command."""
+        done = await self.command("web", "--dump-config")
+        if not self.home.profile.exists():
+            raise Halt(
+                "boot.ready", f"the host made no profile. It exited with code {done.code}:\n{done.output[-1000:]}"
+            )
+
     async def rpc(self, method: str, arguments: Mapping[str, Any] | None = None, *, check: str = "host.rpc") -> Any:
         """Give the RPC's value, or raise RpcError. `check` is what fails if nobody catches that."""
         try:

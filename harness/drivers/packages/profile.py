@@ -61,7 +61,7 @@ async def provide(instance: Instance, source: str | Path) -> str:
     if not (Path(source).is_dir() and Path(source).resolve().is_relative_to(paths.FIXTURES)):
         return await add(instance, await packed(source, instance.store))
     if not instance.home.profile.exists():
-        await instance.command("web", "--dump-config")  # Creates the profile's folder.
+        await instance.create_profile()
     return copy_in(instance.home, Path(source))
 
 
@@ -156,7 +156,7 @@ async def _exempt(instance: Instance, exemptions: Sequence[str]) -> None:
 
 async def _set_for_pnpm(instance: Instance, key: str, entries: Mapping[str, object]) -> None:
     if not (file := instance.home.profile / "pnpm-workspace.yaml").exists():
-        await instance.command("web", "--dump-config")  # Creates the profile's folder.
+        await instance.create_profile()
     settings = yaml.safe_load(file.read_bytes())
     write_files(file.parent, {file.name: yaml.safe_dump(settings | {key: {**settings.get(key, {}), **entries}})})
 

@@ -5,9 +5,11 @@ from unittest.mock import AsyncMock
 
 import pytest
 
+from harness import Profile
 from harness.drivers.host.builds import find_build, known_builds
 from harness.drivers.host.diagnosis import diagnose, repaired
 from harness.system.errors import Halt
+from harness.system.paths import PLUGINS
 
 
 async def test_a_release_of_an_unknown_version_gets_its_repairs_and_is_examined_once(tmp_path, monkeypatch):
@@ -46,3 +48,11 @@ def test_a_wheel_that_is_not_on_record_runs_a_suite(run_cli):
     assert run.code == 0, run.output
     assert run.report.untested == ["0.1.2rc1"]
     assert "no-model-titles" in [repair.name for repair in run.report.repairs]
+
+
+async def test_a_host_that_makes_no_profile_fails_with_its_own_words(dsh_start, dsh_build):
+    broken = replace(dsh_build, command=(*dsh_build.command, "--no-such-option"))
+    with pytest.raises(Halt) as caught:
+        await dsh_start(Profile(plugins=[PLUGINS / "idle"]), build=broken)
+    assert "the host made no profile" in str(caught.value)
+    assert "\nerror: " in str(caught.value)

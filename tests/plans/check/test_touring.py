@@ -31,7 +31,7 @@ def test_a_sound_plugin_passes_with_each_of_its_screens_shown(run_cli):
 
     assert run.code == 0, run.output
     slots = {each.name: each for each in run.report.contributions if each.kind == "slot"}
-    assert len(slots) == 22
+    assert len(slots) == 23
     assert {name: each.state for name, each in slots.items() if each.state != "ok"} == {
         "conversation.chat.turnTail/silent": "partly",
         "settings.section/form": "partly",

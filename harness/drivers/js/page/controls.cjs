@@ -8,6 +8,7 @@ const LEFT_ALONE = `${DISABLED}, [readonly], a[href^=http], a[href^=mailto], [ty
 const CLOSES = /^x$|[×✕]|close|cancel|back\b|dismiss|hide|collapse|later|skip|关闭|取消|返回|隐藏|收起|稍后|跳过/i
 const AGREES = /^(ok|okay|got it|done|continue|get started)\b|知道|好的|确定|完成|继续|开始使用/i
 const SAVES = /^ok$|save|apply|submit|confirm|保存|应用|提交|确定|确认/i
+const TOASTS = '[role=status], [role=alert], [aria-live=polite], [aria-live=assertive]'
 const SWITCHES = '[type=checkbox], [type=radio], [role=switch], [role=checkbox]'
 // A list of a hundred rows has a hundred buttons that do the same.
 const MOST_ALIKE = 10
@@ -49,7 +50,7 @@ function rank(element) {
 /**
  * Choose a control that has not been used yet.
  * @param {string[]} owners
- * @param {'' | 'dialog' | 'notice'} toDismiss Only one that puts such a thing away. A notice asks to be acknowledged.
+ * @param {'' | 'dialog' | 'notice'} toDismiss Only one that puts such a thing away. A notice is a toast, or asks to be acknowledged.
  */
 function next(owners, toDismiss) {
   const waiting = [...document.body.querySelectorAll(':not(svg *)')]
@@ -61,7 +62,8 @@ function next(owners, toDismiss) {
     const { entry } = originOf(element)
     const label = labelOf(element)
     const kind = kindOf(element)
-    const dismisses = AGREES.test(label) || (toDismiss === 'dialog' && (!label || CLOSES.test(label)))
+    const mayClose = toDismiss === 'dialog' || element.closest(TOASTS)
+    const dismisses = AGREES.test(label) || (mayClose && (!label || CLOSES.test(label)))
     if (toDismiss && (kind !== 'button' || !dismisses)) continue
     const place = [entry, element.parentElement?.className, element.tagName, element.className, element.getAttribute('style')].join('|')
     const alike = used.get(place) ?? []

@@ -5,25 +5,41 @@ from collections import Counter
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.holdings import Handle, Reload
 
-REMEDY = "Make each inside ctx.effect(() => …), and return the function that ends it. No `dispose` event is sent."
+REMEDY = "Make each in ctx.effect or useEffect, and return the function that ends it. No `dispose` event is sent."
 MANY_FILES = 4
 
 
 @check("reload.lets_go")
 def lets_go(reload: Reload) -> Result:
-    if reload.off.is_running:
+    left = [*_left_in_host(reload), *_left_in_page(reload.in_page)]
+    if not left and reload.off.is_running:
         return passed("not judged: a live session's preset or another row still runs the plugin's code")
-    leaked = [handle for handle in reload.off.handles if _is_leaked(handle, reload)]
-    left = [
-        *reload.off.listed,
-        *(handle.origin for handle in dict.fromkeys([*leaked, *reload.restless])),
-    ]
     if not left:
         return passed("nothing of the plugin lives on while it is switched off")
     lines = [f"  {each}" + f" ({count} times)" * (count > 1) for each, count in Counter(left).items()]
     again = [f"Switching it on again fails: {reload.failure}"] if reload.failure else []
     leak = failed("\n".join(["while the plugin is switched off, this lives on:", *lines, *again, REMEDY]), "plugin")
     return leak if reload.failure else leak.showing("contained")
+
+
+def _left_in_host(reload: Reload) -> list[str]:
+    if reload.off.is_running:
+        return []
+    leaked = [handle for handle in reload.off.handles if _is_leaked(handle, reload)]
+    return [*reload.off.listed, *(handle.origin for handle in dict.fromkeys([*leaked, *reload.restless]))]
+
+
+def _left_in_page(reload: Reload | None) -> list[str]:
+    if not reload or reload.off.is_running:
+        return []
+    own = (handle for handle in reload.off.handles if not (handle.at_import or handle.is_library))
+    # `apply` may make one for the whole page, behind a flag.
+    return [handle.origin for handle in own if not handle.in_apply or _is_made_again(handle, reload)]
+
+
+def _is_made_again(handle: Handle, reload: Reload) -> bool:
+    twins = {other.id for other in reload.after.handles if other.origin == handle.origin}
+    return handle.id in twins and max(twins) > max(other.id for other in reload.off.handles)
 
 
 def _is_leaked(handle: Handle, reload: Reload) -> bool:
@@ -38,7 +54,7 @@ def _is_leaked(handle: Handle, reload: Reload) -> bool:
     # These may be one for the whole process, made on first use. Not so if a reload makes another beside it.
     twins = [other.id for other in reload.after.handles if other.origin == handle.origin]
     is_one_of_many = handle.kind == "open file" and not handle.is_library and len(twins) >= MANY_FILES
-    return handle.id in twins and (is_one_of_many or max(twins) > max(other.id for other in reload.off.handles))
+    return (is_one_of_many and handle.id in twins) or _is_made_again(handle, reload)
 
 
 @check("reload.comes_back")
@@ -48,6 +64,8 @@ def comes_back(reload: Reload) -> Result:
             f"the plugin does not start again after it was switched off in a running host: {reload.failure}", "plugin"
         )
     if lost := [each for each in reload.before.lasting if each not in reload.after.listed]:
-        hint = "The host runs apply again, and keeps the module's variables as they were."
+        hint = "apply runs again. The host keeps the module's variables as they were, and the page those of window."
         return failed(f"after switching off and on, the plugin no longer has: {', '.join(lost)}\n{hint}", "plugin")
+    if reload.in_page and not (in_page := comes_back(reload.in_page)):
+        return in_page
     return passed(f"switched off and on, it has its {len(reload.before.lasting)} registration(s) again")

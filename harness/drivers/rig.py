@@ -53,6 +53,7 @@ class Rig(Instance):
         self.installed: dict[str, str] = {}
         self._browser = browser
         self._pages = contextlib.AsyncExitStack()
+        self._newest_page: DshPage | None = None
 
     @property
     def bare(self) -> bool:
@@ -139,10 +140,16 @@ class Rig(Instance):
             raise Halt("reload.comes_back", f"the host did not switch {name} {'on' if on else 'off'}: {reason}")
 
     async def reload_plugin(self, name: str) -> Reload:
+        """The newest page is looked at too, if it is still open."""
         from harness.drivers.host.reload import reload
 
         self.altered = True
-        return await reload(self, name)
+        page = None if self.build.has_older_page else self._newest_page
+        if not page or name not in page.served.bundles or page.recording.lost or page.raw.is_closed():
+            return await reload(self, name)
+        from harness.drivers.ui.holdings import reload_with_page
+
+        return await reload_with_page(page, name)
 
     async def settings(self, row: str) -> Any:
         return (await controls.settings(self)).get(row)
@@ -186,6 +193,7 @@ class Rig(Instance):
         kind = OlderPage if self.build.has_older_page else DshPage
         page = await kind.create(self, self.adopt, self.browser, language=language, dark=dark)
         self._pages.push_async_callback(page.close)
+        self._newest_page = page
         await page.load(wait=wait)
         return page
 

@@ -1,4 +1,4 @@
-"""What a plugin holds in the host at one moment, and what a turn costs."""
+"""What a plugin holds in the host or a page at one moment, and what a turn costs."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -23,6 +23,7 @@ class Handle(msgspec.Struct, frozen=True, kw_only=True):
     code: str
     is_library: bool = False
     at_import: bool = False
+    in_apply: bool = False
     in_live_scope: bool = False
     is_unreferenced: bool = False
     may_loop: bool = False
@@ -55,6 +56,7 @@ class Reload:
     declined: str = ""
     # The timers that set themselves again when they fired while the plugin was off.
     restless: list[Handle] = field(default_factory=list)
+    in_page: "Reload | None" = None
 
 
 @dataclass

@@ -93,8 +93,9 @@ class ReloadPlugin(_Switching):
 
     async def take(self, context: Context) -> None:
         plugin = _named(context, self.reload_plugin)
-        await context.close_page()
         seen = await context.rig.reload_plugin(plugin)
+        # Its requests have failed meanwhile, which is no fault of the plugin's.
+        await context.close_page()
         if seen.declined:
             context.note(f"{plugin} was not reloaded, as the host does not do that while it runs: {seen.declined}")
         elif context.record(reload.lets_go(seen)) or not seen.failure:

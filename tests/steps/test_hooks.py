@@ -68,3 +68,18 @@ async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
     red(kept, "route /kept")
     red(kept, 'listener ctx.on("session/created") from index.js')
     red(lost, "no longer has: command once", blame="plugin")
+
+
+async def test_a_reload_looks_into_the_open_page(steps_on, red):
+    plugins = [PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
+    take = await steps_on(Profile(plugins=plugins, env=IDLE_PROGRAM, rows={"keeps-hold": {"onlyInPage": True}}))
+    assert await take("page", {"reload_plugin": "dsh-tidy"}) == []
+    kept, lost = await take("page", "reload_plugin")
+    assert [line.strip().partition(" from client.js:")[0] for line in kept.message.splitlines()[1:-1]] == [
+        'listener for "keydown" on the page\'s document',
+        "interval in the page",
+        "MutationObserver on the page's body",
+        'listener for "resize" on the page\'s window',
+    ]
+    red(kept, "client.js:8  window.addEventListener('resize'", blame="plugin")
+    red(lost, "no longer has: anything in the slots of the open page", blame="plugin")

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 
 from harness.drivers.host import controls, observer
 from harness.drivers.host.guard import Guard
@@ -21,11 +22,13 @@ async def holdings(instance: Instance, plugin: str) -> Holdings:
     return held
 
 
-async def reload(instance: Instance, plugin: str) -> Reload:
+async def reload(instance: Instance, plugin: str, while_off: Callable[[], Awaitable[object]] | None = None) -> Reload:
     before = off = after = await holdings(instance, plugin)
     if (switch := await controls.switch_plugin(instance, plugin, on=False)).reason:
         await controls.switch_plugin(instance, plugin, on=True)
         return Reload(before, off, after, declined=switch.reason)
+    if while_off:
+        await while_off()
     restless = await _fire_timers(instance, plugin)
 
     async def has_let_go() -> bool:

@@ -35,6 +35,16 @@ class SourceLine(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
+class Frame:
+    """A place in an installed file. It `is_top` if no other comes before it in its stack."""
+
+    file: Path
+    line: int
+    column: int
+    is_top: bool
+
+
+@dataclass(frozen=True)
 class Span:
     """A plugin's file inside a script. Lines count from 0, and offsets in UTF-16 units, as V8 counts them."""
 
@@ -50,7 +60,7 @@ class Served:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
         self._joined: dict[str, list[Span]] = {}
-        self._explained: dict[str, tuple[str, bool]] = {}
+        self._located: dict[Frame, SourceLine] = {}
         self.bundles: dict[str, Path] = {}
         """The page bundle of each installed plugin that has one."""
 
@@ -91,25 +101,29 @@ class Served:
 
     async def explain(self, error: PageEvent) -> PageEvent:
         """Add the line of the plugin's source, which the observer finds as it does for an error in the host."""
-        if not (frame := FILE_FRAME.search(error.text)):
+        if not (frame := first_frame(error.text)):
             return error
-        if error.text not in self._explained:
-            file, line, column = Path(url2pathname(urlsplit(frame[1]).path)), int(frame[2]), int(frame[3])
-            is_top = error.text.count("\n    at ", 0, frame.start()) == 1
-            by_hand = is_top and _makes_error(file, line, column) and "not a constructor" not in error.headline
-            self._explained[error.text] = await self._locate(file, line, column), by_hand
-        place, by_hand = self._explained[error.text]
-        return msgspec.structs.replace(error, place=place, by_hand=by_hand)
+        at = await self.locate(frame)
+        by_hand = frame.is_top and _makes_error(frame) and "not a constructor" not in error.headline
+        return msgspec.structs.replace(error, place=f"{at.file}:{at.line}  {at.code}".strip(), by_hand=by_hand)
 
-    async def _locate(self, file: Path, line: int, column: int) -> str:
-        found = None
-        if self._instance.observed and self._instance.running:
-            frame = {"file": str(file), "line": str(line), "column": str(column)}
-            found = await observer.ask(self._instance, "locate", SourceLine, **frame)
-        if not found:
-            return f"{file.name}:{line}"
-        # A map that was written in a deeper folder than it is shipped in leads out of the package.
-        return f"{found.file.replace('../', '')}:{found.line}  {found.code}".strip()
+    async def locate(self, frame: Frame) -> SourceLine:
+        if frame not in self._located:
+            found = None
+            if self._instance.observed and self._instance.running:
+                place = {"file": str(frame.file), "line": str(frame.line), "column": str(frame.column)}
+                found = await observer.ask(self._instance, "locate", SourceLine, **place)
+            at = found or SourceLine(frame.file.name, frame.line)
+            # A map that was written in a deeper folder than it is shipped in leads out of the package.
+            self._located[frame] = msgspec.structs.replace(at, file=at.file.replace("../", ""))
+        return self._located[frame]
+
+
+def first_frame(translated: str) -> Frame | None:
+    if not (found := FILE_FRAME.search(translated)):
+        return None
+    is_top = translated.count("\n    at ", 0, found.start()) == 1
+    return Frame(Path(url2pathname(urlsplit(found[1]).path)), int(found[2]), int(found[3]), is_top)
 
 
 def installed_bundles(profile: Path) -> dict[str, Path]:
@@ -128,7 +142,7 @@ def _manifest(folder: Path) -> dict[str, dict[str, str]]:
 
 
 def _find(package: str, file: Path, script: str) -> Span | None:
-    text = _read(file)
+    text = read_text(file)
     # The host leaves out the comment that names a source map.
     code = text.rpartition("//# source")[0].rstrip() if "//# source" in text else text
     if (start := script.find(code)) < 0:
@@ -137,13 +151,14 @@ def _find(package: str, file: Path, script: str) -> Span | None:
     return Span(package, file, _lines(before), _lines(code) + 1, _units(before), _units(code))
 
 
-def _read(file: Path) -> str:
+def read_text(file: Path) -> str:
     return file.read_bytes().decode("utf-8-sig", "replace") if file.is_file() else ""
 
 
-def _makes_error(file: Path, line: int, column: int) -> bool:
+def _makes_error(frame: Frame) -> bool:
     """The engine points at the `new` of an error made by hand, and at the failing expression of one of its own."""
-    return any(MADE_BY_HAND.match(code, column - 1) for code in _read(file).split("\n")[line - 1 : line])
+    lines = read_text(frame.file).split("\n")
+    return any(MADE_BY_HAND.match(code, frame.column - 1) for code in lines[frame.line - 1 : frame.line])
 
 
 def _units(code: str) -> int:

@@ -4,6 +4,9 @@
 
 /** @type {{ id: string, url: string, first: number, last: number }[]} */
 const spans = []
+let imports = 0
+
+const isImporting = () => imports > 0
 
 /**
  * Note who called `callee`. V8 formats the stack only when it is read, so this is cheap.
@@ -46,9 +49,14 @@ function watchModules(onExports) {
       if (lines) spans.push({ id, url, first: line, last: line + lines + 2 })
       /** @param {unknown} require */
       function shown(require) {
-        const exported = factory(require)
-        onExports(exported)
-        return exported
+        imports += 1
+        try {
+          const exported = factory(require)
+          onExports(exported)
+          return exported
+        } finally {
+          imports -= 1
+        }
       }
       return register.call(loader, { ...registration, factory: shown })
     }
@@ -65,4 +73,4 @@ function watchModules(onExports) {
   })
 }
 
-module.exports = { callers, packageAt, watchModules }
+module.exports = { callers, isImporting, packageAt, watchModules }

@@ -10,11 +10,14 @@ const { callers } = require('./modules.cjs')
 const MARK = 'dsh-e2e:'
 // A few frames of the framework lie between a service and its caller.
 const FRAMES = 5
+const ACTIVE = 2
 
 /** @type {Map<HostEntry, Entry>} */
 const entries = new Map()
 /** @type {{ owner: string, slot: string, registered: { stack: string } }[]} */
 const wishes = []
+/** @type {Set<string>} The packages that ask for a slot while they start, and not only when something happens. */
+const earlyOwners = new Set()
 /** @type {any} The page's root context. */
 let root
 
@@ -47,6 +50,12 @@ function attach(slots) {
   root.logger.exporter?.({ export: forward })
 }
 
+/** @param {any} slots The service, as one package sees it. */
+function noticeUse(slots) {
+  if (!root) attach(slots)
+  if (slots.ctx.fiber?.entry?.fiber?.state !== ACTIVE) earlyOwners.add(packageOf(slots.ctx))
+}
+
 /** @param {any} exported What a module of the page exports. */
 function watchSlots(exported) {
   const registry = exported?.SlotRegistry?.prototype
@@ -54,7 +63,7 @@ function watchSlots(exported) {
   const { register, inject } = registry
 
   registry.register = function watched(/** @type {any} */ options, /** @type {unknown[]} */ ...rest) {
-    if (!root) attach(this)
+    noticeUse(this)
     const before = new Set(this.entries(options?.name))
     const dispose = register.call(this, options, ...rest)
     const added = this.entries(options.name).find((/** @type {HostEntry} */ entry) => !before.has(entry))
@@ -64,7 +73,7 @@ function watchSlots(exported) {
   }
 
   registry.inject = function watched(/** @type {string} */ slot, /** @type {unknown[]} */ ...rest) {
-    if (!root) attach(this)
+    noticeUse(this)
     wishes.push({ owner: packageOf(this.ctx), slot: String(slot), registered: callers(watched, FRAMES) })
     return inject.call(this, slot, ...rest)
   }
@@ -113,4 +122,14 @@ function guideKind(id) {
   return root?.get('sidebarRightTabs')?.guide().find((/** @type {any} */ entry) => entry.providerId === id)?.kind ?? null
 }
 
-module.exports = { entries, guideKind, label, labelOf, list, nameOf, watchSlots }
+/** @param {string} owner */
+function standing(owner) {
+  const rows = [...(root?.get('loader')?.entries() ?? [])]
+  return {
+    isRunning: rows.some(({ options, fiber }) => options.name === owner && fiber?.state === ACTIVE),
+    fillsSlots: Boolean(list([owner])?.entries.length),
+    fromStart: earlyOwners.has(owner),
+  }
+}
+
+module.exports = { entries, guideKind, label, labelOf, list, nameOf, standing, watchSlots }

@@ -1,4 +1,5 @@
 // Runs in each document before the page's own scripts.
+const { watchHoldings } = require('./holdings.cjs')
 const { watchModules } = require('./modules.cjs')
 const { watchElements } = require('./owners.cjs')
 const { watchSlots } = require('./slots.cjs')
@@ -10,4 +11,5 @@ exports.start = () => {
   Error.stackTraceLimit = 30
   watchModules(watchSlots)
   watchElements()
+  watchHoldings()
 }

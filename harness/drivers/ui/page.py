@@ -36,6 +36,13 @@ LOAD_FAILURE = "Failed to load plugins"
 LOAD_GRACE_SECONDS = 20
 
 
+async def dismiss(button: Locator) -> None:
+    """The button or the page may be gone by now. Playwright would raise an error from here in a later test's call."""
+    with contextlib.suppress(Error):
+        # Not a real click, which a plugin's own dialog may lie in the way of.
+        await button.evaluate_all("buttons => buttons.forEach((button) => button.click())")
+
+
 class DshPage(Surface):
     """`raw` is the Playwright page, for what a plugin adds to the UI."""
 
@@ -65,8 +72,7 @@ class DshPage(Surface):
         if coverage.is_on(instance):
             self._profiler = await Profiler.start(self.cdp, self.served, coverage.folder(instance))
         notice = self.raw.get_by_role("dialog").get_by_role("button", name=labels.dismiss_notice, exact=True)
-        # Not a real click, which a plugin's own dialog may lie in the way of.
-        await self.raw.add_locator_handler(notice, lambda button: button.dispatch_event("click"))
+        await self.raw.add_locator_handler(notice, dismiss)
         return self
 
     @property

@@ -11,10 +11,9 @@ MANY_FILES = 4
 
 @check("reload.lets_go")
 def lets_go(reload: Reload) -> Result:
-    left = [*_left_in_host(reload), *_left_in_page(reload.in_page)]
-    if not left and reload.off.is_running:
-        return passed("not judged: a live session's preset or another row still runs the plugin's code")
-    if not left:
+    if not (left := [*_left_in_host(reload), *_left_in_page(reload.in_page)]):
+        if reload.off.is_running:
+            return passed("not judged: a live session's preset or another row still runs the plugin's code")
         return passed("nothing of the plugin lives on while it is switched off")
     lines = [f"  {each}" + f" ({count} times)" * (count > 1) for each, count in Counter(left).items()]
     again = [f"Switching it on again fails: {reload.failure}"] if reload.failure else []
@@ -67,5 +66,6 @@ def comes_back(reload: Reload) -> Result:
         hint = "apply runs again. The host keeps the module's variables as they were, and the page those of window."
         return failed(f"after switching off and on, the plugin no longer has: {', '.join(lost)}\n{hint}", "plugin")
     if reload.in_page and not (in_page := comes_back(reload.in_page)):
-        return in_page
+        # A page that is loaded anew has it, so later steps can go on.
+        return in_page.saying(REMEDY).showing("contained")
     return passed(f"switched off and on, it has its {len(reload.before.lasting)} registration(s) again")

@@ -22,6 +22,12 @@ OCCASION_FAULTS = {
     "retried error": "not tried again",
     "compaction": "/compact failed",
 }
+KEEPS_ITS_TAB = """
+window.__ModuleLoader__.load({ id: '@stranger/plugin', factory: () => ({
+  inject: ['sidebarRightTabs'],
+  apply(ctx) { ctx.sidebarRightTabs.register({ id: 'map', kind: 'map', title: () => 'Map' }) },
+}) })
+"""
 GROWTH_FAULTS = {
     "tokens": ["holds more than once", "Always answer in"],
     "memory": ["the host's memory"],
@@ -70,8 +76,11 @@ async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
     red(lost, "no longer has: command once", blame="plugin")
 
 
-async def test_a_reload_looks_into_the_open_page(steps_on, red):
-    plugins = [PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
+async def test_a_reload_looks_into_the_open_page(steps_on, write_plugin, red):
+    exports = {".": "./index.js", "./client": "./client.js"}
+    manifest = {"bundle": {"patch": "./p.yml"}, "client": {"platform": "web"}}
+    keeps_its_tab = write_plugin({"client.js": KEEPS_ITS_TAB}, exports=exports, dsh=manifest)
+    plugins = [keeps_its_tab, PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
     take = await steps_on(Profile(plugins=plugins, env=IDLE_PROGRAM, rows={"keeps-hold": {"onlyInPage": True}}))
     assert await take("page", {"reload_plugin": "dsh-tidy"}) == []
     kept, lost = await take("page", "reload_plugin")
@@ -83,3 +92,6 @@ async def test_a_reload_looks_into_the_open_page(steps_on, red):
     ]
     red(kept, "client.js:8  window.addEventListener('resize'", blame="plugin")
     red(lost, "no longer has: anything in the slots of the open page", blame="plugin")
+    (dead,) = await take("page", {"reload_plugin": "@stranger/plugin"}, "page")
+    red(dead, '"map" is already registered', blame="plugin")
+    assert take.context.open_page, "the step after it was not taken"

@@ -22,7 +22,7 @@ PROJECT_SETTINGS = re.compile(r"npm_config_(local_prefix|cache|workspaces?|globa
 NETWORK_FAILURE = re.compile(
     r"\b(ENOTFOUND|EAI_AGAIN|ECONN\w+|ENETUNREACH|EHOSTUNREACH|E\w*TIME(D)?OUT|ERR_SOCKET_TIMEOUT|ENOTCACHED"
     r"|ERR_PNPM_(META_FETCH_FAIL|NO_OFFLINE_\w+|FETCH_(40[137]|429|5\d\d))|E40[137]|E429|E5\d\d|ENEEDAUTH"
-    r"|\w*CERT_\w+|UNABLE_TO_\w+)\b"
+    r"|\w*CERT_\w+|UNABLE_TO_\w+|request to \S+ failed)\b"
 )
 NETWORK_REMEDY = "check the registry, login and proxy in your npm settings (`npm config list`)"
 

@@ -118,6 +118,19 @@ async def test_a_name_that_the_registry_lacks_is_bad_input(registry):
         await pack("unpublished")
 
 
+async def test_a_request_that_fails_in_a_rare_way_is_not_the_plugins_fault(
+    dsh_start, registry, write_plugin, tmp_path, monkeypatch, red
+):
+    settings = tmp_path / "npmrc"
+    settings.write_text(settings.read_text("utf-8").replace("http:", "https:"), encoding="utf-8")
+    monkeypatch.setenv("npm_config_fetch_retries", "0")
+    dsh = await dsh_start(boot=False)
+    for source in ("served", write_plugin(dependencies={"served-helper": "^1"})):
+        with pytest.raises(Halt) as caught:
+            await dsh.add_plugin(source)
+        red(caught.value, "https:", blame="environment", verdict="inconclusive")
+
+
 async def test_a_registry_that_refuses_us_is_not_the_plugins_fault(dsh_start, registry, write_plugin, monkeypatch, red):
     monkeypatch.setenv("MY_TOKEN", "an-expired-token")
     dsh = await dsh_start(boot=False)

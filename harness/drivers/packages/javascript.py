@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -20,6 +21,18 @@ LOADS = Query(
     (method_definition name: (property_identifier) @key (#eq? @key "factory")) @factory""",
 )
 NAMES = Query(LANGUAGE, "[(identifier) (shorthand_property_identifier_pattern)] @name")
+RENDERS = '(#any-of? @real "createElement" "jsx" "jsxs")'
+MEMBER = "(member_expression property: (property_identifier) @real)"
+HANDS_ON = f"(call_expression function: {MEMBER} arguments: (arguments . (_) @handed))"
+WRAPS = f"parameters: (formal_parameters . (_) @first) body: [{HANDS_ON} (_ . (return_statement {HANDS_ON}))]"
+# Other names for what renders a component, as in `const h = React.createElement`.
+RENDERERS = Query(
+    LANGUAGE,
+    f"""(variable_declarator name: (identifier) @alias value: {MEMBER} {RENDERS})
+    (pair_pattern key: (property_identifier) @real value: (identifier) @alias {RENDERS})
+    (variable_declarator name: (identifier) @alias value: (_ {WRAPS}) {RENDERS} (#eq? @first @handed))
+    (function_declaration name: (identifier) @alias {WRAPS} {RENDERS} (#eq? @first @handed))""",
+)
 FUNCTIONS = {"arrow_function", "function_declaration", "function_expression", "method_definition", "program"}
 FUNCTIONS |= {"generator_function", "generator_function_declaration"}
 BLOCKS = FUNCTIONS | {"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"}
@@ -102,7 +115,23 @@ class _Variables:
                     uses[_text(key)] += self.uses(variable)
             elif parent.type in TESTS:
                 return set()
-        return {name for name, nodes in uses.items() if any(map(_is_needed, nodes)) and not any(map(_is_tested, nodes))}
+        # Where one member decides between hosts, another in the same function may be for the older one.
+        choosing = {_function_of(node) for nodes in uses.values() if any(map(_decides, nodes)) for node in nodes}
+        untested = ((name, node) for name, nodes in uses.items() if not any(map(_is_tested, nodes)) for node in nodes)
+        return {name for name, node in untested if self._is_needed(node) and _function_of(node) not in choosing}
+
+    def _is_needed(self, value: Node) -> bool:
+        parent = _parent(value)
+        if parent.type != "arguments":
+            return parent.type in ("call_expression", "new_expression", "member_expression", "class_heritage")
+        callee = _parent(parent).children[0]
+        renders = any(word in _text(callee) for word in ("jsx", "createElement")) or callee.id in self._renderers
+        return renders and parent.named_children[0] == value
+
+    @cached_property
+    def _renderers(self) -> set[int]:
+        aliases = QueryCursor(RENDERERS).captures(self._root).get("alias", [])
+        return {use.id for alias in aliases for use in self.uses(alias)}
 
     def _holders(self, value: Node) -> list[Node]:
         """The expression itself, and each use of the variable that it is put into."""
@@ -139,12 +168,13 @@ def _scope_declared_in(name: Node) -> Node | None:
     return next((each for each in around if each.type in (FUNCTIONS if is_var else BLOCKS)), None)
 
 
-def _is_needed(value: Node) -> bool:
+def _function_of(node: Node) -> int | None:
+    return next((each.id for each in _ancestors(node) if each.type in FUNCTIONS), None)
+
+
+def _decides(value: Node) -> bool:
     parent = _parent(value)
-    if parent.type == "arguments":
-        callee = _text(_parent(parent).children[0])
-        return parent.named_children[0] == value and any(word in callee for word in ("jsx", "createElement"))
-    return parent.type in ("call_expression", "new_expression", "member_expression", "class_heritage")
+    return parent.type in TESTS and _field(parent, "operator").type not in ("??", "||")
 
 
 def _is_tested(value: Node) -> bool:

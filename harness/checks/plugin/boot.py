@@ -10,6 +10,12 @@ from harness.evidence.plugin_host import Baseline, Composition, Part
 
 COLLISION = re.compile(r"already registered|duplicate ", re.IGNORECASE)
 MOST_LINES = 8
+# The host's own code may be what reads the service, and then its message sends the author the wrong way.
+NO_WEB_SERVER = '"webServer" without inject'
+CHANNEL_REMEDY = (
+    "\nIf `connection.rpc.handle` threw this, no inject helps: on 0.2.1 only the root context can open a channel. "
+    "Write ctx.effect(() => ctx.root.connection.rpc.handle(…))."
+)
 
 
 @check("boot.rows")
@@ -47,7 +53,7 @@ def problems_of(dead: Sequence[RowState], parts: Sequence[Part]) -> dict[str, st
     for part in parts:
         if part.error:
             problems.setdefault(part.row, f"is active, but a part that it starts threw: {part.error}")
-    return problems
+    return {row: state + CHANNEL_REMEDY * (NO_WEB_SERVER in state) for row, state in problems.items()}
 
 
 def _state(row: RowState) -> str:

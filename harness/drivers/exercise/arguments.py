@@ -15,6 +15,12 @@ MOST_CHOICES = 16
 OLDEST, MOST_USES = 7, 2
 # A format says more than the parameter's name does.
 FORMAT_NAMES = {"uri": "url", "url": "url", "email": "email", "date": "date", "date-time": "time", "uuid": "id"}
+KEYWORD_TYPES: dict[str, type] = {
+    **dict.fromkeys(("required", "enum", "oneOf", "anyOf", "examples"), list),
+    **dict.fromkeys(("minItems", "maxItems", "minLength", "maxLength"), int),
+    "properties": dict,
+    "format": str,
+}
 
 
 @dataclass(frozen=True)
@@ -101,11 +107,18 @@ def make(schema: Schema, variant: Variant, values: Values, user: str) -> Argumen
     """`user` is the name of the tool or method."""
     maker = _Maker(schema, variant, values, user)
     maker.made.value = maker.value(schema, ())
-    return maker.made
+    return maker.made if isinstance(maker.made.value, dict) else Arguments({}, guessed=True)
+
+
+def _well_formed(schema: Any) -> Schema:
+    """The host does not check a schema, so a keyword may hold anything."""
+    pairs = schema.items() if isinstance(schema, dict) else ()
+    return {key: value for key, value in pairs if isinstance(value, KEYWORD_TYPES.get(key, object))}
 
 
 def _is_action(path: tuple[str, ...], schema: Schema) -> bool:
-    return len(path) == 1 and path[0] in schema.get("required", ()) and "enum" in schema["properties"][path[0]]
+    is_required = len(path) == 1 and path[0] in _well_formed(schema).get("required", ())
+    return is_required and "enum" in _well_formed(_well_formed(schema).get("properties", {}).get(path[0]))
 
 
 def _options(schema: Schema) -> list[Any]:
@@ -115,13 +128,12 @@ def _options(schema: Schema) -> list[Any]:
 
 
 def _choices(schema: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
-    if not isinstance(schema, dict) or len(path) > DEEPEST:
+    if not (schema := _well_formed(schema)) or len(path) > DEEPEST:
         return
     if options := _options(schema):
         yield path, ["" if isinstance(option, dict) else option for option in options[:MOST_CHOICES]]
-    if isinstance(properties := schema.get("properties"), dict):
-        for name, inner in properties.items():
-            yield from _choices(inner, (*path, name))
+    for name, inner in schema.get("properties", {}).items():
+        yield from _choices(inner, (*path, name))
     yield from _choices(schema.get("items"), path)
 
 
@@ -132,7 +144,7 @@ class _Maker:
         self._depth = 0
 
     def value(self, schema: Any, path: tuple[str, ...], about: str = "") -> Any:
-        schema = self._resolved(schema)
+        schema = self._resolved(_well_formed(schema))
         if self._depth > 2 * DEEPEST:
             self.made.guessed = True
             return None
@@ -142,15 +154,13 @@ class _Maker:
         finally:
             self._depth -= 1
 
-    def _resolved(self, schema: Any) -> Schema:
-        if not isinstance(schema, dict):
-            return {}
+    def _resolved(self, schema: Schema) -> Schema:
         if not str(schema.get("$ref")).startswith("#"):
             return schema
         target: Any = self._root
         for key in schema["$ref"].split("/")[1:]:
             target = target.get(key) if isinstance(target, dict) else None
-        return target if isinstance(target, dict) else {}
+        return _well_formed(target)
 
     def _value(self, schema: Schema, path: tuple[str, ...], about: str) -> Any:
         if "const" in schema:
@@ -180,13 +190,11 @@ class _Maker:
         return value
 
     def _object(self, schema: Schema, path: tuple[str, ...]) -> dict[str, Any]:
-        properties = schema.get("properties")
-        if not isinstance(properties, dict) or not properties:
+        if not (properties := schema.get("properties")):
             self.made.guessed |= bool(path) and schema.get("additionalProperties") is not False
             return {}
-        required = schema.get("required") if isinstance(schema.get("required"), list) else []
         is_least = self._variant.style == "least" or len(path) >= DEEPEST
-        names = [name for name in properties if not is_least or name in (required or [])]
+        names = [name for name in properties if not is_least or name in schema.get("required", ())]
         return {name: self.value(properties[name], (*path, name)) for name in names}
 
     def _array(self, schema: Schema, path: tuple[str, ...], about: str) -> list[Any]:
@@ -209,7 +217,7 @@ class _Maker:
 
     def _text(self, schema: Schema, name: str, about: str) -> str:
         style = self._variant.style
-        samples = [*(examples if isinstance(examples := schema.get("examples"), list) else []), schema.get("default")]
+        samples = [*schema.get("examples", ()), schema.get("default")]
         if style == "full" and (sample := next(filter(is_harmless, samples), None)):
             return str(sample)
         if re.search(r"\bJSON[ -](string|text|encoded|object|array)|JSON ?(字符串|数组|对象)", about):

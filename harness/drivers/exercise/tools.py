@@ -16,6 +16,7 @@ from harness.evidence.contribution import Attempt, Outcome, Registered
 from harness.evidence.model import ModelRequest
 from harness.evidence.turn import Turn
 from harness.session_log.turns import LoggedCall
+from harness.system.errors import Unavailable
 
 RUN_CODE = "run_code"
 DONE = "That was all."
@@ -46,6 +47,7 @@ class ToolCalls:
         self._inputs: set[str] = set()
         self._is_open = False
         self._deadline = 0.0
+        self._own_error: Exception | None = None
 
     async def run(self) -> None:
         """It takes several turns if a tool ends one, or if the calls are slow."""
@@ -62,6 +64,9 @@ class ToolCalls:
         pending = await self._session.prompt(prompt, *steps, optional=True, approve=True, answers=True)
         turn, overdue = await self._caller.patiently(pending.ended(), "tool", self._session.cancel)
         assert turn
+        if self._own_error:
+            cause = f"no call could be made up for the plugin's tools: {self._own_error!r}"
+            raise Unavailable("turn.script", cause, "this is a fault of dsh-e2e, not of the plugin. Please report it")
         self.turns.append(turn)
         self._close("")
         self._read_results(turn)
@@ -70,6 +75,13 @@ class ToolCalls:
             self._wanted = deque(wanted for wanted in self._wanted if wanted.tool.name != overdue.name)
 
     def _answer(self, request: ModelRequest) -> Reply:
+        try:
+            return self._reply_to(request)
+        except Exception as error:  # It would end the turn with an error, which looks like the plugin's doing.
+            self._own_error = error
+            return Reply(DONE)
+
+    def _reply_to(self, request: ModelRequest) -> Reply:
         self._close(request.results[-1].text if request.results else "")
         if self._made and time.time() > self._deadline:
             return Reply(DONE)

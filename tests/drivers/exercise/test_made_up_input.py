@@ -2,7 +2,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness.drivers.exercise import arguments, commands, guesses, settings, workspace
@@ -43,6 +43,21 @@ def test_arguments_are_valid_and_repeat(schema):
     for made in calls_of(schema):
         jsonschema.validate(made, schema)
     assert calls_of(schema) == calls_of(schema)
+
+
+KEYWORDS = st.sampled_from([*arguments.KEYWORD_TYPES, "type", "items", "const", "$ref", "minimum", "default", "a"])
+JUNK = st.recursive(
+    st.sampled_from([None, True, 2, -1, 1.5, "a", "#", "#/items", "object", "array", "string", "number"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYWORDS, inner, max_size=4),
+)
+
+
+@given(st.dictionaries(KEYWORDS, JUNK, max_size=5))
+@example({})
+@example({"path": {"type": "string", "required": True}})
+@example({"required": True, "properties": {"a": {"enum": ["x"], "minLength": "1"}}})
+def test_whatever_stands_for_a_schema_the_arguments_are_an_object(schema):
+    assert all(isinstance(made, dict) for made in calls_of(schema))
 
 
 def test_a_schema_that_holds_itself_ends():

@@ -21,3 +21,11 @@ async def test_a_misspelt_name_to_skip_stops_all_made_up_calls(exercised, red):
 
     red(outcome.about("task_remov'"), "task_remove", verdict="inconclusive")
     assert outcome.states["task_remove"][0] == "not exercised"
+
+
+async def test_an_error_of_our_own_in_making_a_call_is_not_the_plugins_fault(exercised, monkeypatch):
+    monkeypatch.setattr("harness.drivers.exercise.tools.ToolCalls._next", lambda _: 1 / 0)
+    outcome = await exercised("tasks")
+
+    assert {(problem.id, problem.verdict) for problem in outcome.problems} == {("turn.script", "inconclusive")}
+    assert "a fault of dsh-e2e" in outcome.problems[0].message

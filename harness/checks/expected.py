@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
+from harness.checks.schemas import schemas_in, types_of
 from harness.checks.turn import tool_returned
 from harness.evidence.answers import RouteAnswer, RpcAnswer
 from harness.evidence.model import ModelRequest
@@ -15,9 +16,6 @@ from harness.evidence.turn import Turn
 # Far below what is pleasant to read (4.5), so that only text that has all but vanished fails.
 LEAST_CONTRAST = 1.5
 NATIVE_ONLY = "use a preset that the native loop answers"
-# The keywords of JSON Schema that hold further schemas: by name, and directly or in a list.
-NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
-INNER_SCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")
 
 
 def no_request(turn: Turn) -> Result:
@@ -67,19 +65,9 @@ def schemas_list_required(request: ModelRequest, names: Collection[str]) -> Resu
 
 
 def _without_required(schema: Any, place: str) -> Iterator[str]:
-    if isinstance(schema, list):
-        for index, item in enumerate(schema):
-            yield from _without_required(item, f"{place}[{index}]")
-    if not isinstance(schema, dict):
-        return
-    kinds = kind if isinstance(kind := schema.get("type"), list) else [kind]
-    if "object" in kinds and not isinstance(schema.get("required"), list):
-        yield place
-    for keyword in NAMED_SCHEMAS:
-        for name, inner in (schema.get(keyword) or {}).items():
-            yield from _without_required(inner, f"{place}.{keyword}.{name}")
-    for keyword in INNER_SCHEMAS:
-        yield from _without_required(schema.get(keyword), f"{place}.{keyword}")
+    for inner_place, inner in schemas_in(schema, place):
+        if "object" in types_of(inner) and not isinstance(inner.get("required"), list):
+            yield inner_place
 
 
 @check("turn.tool_result")

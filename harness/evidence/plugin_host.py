@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from harness.evidence.model import ToolSchema
+
 
 class ComposedRow(msgspec.Struct, frozen=True):
     """A row of `--dump-config`. `owner` is the package whose patch inserted it."""
@@ -51,6 +53,7 @@ class PresetRun(msgspec.Struct, frozen=True):
     turn_error: str = ""
     offered: dict[str, str] | None = None
     registry: Registry | None = None
+    schemas: list[ToolSchema] = []
 
     @property
     def tools(self) -> set[str] | None:

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from harness.checks import expected
+from harness.checks import expected, schemas
 from harness.checks.plugin import tools as plugin_tools
 from harness.checks.result import Result
 from harness.drivers.host.presets import run_presets
@@ -134,6 +134,12 @@ class Presets(Step):
         context.record(plugin_tools.presets_start(runs, before))
         context.record(plugin_tools.presets_answer(runs, before))
         context.record(plugin_tools.none_hidden(runs, before))
+        usual = [schema for run in before.values() for schema in run.schemas]
+        added = [schema for run in runs for schema in run.schemas if schema not in usual]
+        context.record(schemas.acceptable(added))
+        for tool in added:
+            if faults := schemas.faults_of(tool):
+                context.mark("tool", tool.name, "fail", faults[0])
         context.record(plugin_tools.report_changes(runs, before))
         for run in runs:
             if run.preset not in before:

@@ -41,10 +41,10 @@ async def run_preset(rig: Rig, preset: str) -> PresetRun:
         session = await rig.session(preset)
     except RpcError as error:
         return PresetRun(preset, refusal=error.reason)
-    offered = None
+    offered, schemas = None, []
     try:
         turn = await chat(session, "Say hello")
-        offered = offered_tools(turn)
+        offered, schemas = offered_tools(turn), [each for sent in turn.native_requests[:1] for each in sent.schemas]
         problem = "" if turn.logged.ending == "completed" else turn.logged.error or f"it ended as {turn.logged.ending}"
     except Halt as halt:
         if not rig.running:
@@ -52,7 +52,7 @@ async def run_preset(rig: Rig, preset: str) -> PresetRun:
         problem = str(halt).splitlines()[0]
         with contextlib.suppress(Halt):
             await session.cancel()
-    return PresetRun(preset, "", problem, offered, await observer.registry(rig, session.id))
+    return PresetRun(preset, "", problem, offered, await observer.registry(rig, session.id), schemas)
 
 
 def offered_tools(turn: Turn) -> dict[str, str] | None:

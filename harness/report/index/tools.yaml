@@ -34,6 +34,13 @@ tools.instructions:
   means: The model is told to call only tools that it is offered.
   cause: A prompt names a tool that code mode hides behind `run_code`.
   fix: Word the text by what the preset offers.
+tools.schema:
+  means: A real provider would take the names and parameters of the plugin's tools. The host does not check them, and
+    one bad tool makes the provider refuse every request.
+  cause: A map of parameters, `{}` or a property's boolean `required` was given to `ctx.tools.register` without
+    `defineTool`; a name with a dot or in Chinese.
+  fix: Wrap the tool in `defineTool`, or write JSON Schema whose root has the type `object`.
+  limit: Its rules come from public reports of DeepSeek's refusals. No provider is asked, and some take more.
 tools.schema_required:
   means: With `schemas_list_required`, every object schema of the named tools has a `required` list.
   cause: All its properties are optional. That is legal, but some providers refuse the request.

@@ -45,6 +45,20 @@ async def test_rows_that_do_not_start(drive, red):
     assert "word-count" not in result.message
 
 
+@pytest.mark.turns_red("tools.schema")
+async def test_tools_that_the_host_takes_and_a_provider_refuses(drive, red):
+    driver = await drive("notes", "raw-schemas")
+    result = (await driver.run("compose", "boot", "presets"))["tools.schema"]
+    red(result, "defineTool", blame="plugin")
+    assert sorted(result.message.splitlines()[1:-1]) == [
+        "by_flag.properties.city.required is no list of names",
+        "by_json.properties.filter.type is 'json', which is no type",
+        'the name "weather.today" has a character other than a-z, A-Z, 0-9, _ and -',
+        'the parameters of by_map lack `type: "object"`',
+        'the parameters of by_nothing lack `type: "object"`',
+    ]
+
+
 @pytest.mark.turns_red(
     "tools.preset", "turn.preset", "tools.hidden", "resume.old_session", "resume.tools", "isolation.files",
     "isolation.processes",

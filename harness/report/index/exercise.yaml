@@ -12,7 +12,8 @@ exercise.ends:
   fix: End every path. If it rightly waits for a person or a service, skip it under `exercise`.
 exercise.output:
   means: A tool's result fits its own output schema, and can be rendered.
-  cause: A missing or extra field, a value that is not JSON, or no `output.render`.
+  cause: A missing or extra field, a value that is not JSON, or an `output.render` that is missing or gives no list of
+    blocks.
   fix: Make the value and the schema agree.
 exercise.usable:
   means: What the plugin lists can be used.

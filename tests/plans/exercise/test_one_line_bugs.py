@@ -69,6 +69,21 @@ async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     assert outcome.states["task_update"] == ("not exercised", "the config skips it")
 
 
+async def test_content_that_would_break_the_session_fails_only_its_own_tool(exercised, red):
+    outcome = await exercised(
+        "tasks",
+        (TOOLS, "=> text([`Removed. ${left} are left.`])", "=> [{ type: 'text', text: left }]"),
+        (TOOLS, "=> text(tasks.length > 0 ?", "=> String(tasks.length > 0 ?"),
+    )
+
+    red(outcome.about("tool task_remove"), 'it gave [{"type":"text","text":', blame="plugin")
+    red(outcome.about("tool task_list"), 'it gave "No tasks."', blame="plugin")
+    assert {name for name, (state, _) in outcome.states.items() if state == "fail"} == {
+        *("task_remove", "task_list", "task_search"),
+    }
+    assert {problem.id for problem in outcome.problems} == {"exercise.output"}
+
+
 async def test_bugs_that_need_an_odd_state(exercised, red):
     remembers = "ctx.on('session/event', ({ id }, { type }) => type === 'turn/end' && (store[id] = 'ended'))"
     outcome = await exercised(

@@ -2,7 +2,7 @@
 // it is imported. Nothing is stopped until the driver writes the rules.
 const { syncBuiltinESMExports } = require('node:module')
 const threads = require('node:worker_threads')
-const { isStop } = require('./state.cjs')
+const { isStop, rules } = require('./state.cjs')
 
 // Node programs that the host starts must not load this file.
 delete process.env.NODE_OPTIONS
@@ -12,6 +12,7 @@ require('./network.cjs')
 require('./programs.cjs')
 require('./native.cjs')
 Reflect.set(globalThis, Symbol.for('dsh-e2e.guardServices'), require('./services.cjs').guardServices)
+Reflect.set(globalThis, Symbol.for('dsh-e2e.isGuarding'), () => Boolean(rules()))
 
 // A worker inherits this preload unless it is given options of its own.
 threads.Worker = new Proxy(threads.Worker, {

@@ -132,13 +132,14 @@ function track(registration, run, [request, response]) {
  * @param {Registration} registration
  * @param {Host} original
  * @param {boolean} keepsValue
+ * @param {(result: unknown) => unknown} vet
  */
-export function watched(registration, original, keepsValue = false) {
+export function watched(registration, original, keepsValue = false, vet = (result) => result) {
   if (typeof original !== 'function') return original
   // A definition outlives a reload of its plugin if it stands at the top of a module.
   const target = originals.get(original) ?? original
   const wrapper = new Proxy(target, {
-    apply: (_target, self, args) => observe(registration, () => Reflect.apply(target, self, args), args, keepsValue),
+    apply: (_target, self, args) => vet(observe(registration, () => Reflect.apply(target, self, args), args, keepsValue)),
   })
   originals.set(wrapper, target)
   return wrapper

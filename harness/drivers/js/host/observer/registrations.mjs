@@ -1,5 +1,6 @@
 // The host's lists name no owner, so each registration is noted as it is made.
 import { observe, sourceOf, watched } from './calls.mjs'
+import { vetContent } from './content.mjs'
 import { ownerOf, ownerOfFiber } from './owners.mjs'
 
 /** @import { Host, Owner, Registration } from './types.d.ts' */
@@ -36,7 +37,7 @@ function watchIn(registration, object, keys, valueKey) {
   if (!registration.plugin || object === null || typeof object !== 'object') return object
   const target = Object.isFrozen(object) ? Object.assign(Object.create(Object.getPrototypeOf(object)), object) : object
   for (const key of keys.filter((key) => typeof target[key] === 'function')) {
-    Reflect.set(target, key, watched(registration, target[key], key === valueKey))
+    Reflect.set(target, key, watched(registration, target[key], key === valueKey, key === 'render' ? vetContent : undefined))
   }
   return target
 }

@@ -128,3 +128,15 @@ def test_every_shipped_step_is_read_back_as_it_was_written():
     assert {step.verb for step in steps} < set(VERBS)
     for step in steps:
         assert parse(step.written()) == step.model_copy(update={"fails": None, "cell": None})
+
+
+@pytest.mark.parametrize("step", ["new", "page"])
+def test_a_step_after_a_boot_that_ran_out_of_time_says_so(run_cli, tmp_path, step):
+    steps = f"steps: [{{new: standard, fails: boot.ready}}, {step}]"
+    file = tmp_path / "hangs.yaml"
+    file.write_text(
+        f"dsh-scenario: 1\ntimeouts: {{boot: 0.001}}\nbug: {{summary: It hangs}}\n{steps}", encoding="utf-8"
+    )
+    run = run_cli("run", file)
+    assert "the host never became ready" in run.output
+    assert "AttributeError" not in run.output

@@ -28,13 +28,26 @@ MACHINE_TROUBLE = re.compile(
 
 
 class Host:
-    client: "Client"
-    launch_url: str
-
     def __init__(self, process: Process, dead_rows: Collection[str] = ()) -> None:
         self.dead_rows = dead_rows
         self.process = process
         self.exit_explained = False
+        self._entry: tuple[str, Client] | None = None
+
+    @property
+    def launch_url(self) -> str:
+        return self._way_in()[0]
+
+    @property
+    def client(self) -> "Client":
+        return self._way_in()[1]
+
+    def _way_in(self) -> tuple[str, "Client"]:
+        """A caller may go on after a boot that it expected to fail."""
+        if not self._entry:
+            cause = "the host never became ready, so this step cannot use it. Restart it first."
+            raise Halt("turn.host_alive", cause, symptom="timeout" if self.running else "")
+        return self._entry
 
     @property
     def running(self) -> bool:
@@ -42,7 +55,7 @@ class Host:
 
     @property
     def was_ready(self) -> bool:
-        return hasattr(self, "client")
+        return self._entry is not None
 
     @property
     def exit_symptom(self) -> Symptom:
@@ -55,7 +68,7 @@ class Host:
         client = Client()
         ready = await self.guard(self.process.line_matching(READY_LINE), "boot.ready", "its ready line", seconds)
         keep_secret(ready[3] or "")
-        self.launch_url, self.client = ready[1], client
+        self._entry = ready[1], client
         await self.guard(client.log_in(ready[2], self.launch_url), "boot.ready", "the login", seconds)
 
     async def guard(self, work: Awaitable[T], check: str, what: str, seconds: float) -> T:

@@ -109,7 +109,8 @@ def relay(engine: "subprocess.Popen[bytes]", tap: Tap, faults_file: str) -> int:
     def wind_down() -> None:
         with contextlib.suppress(OSError):
             stdin.close()
-        time.sleep(GRACE_SECONDS)  # An engine that exits by itself ends this process sooner.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            engine.wait(GRACE_SECONDS)
         end_tree(engine)
 
     def from_client() -> None:

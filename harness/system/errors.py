@@ -29,6 +29,13 @@ class Unavailable(Halt):
         super().__init__(check, f"{cause}\nRemedy: {remedy}", blame="environment")
 
 
+class ScriptFault(Unavailable):
+    """We failed to script a turn, so it shows nothing about the plugin."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("turn.script", cause, "this is a fault of dsh-e2e, not of the plugin. Please report it")
+
+
 class RpcError(Halt):
     """The host refused an RPC."""
 

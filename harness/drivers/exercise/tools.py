@@ -16,7 +16,7 @@ from harness.evidence.contribution import Attempt, Outcome, Registered
 from harness.evidence.model import ModelRequest
 from harness.evidence.turn import Turn
 from harness.session_log.turns import LoggedCall
-from harness.system.errors import Unavailable
+from harness.system.errors import ScriptFault
 
 RUN_CODE = "run_code"
 DONE = "That was all."
@@ -65,8 +65,7 @@ class ToolCalls:
         turn, overdue = await self._caller.patiently(pending.ended(), "tool", self._session.cancel)
         assert turn
         if self._own_error:
-            cause = f"no call could be made up for the plugin's tools: {self._own_error!r}"
-            raise Unavailable("turn.script", cause, "this is a fault of dsh-e2e, not of the plugin. Please report it")
+            raise ScriptFault(f"no call could be made up for the plugin's tools: {self._own_error!r}")
         self.turns.append(turn)
         self._close("")
         self._read_results(turn)

@@ -16,7 +16,7 @@ from harness.evidence.turn import Subagent, Turn
 from harness.session_log import LoggedTurn, whereabouts
 from harness.session_log.turns import Transcript
 from harness.session_log.values import Row
-from harness.system.errors import Halt, Unavailable
+from harness.system.errors import Halt, ScriptFault
 
 if TYPE_CHECKING:
     from harness.drivers.host.server import Host
@@ -136,8 +136,7 @@ class PendingTurn:
         took_filler = any(request.purpose == "side" and request.time >= self.started for request in requests)
         if took_filler and FILLER in logged.text and not self.script.used_up.is_set():
             self.script.optional = True
-            cause = f"dsh-e2e could not tell which model request was that of {self.script.prompt!r}"
-            raise Unavailable("turn.script", cause, "this is a fault of dsh-e2e, not of the plugin. Please report it")
+            raise ScriptFault(f"dsh-e2e could not tell which model request was that of {self.script.prompt!r}")
 
     async def _follow(self, look: Callable[[], T | None]) -> T:
         """Take in the session's rows until the look finds something after the end of a turn."""

@@ -11,7 +11,7 @@ function isBlock(block) {
 }
 
 /**
- * Fail the call that it comes from, if that is a made-up one. An author's own call shows what a user would meet.
+ * Fail the call that it comes from, while the guard is on. Otherwise a call shows what a user would meet.
  * @param {unknown} content
  */
 export function vetContent(content) {

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness.system import redaction
-from harness.system.documents import Document, Section
+from harness.system.documents import Document, RelativePath, Section
 from harness.system.errors import UsageError
 from harness.system.yaml_writer import dump
 
@@ -54,6 +54,9 @@ def read(tmp_path, monkeypatch):
         ('file: "open src\\notes.md"', 1, "single quotes"),
         ('plugin: ".\\tools"', 1, "backslash"),
         ('file: "${workspace}\\notes"', 1, "backslash"),
+        ('workspace:\n  "docs\\notes.txt": milk', 2, "single quotes"),
+        ('files: {"C:\\temp": 1}', 1, "backslash"),
+        ('file: "docs\\_index"', 1, "backslash"),
         ("rows:\n  r:\n    大小：3", 3, "full-width colon"),
         ("rows:\n  r: size：3", 2, "full-width colon"),
         ("rows:\n  r:\n    size:3", 3, "a colon and a space"),
@@ -150,3 +153,15 @@ def test_a_file_saved_on_windows_reads_the_same(read, data, encoding):
 def test_any_text_gives_plain_data_or_a_message(read, pieces):
     with contextlib.suppress(UsageError):
         assert json.dumps(read("".join(pieces)), allow_nan=False)
+
+
+@pytest.mark.parametrize("path", [r"docs\notes", r"a\test\readme", r"文档\01.txt", r"a\x41\n", r"a\N1", r"a\_1"])
+def test_no_escape_becomes_part_of_a_files_name(tmp_path, path):
+    class Files(Section):
+        files: dict[RelativePath, str]
+
+    (file := tmp_path / "a.yaml").write_text(f'files:\n  "{path}": milk', encoding="utf-8")
+    with pytest.raises(UsageError, match=r"(?s)a\.yaml:2: .*single quotes"):
+        Document(file).validate(Files)
+    file.write_text(f"files:\n  '{path}': milk", encoding="utf-8")
+    assert Document(file).validate(Files).files == {path.replace("\\", "/"): "milk"}

@@ -1,5 +1,6 @@
 """The models that a file's mappings are read into."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Annotated, Any
@@ -9,6 +10,8 @@ import pydantic
 from harness.system.spelling import suggest
 
 LONGEST_NAME = 255
+# What YAML makes of a backslash and the first letter of a file's name, as in "docs\notes" or "docs\Logs".
+ESCAPED = re.compile(r"[\x00-\x1f\x7f-\xa0\u2028\u2029]")
 
 
 class Section(pydantic.BaseModel):
@@ -33,8 +36,11 @@ def _stay_inside(name: str) -> str:
     path = PureWindowsPath(name)  # Takes both kinds of slash.
     if path.anchor or ".." in path.parts or not path.parts:
         raise ValueError(f"{name!r} must be a relative path without '..'")
-    if "\0" in name or any(len(part.encode()) > LONGEST_NAME for part in path.parts):
-        raise ValueError(f"no file can have this name: it holds a NUL, or more than {LONGEST_NAME} bytes")
+    if ESCAPED.search(name):
+        cause = "in double quotes, a backslash starts an escape"
+        raise ValueError(f"no file can have the name {name!r}: {cause}. Put a path in single quotes, or write it with /.")
+    if any(len(part.encode()) > LONGEST_NAME for part in path.parts):
+        raise ValueError(f"no file can have this name: it has more than {LONGEST_NAME} bytes")
     return path.as_posix()
 
 

@@ -24,7 +24,7 @@ AT_LINE_START = {
 # In the source of a text in double quotes: after a drive or a folder, inside a word, and before a file's name.
 PATH_BACKSLASH = re.compile(
     r"(?:(?<![^\s\"'(=])(?:[C-PR-Zcde]:|\.\.?|~|%\w+%|\$\{(?:home|workspace)\})\\[abefnrtv0NLP_]"
-    r"|\w\\[abefvNLP])[^\W\d]"
+    r"|\w\\[abefvNLP_])[^\W\d]"
     r"|^\"(?:[^\\\n]* )?[\w-]++(?:\\[a-z][\w-]++)++\.[a-z]{1,4}\b[^\\]*$"
 )
 _TIGHT_COMMENT = re.compile(r" (#[^\s#].{0,40})")
@@ -66,7 +66,7 @@ def check(node: yaml.Node, keys: Keys, lines: Sequence[str]) -> None:
     """Raises Mistake. `keys` lead to the node."""
     name = keys[-1].value if keys else ""
     if isinstance(node, yaml.MappingNode):
-        _check_keys(node)
+        _check_keys(node, lines)
     elif isinstance(node, yaml.SequenceNode):
         # In Chinese the comma may belong to the text, but under `lacks` a wrong guess would pass.
         joined = r".*[，、；].*" if name == "lacks" else r"[!-~]++( ?[，、；] ?+[!-~]*+)+"
@@ -88,12 +88,14 @@ def _is_plain(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style
 
 
-def _check_keys(mapping: yaml.MappingNode) -> None:
+def _check_keys(mapping: yaml.MappingNode, lines: Sequence[str]) -> None:
     seen: set[str] = set()
     for key, value in mapping.value:
         line = key.start_mark.line
         if not isinstance(key, yaml.ScalarNode):
             raise Mistake(line, "a key must be text. Put a value that holds { or [ in quotes.")
+        if key.style == '"' and (problem := _path_in_double_quotes(key, lines)):
+            raise Mistake(line, problem)
         if not key.style:
             if slip := _at_start(key.value) or (key.value[:1].isspace() and _at_start("\xa0")):
                 raise Mistake(line, f"the key {key.value!r} has {slip}")

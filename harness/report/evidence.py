@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -48,7 +49,7 @@ def _redacted_zip(data: bytes, depth: int = 0) -> bytes:
                 elif not name.endswith(PICTURES):
                     member = redact_bytes(member)
                 new.writestr(name, member)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, ValueError, EOFError, RuntimeError):
         return LEFT_OUT
     return copy.getvalue()
 

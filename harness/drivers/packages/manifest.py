@@ -14,6 +14,8 @@ from harness.system.errors import UsageError
 LARGEST_MANIFEST = 4 << 20
 LARGEST_PACKAGE = 1 << 30
 PACKAGE_NAME = re.compile(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*", re.ASCII)
+# A header with absurd numbers ends in whatever Python makes of them.
+DAMAGED = (tarfile.TarError, OSError, EOFError, zlib.error, ValueError, LookupError, OverflowError, MemoryError)
 SOURCES = "Give the plugin's folder or git URL, a tarball from `npm pack`, or an npm spec such as name@1.2.0."
 
 
@@ -48,10 +50,26 @@ def is_plugin(manifest: Manifest) -> bool:
 
 def read_tarball(tarball: Path, shown: str = "") -> Package:
     shown = shown or str(tarball)
-    files, manifest, size = set(), None, 0
     try:
-        with tarfile.open(tarball) as archive:
+        files, manifest = _listing(tarball, shown)
+    except DAMAGED as error:
+        cause = str(error).partition("\n")[0].rstrip(":") or "a header is damaged"
+        raise UsageError(f"{shown}: a broken tarball, or none that npm reads ({cause}). {SOURCES}") from None
+    if manifest is None:
+        raise UsageError(f"{shown}: the tarball has no package/package.json. Make it with `npm pack`.")
+    parsed = _as_plugin(_parse(manifest, place := f"{shown}: package.json"), place)
+    return Package(tarball, parsed, frozenset(files), manifest_has_bom=manifest.startswith(codecs.BOM_UTF8))
+
+
+def _listing(tarball: Path, shown: str) -> tuple[set[str], bytes | None]:
+    """The names of its files, and its manifest. Like npm, this reads a plain or a gzipped archive and no other."""
+    files, manifest, size = set(), None, 0
+    with tarball.open("rb") as file:
+        is_gzip = file.peek().startswith(b"\x1f\x8b")
+        with tarfile.open(fileobj=file, mode="r:gz" if is_gzip else "r:") as archive:
             for member in archive:
+                if member.size < 0:
+                    raise tarfile.ReadError("a header is damaged")
                 if (size := size + member.size + tarfile.BLOCKSIZE) > LARGEST_PACKAGE:
                     raise UsageError(f"{shown}: unpacks to more than the limit of {LARGEST_PACKAGE >> 30} GB.")
                 # npm drops the top folder, whatever its name.
@@ -60,15 +78,12 @@ def read_tarball(tarball: Path, shown: str = "") -> Package:
                     files.add(name)
                     if name == "package.json" and (content := archive.extractfile(member)):
                         manifest = content.read(LARGEST_MANIFEST + 1)
-            # The checksum comes after the last member.
-            archive.fileobj.read(1 << 20)
-    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
-        cause = str(error).splitlines()[0].rstrip(":")
-        raise UsageError(f"{shown}: a broken tarball, or none at all ({cause}). {SOURCES}") from None
-    if manifest is None:
-        raise UsageError(f"{shown}: the tarball has no package/package.json. Make it with `npm pack`.")
-    parsed = _as_plugin(_parse(manifest, place := f"{shown}: package.json"), place)
-    return Package(tarball, parsed, frozenset(files), manifest_has_bom=manifest.startswith(codecs.BOM_UTF8))
+            # tarfile takes a damaged or missing header for the end. After the true end come zeros, and the checksum.
+            archive.fileobj.seek(archive.offset)
+            rest = archive.fileobj.read(1 << 20)
+    if rest.strip(b"\0") or not (rest or is_gzip):
+        raise tarfile.ReadError("it is damaged or cut short")
+    return files, manifest
 
 
 def _parse(source: bytes, place: str) -> Manifest:

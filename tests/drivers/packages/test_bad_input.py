@@ -1,12 +1,17 @@
+import bz2
+import contextlib
 import gzip
 import io
 import json
+import lzma
 import random
 import tarfile
 
 import pytest
 
 from harness.cli import main
+from harness.drivers.packages.manifest import read_tarball
+from harness.system.errors import UsageError
 
 BUNDLE = {"name": "a", "version": "1.0.0", "dsh": {"bundle": {"patch": "p.yml"}}}
 
@@ -24,6 +29,7 @@ def manifest(**changes):
 
 
 WHOLE = tarball(package=manifest(), noise=random.Random(0).randbytes(50_000))
+PLAIN = gzip.decompress(WHOLE)
 CASES = {
     "no such folder": ({}, "./gone", "no such folder or file"),
     "a path that npm would take for GitHub": ({}, "plugins/gone", "no such folder or file"),
@@ -49,6 +55,10 @@ CASES = {
         "p.tgz",
         "broken tarball",
     ),
+    "damaged xz": ({"p.tar": lzma.compress(PLAIN)[:-9000] + bytes(9000)}, "p.tar", "p.tar: a broken tarball"),
+    "bzip2, which npm does not read": ({"p.tar": bz2.compress(PLAIN)}, "p.tar", "none that npm reads"),
+    "plain, and cut between two files": ({"p.tar": PLAIN[:1024]}, "p.tar", "cut short"),
+    "plain, with a damaged second header": ({"p.tar": PLAIN[:1024] + b"x" + PLAIN[1025:]}, "p.tar", "damaged"),
     "tarball without a manifest": ({"p.tgz": tarball(other=b"{}")}, "p.tgz", "no package/package.json"),
     "tarball of another package": ({"p.tgz": tarball(package=manifest(dsh=None))}, "p.tgz", "not a DSH bundle"),
     "unknown key in the plugin's config": (
@@ -69,3 +79,18 @@ def test_exits_2_and_names_the_cause(tmp_path, monkeypatch, capsys, files, argum
     assert main(["check"] if argument is None else ["check", argument]) == 2
     assert says in capsys.readouterr().err
     assert not (tmp_path / "reports").exists()
+
+
+def test_any_header_gives_a_package_or_a_message(tmp_path):
+    """Each has a right checksum, so that what it says is believed."""
+    chance, file = random.Random(0), tmp_path / "p.tar"
+    file.write_bytes(PLAIN)
+    assert read_tarball(file).files == {"package.json", "noise.json"}
+    for kind in b"0125LKSxg":
+        for size in (b"\xff" * 12, b"\xff" * 10 + b"\xfe\0", b"\x80" + b"\x7f" * 11, b"77777777777\0", b"1000\0" * 3):
+            header = bytearray(PLAIN[1024:1536])
+            header[124:136], header[148:157], header[482] = size[:12], b" " * 8 + bytes([kind]), chance.randrange(2)
+            header[148:155] = b"%06o\0" % sum(header)
+            file.write_bytes(PLAIN[:1024] + header + PLAIN[1536:])
+            with contextlib.suppress(UsageError):
+                assert read_tarball(file).name == "a"

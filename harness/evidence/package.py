@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +10,9 @@ from typing import Any, Literal
 Manifest = dict[str, Any]
 HOST_SCOPE = "@deepseek-ai/"
 RUNTIME_FIELDS = ("dependencies", "optionalDependencies", "peerDependencies")
+CLIENT = "./client"
+# Those that hold when the host imports a package.
+NODE_CONDITIONS = ("node", "node-addons", "module-sync", "import", "default")
 PACK_SCRIPTS = ("prepack", "prepare", "postpack")
 BUILD_SCRIPTS = {"build", *PACK_SCRIPTS}
 # Tried in turn while files are still missing. `prepublishOnly` comes last, as it often runs all the tests.
@@ -54,21 +57,16 @@ class Package:
 
     @property
     def client_file(self) -> str | None:
-        return self.exported("./client")
+        return self.exported(CLIENT)
 
     @property
     def main_file(self) -> str | None:
         main = self.manifest.get("main")
-        return self.exported(".") if "exports" in self.manifest else inside(main) if isinstance(main, str) else None
+        return self.exported(".") if _subpaths(self.manifest) else inside(main) if isinstance(main, str) else None
 
     def exported(self, subpath: str) -> str | None:
-        """The file that an import of this subpath gets."""
-        target = self.manifest.get("exports")
-        has_subpaths = isinstance(target, dict) and any(key.startswith(".") for key in target)
-        target = (target if isinstance(target, dict) and has_subpaths else {".": target}).get(subpath)
-        while isinstance(target, dict):
-            target = next((target[key] for key in target if key in ("node", "import", "default")), None)
-        return inside(target) if isinstance(target, str) else None
+        """The file that the host loads for this subpath."""
+        return _exported(self.manifest, subpath)
 
 
 @dataclass(frozen=True)
@@ -114,21 +112,39 @@ def package_of(specifier: str) -> str:
 
 
 def entry_points(manifest: Manifest) -> dict[str, str]:
-    """Each file that the manifest offers to others, with the key that names it. A pattern promises no file."""
-    keys = ("exports", "main", "module", "bin", "types", "typings")
-    named = [each for key in keys for each in _paths(manifest.get(key), key)]
-    return {inside(path): key for path, key in reversed(named) if path and "*" not in path}
+    """Each file that the manifest offers to the host, with the key that names it. A pattern promises no file.
+
+    What only other tools read, such as `types` or a `development` condition, is not among them.
+    """
+    subpaths, commands = _subpaths(manifest), manifest.get("bin")
+    named: list[tuple[Any, str]] = [(_exported(manifest, name), f'exports["{name}"]') for name in subpaths]
+    named += [] if subpaths else [(manifest.get("main"), "main")]
+    named += [(commands, "bin"), *((file, f'bin["{name}"]') for name, file in section(manifest, "bin").items())]
+    return {inside(path): key for path, key in reversed(named) if isinstance(path, str) and path and "*" not in path}
 
 
-def _paths(value: object, key: str) -> Iterator[tuple[str, str]]:
-    queue = [(value, key)]
-    for value, key in queue:
-        if isinstance(value, str):
-            yield value, key
-        elif isinstance(value, dict):
-            queue += [(item, f'{key}["{name}"]' if "[" not in key else key) for name, item in value.items()]
-        elif isinstance(value, list):
-            queue += [(item, key) for item in value[:1]]
+def _subpaths(manifest: Manifest) -> dict[str, Any]:
+    exports = manifest.get("exports")
+    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+        return exports
+    return {} if exports is None else {".": exports}
+
+
+def _exported(manifest: Manifest, subpath: str) -> str | None:
+    target = _subpaths(manifest).get(subpath)
+    if subpath == CLIENT:
+        # The host reads this one itself, and knows no condition but `default`.
+        target = target.get("default") if isinstance(target, dict) else target
+        return inside(target) if isinstance(target, str) else None
+    pending = [target]
+    while pending:
+        if isinstance(target := pending.pop(), str):
+            return inside(target)
+        if isinstance(target, dict):
+            pending += reversed([item for condition, item in target.items() if condition in NODE_CONDITIONS])
+        elif isinstance(target, list):
+            pending += reversed(target)
+    return None
 
 
 def spellings(file: str) -> list[str]:

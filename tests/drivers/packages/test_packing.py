@@ -51,7 +51,17 @@ async def test_all_that_the_manifest_names_must_be_there(write_plugin):
     files = ["index.js", "p.yml", "dist", "README.zh.md"]
     folder = write_plugin({"extra.js": ""}, main="index", bin={"tool": "./cli.js"}, exports=exports, files=files)
     named = {line.split()[0] for line in (await judge_files(folder)).message.splitlines()}
-    assert named == {"index.d.ts", "extra.js", "cli.js", "dist"}
+    assert named == {"extra.js", "cli.js", "dist"}
+
+
+async def test_what_only_other_tools_read_may_be_left_out(write_plugin):
+    main = {"development": "./src.ts", "node": {"require": "./src.cjs"}, "import": [{"bun": "./src.ts"}, "./index.js"]}
+    exports = {".": main, "./client": {"import": "./src.ts", "default": "./page.js"}, "./types": {"types": "./src.ts"}}
+    unread = {"main": "src.cjs", "module": "src.ts", "types": "src.ts"}
+    folder = write_plugin({"src.ts": "", "page.js": ""}, exports=exports, files=["*.js", "p.yml"], **unread)
+    assert (await judge_files(folder)).ok
+    package = await pack(folder)
+    assert (package.main_file, package.client_file) == ("index.js", "page.js")
 
 
 async def test_typescript_that_no_script_builds_is_nobodys_fault(write_plugin, red):

@@ -74,9 +74,8 @@ class Recorder:
             margin = "  " if self._config.getoption("dsh_round") else ""
             terminal.write_line(textwrap.indent(summary(self.report, shown(self.folder.path)), margin))
         if self._written and os.environ.get("GITHUB_ACTIONS") and (root := os.environ.get("GITHUB_WORKSPACE")):
-            plugin = Path(settings_of(self._config).under_test or ".").absolute()
-            folder = plugin.relative_to(root).as_posix() if plugin.is_relative_to(root) else "."
-            for line in annotations(self.report, folder):
+            plugin = Path(settings_of(self._config).under_test or ".").resolve()
+            for line in annotations(self.report, Path(root).resolve(), plugin):
                 terminal.write_line(line)
         if self.usage:
             terminal.write_line(printable(f"error: {self.usage}"), red=True)

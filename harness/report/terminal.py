@@ -13,12 +13,15 @@ from harness.report.tables import all_tables, changes, changes_title
 from harness.system.paths import CHECK_INDEX
 
 MOST_NAMED_PLUGINS = 10
+# The first character of `::error::` at the start of a line, and of `##[error]`, `##vso[` or `##teamcity[` anywhere.
+CI_COMMAND = re.compile(r"^[^\S\n]*+:(?=:[A-Za-z])|#(?=#[a-z]{0,20}\[)", re.MULTILINE)
 LINK_MARKS = {"ok": "ok", "fail": "FAIL", "not observed": "?", "not reached": "-"}
 
 
 def printable(text: str) -> str:
-    """A plugin's or model's text must not drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+    """A plugin's or model's text must not drive the terminal, nor the CI service that reads it."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+    return CI_COMMAND.sub(r"\g<0>\\", text)
 
 
 def describe(result: Result) -> str:

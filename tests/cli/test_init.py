@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import shutil
+import subprocess
 from importlib import metadata
 
 import pytest
@@ -65,6 +67,8 @@ def test_the_workflow_of_a_plugin_in_a_subfolder_goes_to_the_top(plugin):
     actions = [step["uses"] for step in check["jobs"]["check"]["steps"] if "uses" in step]
     assert {action.partition("@")[0] for action in actions} >= {"actions/cache", "actions/upload-artifact"}
     assert all(re.search(r"@v\d+\.\d+\.\d+$", action) for action in actions)
+    (node,) = (step["with"] for step in check["jobs"]["check"]["steps"] if "setup-node" in step.get("uses", ""))
+    assert node["package-manager-cache"] is False
     assert (folder / "dsh-e2e.yaml").is_file()
 
 
@@ -83,6 +87,24 @@ def test_otherwise_the_workflow_asks_a_repository_variable(plugin, monkeypatch, 
     assert main(["init"]) == 0
     assert workflow(plugin)[0]["DSH_E2E_SOURCE"] == "${{ vars.DSH_E2E_SOURCE }}"
     assert "Set the repository variable" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the workflow's steps run in bash")
+def test_a_pull_request_from_a_fork_needs_no_variable(plugin):
+    assert main(["init"]) == 0
+    # The step is run up to the install, and says what it would install.
+    script = workflow(plugin)[1]["Install dsh-e2e"]["run"].replace("python -m pip", "echo")
+    env = os.environ | {"DSH_E2E_SOURCE": "", "FROM_FORK": "true", "GITHUB_ENV": "env.txt"}
+
+    def run():
+        done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, encoding="utf-8")
+        return done.returncode, done.stdout
+
+    code, said = run()
+    assert (code, "from a fork gets no repository variables" in said) == (1, True)
+    (plugin / ".github" / "dsh_e2e-1.0-py3-none-any.whl").touch()
+    code, said = run()
+    assert (code, said.split()[-1]) == (0, ".github/dsh_e2e-1.0-py3-none-any.whl")
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from harness.system.errors import UsageError
 from harness.system.redaction import redact
 
 NO_SOURCE = """
-The workflow needs to know where to get dsh-e2e, which is not on PyPI. Set the repository variable DSH_E2E_SOURCE
-(Settings > Secrets and variables > Actions > Variables) to one of:
-  git+https://ADDRESS@COMMIT    a repository that holds dsh-e2e
-  .github/FILE.whl              a wheel that you commit: python -m pip wheel --no-deps -w .github PATH/TO/dsh-e2e"""
+The workflows need to know where to get dsh-e2e, which is not on PyPI. Do one of these:
+  Commit a wheel, which they find by themselves: python -m pip wheel --no-deps -w .github PATH/TO/dsh-e2e
+  Write git+https://ADDRESS@COMMIT as DSH_E2E_SOURCE at the top of each workflow.
+  Set the repository variable DSH_E2E_SOURCE to that address. Pull requests from forks do not get it, and fail."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

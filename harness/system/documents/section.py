@@ -38,7 +38,9 @@ def _stay_inside(name: str) -> str:
         raise ValueError(f"{name!r} must be a relative path without '..'")
     if ESCAPED.search(name):
         cause = "in double quotes, a backslash starts an escape"
-        raise ValueError(f"no file can have the name {name!r}: {cause}. Put a path in single quotes, or write it with /.")
+        raise ValueError(
+            f"no file can have the name {name!r}: {cause}. Put a path in single quotes, or write it with /."
+        )
     if any(len(part.encode()) > LONGEST_NAME for part in path.parts):
         raise ValueError(f"no file can have this name: it has more than {LONGEST_NAME} bytes")
     return path.as_posix()

@@ -23,7 +23,16 @@
           key: @{name}-cache-${{ runner.os }}-${{ env.DSH_E2E_SOURCE }}-${{ hashFiles('**/package.json', '**/*lock*') }}
           restore-keys: @{name}-cache-${{ runner.os }}-
       - name: Install dsh-e2e
+        env:
+          FROM_FORK: ${{ github.event.pull_request.head.repo.fork }}
         run: |
+          for wheel in .github/dsh_e2e-*.whl; do
+            if [[ -z "$DSH_E2E_SOURCE" && -f "$wheel" ]]; then DSH_E2E_SOURCE=$wheel; fi
+          done
+          if [[ -z "$DSH_E2E_SOURCE" && "$FROM_FORK" == true ]]; then
+            echo "::error::A pull request from a fork gets no repository variables. Write the address of dsh-e2e at the top of this workflow, or commit its wheel in .github."
+            exit 1
+          fi
           if [[ "$DSH_E2E_SOURCE" != */* && "$DSH_E2E_SOURCE" != *.whl ]]; then
             echo "::error::Set DSH_E2E_SOURCE to a git address or a wheel. See the top of this workflow."
             exit 1

@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
-from harness.drivers.host import controls, observer
+from harness.drivers.host import controls, observer, repository
 from harness.drivers.host.builds import Build
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.home import write_files
@@ -62,6 +63,7 @@ class Rig(Instance):
     async def prepare(self) -> None:
         """Fill the home from the profile."""
         profile = self.profile
+        self._follow_profile()
         keep_secrets_in([profile.env, profile.rows, profile.patch, profile.files, profile.workspace])
         if "${engine." in profile.key():
             await self.prepare_engine(profile.engine or "scripted")
@@ -77,9 +79,16 @@ class Rig(Instance):
         for source in profile.plugins:
             self.installed[str(source)] = await packages.provide(self, source)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
+        if profile.has_history:
+            repository.add_history(self.home.workspace)
         write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
         if entries := profile.patch_entries():
             self.home.write_patch(fill(entries, self.placeholders))
+
+    def _follow_profile(self) -> None:
+        self.observed |= bool(self.profile.guard or self.profile.http)
+        self.guard.follow(self.profile)
+        self.home.start_in(elsewhere=self.profile.has_own_start_folder)
 
     async def prepare_engine(self, spec: str) -> None:
         from harness.drivers.acp.engine import Engine
@@ -92,9 +101,13 @@ class Rig(Instance):
         """Start an MCP witness that lives as long as this rig. The options are those of `Witness.serve`."""
         from harness.drivers.witness.server import Witness
 
-        return await self.cleanup.enter_async_context(Witness.serve(self.store, transport, **options))
+        witness = await self.cleanup.enter_async_context(Witness.serve(self.store, transport, **options))
+        self.guard.admit(urlsplit(witness.url).port or 0)
+        return witness
 
     async def start(self) -> None:
+        # A home that was copied has not been prepared.
+        self._follow_profile()
         try:
             await super().start()
         except Halt as halt:

@@ -74,7 +74,7 @@ class Baselines:
         return halt
 
     async def _measure(self, profile: Profile) -> Baseline:
-        rig = await self._start(profile, boot=False)
+        rig = await self._start(profile.as_control(), boot=False)
         rig.observed = True
         try:
             return await measure(rig)

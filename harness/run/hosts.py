@@ -40,7 +40,7 @@ class Hosts:
 
     def control(self) -> contextlib.AbstractAsyncContextManager[Play]:
         """A host on which a plugin that does nothing takes the place of the one under test, in every step."""
-        profile = self.plan.profile.replacing(self.plan.plugin, IDLE_PLUGIN)
+        profile = self.plan.profile.replacing(self.plan.plugin, IDLE_PLUGIN).as_control()
         plan = replace(self.plan, profile=profile, plugin=str(IDLE_PLUGIN), explain=None)
         return self._play(plan, self._start, Report(), is_control=True)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Collection
 
-from harness.checks import boot
+from harness.checks import boot, guarded
 from harness.checks.result import Result
 from harness.drivers.host import observer
 from harness.drivers.rig import Rig
+from harness.evidence.contribution import Thrown
 from harness.evidence.plugin_host import Composition
 
 
@@ -30,3 +31,10 @@ async def not_running(rig: Rig, name: str, excused: Collection[str] = ()) -> lis
     own = [row for row in await rig.rows() if row.is_of(name) and row.id not in excused]
     result = boot.own_rows_active(own, await observer.parts(rig) if own and rig.observed else [])
     return [] if result.ok else [result]
+
+
+def unless_held_back(rig: Rig, result: Result) -> Result:
+    """A failure that the guard has caused since the host's latest start is inconclusive, with the lines that help."""
+    if result.ok or not rig.profile.guard or rig.profile.is_control:
+        return result
+    return guarded.held_back(result, rig.guard.since(rig.guard.start_mark), rig.store.read("plugin-errors", Thrown))

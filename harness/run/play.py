@@ -8,6 +8,7 @@ import msgspec
 from harness.checks.result import Link, Result, essence, passed
 from harness.evidence.records import Defect
 from harness.run import defects, watch
+from harness.run.loaded import unless_held_back
 from harness.run.plan import Plan, Stage
 from harness.run.watch import Taken
 from harness.steps.context import Context
@@ -103,6 +104,8 @@ class Play:
     def _keep(self, taken: Taken, stage: Stage, index: int) -> Finding | None:
         """Give the finding that ends the stage, if there is one."""
         step, context, bug = stage.steps[index], self.context, self._plan.bug
+        if taken.problems:
+            taken.results[:] = [unless_held_back(context.rig, each) for each in taken.results]
         known = replace(bug, says=step.fails) if bug and step.fails else None
         problems = [
             self._add(Finding(each if each.ok else each.saying(*self._explain()), stage, index))

@@ -113,7 +113,7 @@ class Starter:
     ) -> Dsh:
         """A `shared` host may have served other tests. Without `boot`, the home is ready and the host not started."""
         profile, build = profile or Profile(), build or self.build
-        profile = profile.replacing(self.plugin, IDLE_PLUGIN) if self._is_control else profile
+        profile = profile.replacing(self.plugin, IDLE_PLUGIN).as_control() if self._is_control else profile
         key = repr((build, profile.key())) if shared else None
         used = self._pool.take(key) if key else None
         if used and not used.running:
@@ -166,7 +166,7 @@ class Starter:
         problems = await loaded.not_loaded(dsh, name, functools.partial(dump_config, dsh))
         dsh.doubts = problems or await loaded.not_running(dsh, name)
         if dsh.doubts and source == self.plugin and dsh.profile.patch_entries() == self.subject.patch_entries():
-            self._case.expect(dsh.doubts[0])
+            self._case.expect(loaded.unless_held_back(dsh, dsh.doubts[0]))
 
     async def close(self) -> None:
         await self._cleanup.aclose()

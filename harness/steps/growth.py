@@ -6,7 +6,6 @@ from pydantic import Field
 
 from harness.checks import growth, turn
 from harness.drivers.host.costs import Meter
-from harness.drivers.host.guard import Guard
 from harness.drivers.host.presets import main_preset
 from harness.drivers.host.session import Session
 from harness.drivers.llm.answers import Reply
@@ -61,7 +60,7 @@ class Repeat(Step):
 
         context.rig.model.lenient = True
         ended = await session.turn(prompt, first, "Done.", optional=True, repeats=True, approve=True, answers=True)
-        if ended.logged.ending == "error" and not Guard(context.rig).has_stopped:
+        if ended.logged.ending == "error" and not context.rig.guard.has_stopped:
             context.expect(turn.completed(ended).saying(before=f"after {prompt!r}, "))
         return next(iter(ended.native_requests), None)
 

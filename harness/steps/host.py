@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from harness.checks import isolation, uninstall
 from harness.checks.plugin import boot as plugin_boot
 from harness.drivers.host import observer
+from harness.drivers.host.home import Home
 from harness.drivers.host.presets import LINGER_SECONDS
 from harness.evidence.plugin_host import Registry
 from harness.steps.context import Context
@@ -103,6 +104,7 @@ class Stop(Step):
                 return True
 
         await until(is_over, last_turn + AFTERMATH_SECONDS - time.time())
+        context.state(HomeFiles).end_calls(rig.home)
         if rig.running:
             stops.tools = await observer.registry(rig)
             await context.end_host(linger=LINGER_SECONDS)
@@ -117,8 +119,17 @@ class Stop(Step):
 class HomeFiles:
     """Those in the user's home before the latest made-up calls, and those that all such calls have made."""
 
-    before_calls: set[str] = field(default_factory=set)
+    before_calls: set[str] | None = None
     asked_for: set[str] = field(default_factory=set)
+
+    def begin_calls(self, home: Home) -> None:
+        if self.before_calls is None:
+            self.before_calls = set(home.user_files())
+
+    def end_calls(self, home: Home) -> None:
+        if self.before_calls is not None:
+            self.asked_for |= set(home.user_files()) - self.before_calls
+        self.before_calls = None
 
 
 class Leftovers(Step):

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, Unpack, get_args
 from harness.checks import occasions
 from harness.checks.result import Result
 from harness.drivers.host import observer
-from harness.drivers.host.guard import Guard
 from harness.drivers.host.images import RED_SQUARE, Images
 from harness.drivers.host.presets import chat, main_preset
 from harness.drivers.host.session import Session
@@ -95,7 +94,7 @@ class Occasion:
             raise Stopped
 
     def _expect(self, result: Result) -> None:
-        if not result and Guard(self.context.rig).has_stopped:
+        if not result and self.context.rig.guard.has_stopped:
             self.context.note(f"the guard held the plugin back, so this is not judged: {result.message}")
             raise Stopped
         self.context.expect(result)
@@ -104,7 +103,7 @@ class Occasion:
         if not problem:
             return
         # A granted and a refused approval may go wrong in the same way.
-        if not (Guard(self.context.rig).has_stopped or self.context.state(Causes).is_new(problem)):
+        if not (self.context.rig.guard.has_stopped or self.context.state(Causes).is_new(problem)):
             raise Stopped
         self._expect(occasions.holds(self.name, problem))
 

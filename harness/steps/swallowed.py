@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from harness.checks import thrown
 from harness.checks.result import Result
 from harness.drivers.host import observer
-from harness.drivers.host.guard import Guard
 from harness.steps.context import Context
 
 
@@ -25,7 +24,7 @@ async def new_errors(context: Context) -> list[Result]:
     """Those since the last look. One in a library counts as the plugin's, one in a companion does not."""
     companions = set(context.rig.installed.values()) - {context.plugin_name}
     errors = [error for error in await observer.swallowed(context.rig) if error.plugin not in companions]
-    stopped = Guard(context.rig).stopped()
+    stopped = context.rig.guard.stopped()
     results = []
     for error in errors:
         if error.kind:

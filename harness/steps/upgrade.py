@@ -9,14 +9,14 @@ from pydantic import Field
 from harness.checks import upgrade
 from harness.drivers.exercise.values import DESTROYS, order_of
 from harness.drivers.host import observer
-from harness.drivers.host.guard import Guard, GuardKeys
+from harness.drivers.host.guard_keys import GuardKeys
 from harness.drivers.host.presets import chat, main_preset
 from harness.evidence.turn import Turn
 from harness.report.model import Report
 from harness.steps.context import Context, Stopped, missing
 from harness.steps.exercise.calls import Exercise, Kind
 from harness.steps.exercise.settings import Change, Changes, VarySettings, read_settings
-from harness.steps.exercise.state import Exercised, contributed, guarded_caller, session_in
+from harness.steps.exercise.state import contributed, guarded_caller, session_in
 from harness.steps.host import Start
 from harness.steps.keys import Arguments, Name, Source, Texts
 from harness.steps.plugin import Add, Compose
@@ -43,7 +43,7 @@ class _Using(Step, GuardKeys):
 
     async def uses(self, context: Context, inputs: str) -> Iterator[Exercise]:
         """One step for each contribution, but for those that would remove what is stored."""
-        context.state(Exercised).guard = Guard(context.rig, self)
+        await context.rig.guard.switch_on(self)
         listed = await contributed(context, await session_in(context, None))
         chosen = [each for each in listed if each.plugin and each.kind in STORING and each.label not in self.skip]
         return (
@@ -88,20 +88,18 @@ class OldVersion(_Using):
             cause = f"{legacy.version} does not work on this host, so there is nothing to upgrade from: {why}"
             raise Unavailable("upgrade.old", cause, "name a later version, or the host that it was made for") from None
         finally:
-            Guard(rig).switch_off()
             if rig.started:
                 await context.end_host()
         legacy.changes = old.state(Changes).made
         del rig.installed[self.old_version]
         observer.take_errors(rig)
-        Guard(rig).stopped()
+        rig.guard.stopped()
 
     async def _use(self, old: Context) -> list[Turn]:
         rig = old.rig
         for step in (*await self.uses(old, "all"), VarySettings(vary_settings="change", skip=self.skip)):
             with contextlib.suppress(Stopped):
                 await step.take(old)
-        Guard(rig).switch_off()
         own = [preset for preset in await rig.presets() if preset not in (await old.baseline()).presets]
         turns = []
         for preset in (await main_preset(rig), *own):
@@ -131,17 +129,13 @@ class Upgraded(_Using):
         # How far each contribution works is for the plan that starts from nothing to say.
         trial = replace(context, report=Report())
         steps = await self.uses(trial, "full")
-        try:
-            caller = await guarded_caller(trial)
-            for change in legacy.changes:
-                now = await read_settings(trial, caller, change)
-                context.record(upgrade.settings_kept(old, change.where, change.before, change.patch, now))
-            first = len(context.results)
-            for step in steps:
-                await step.take(trial)
-            context.results[first:] = [
-                each if each.ok else each.saying(f"This was on what {old} had stored.")
-                for each in context.results[first:]
-            ]
-        finally:
-            Guard(context.rig).switch_off()
+        caller = await guarded_caller(trial)
+        for change in legacy.changes:
+            now = await read_settings(trial, caller, change)
+            context.record(upgrade.settings_kept(old, change.where, change.before, change.patch, now))
+        first = len(context.results)
+        for step in steps:
+            await step.take(trial)
+        context.results[first:] = [
+            each if each.ok else each.saying(f"This was on what {old} had stored.") for each in context.results[first:]
+        ]

@@ -97,11 +97,12 @@ async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plug
     (tmp_path / "export.zip").write_bytes((await session.export()).body)
     made = run_cli("reproduce", "export.zip", "-o", "bug.yaml", "--keep", "write")
     assert "count succeeds. It failed with: Error: Cannot read properties of null" in made.output
-    steps = yaml.safe_load((tmp_path / "bug.yaml").read_bytes())["steps"]
-    assert steps[1:3] == [{"guard": True}, {"command": "/fill now"}]
-    assert steps[3]["approve"] == [False]
-    assert steps[4]["subagents"] == [{"task": "Look around", "replies": [{"call": "working_directory"}, "Seen."]}]
-    assert steps[5] == "compact"
+    scenario = yaml.safe_load((tmp_path / "bug.yaml").read_bytes())
+    steps = scenario["steps"]
+    assert (scenario["guard"], steps[1]) == (True, {"command": "/fill now"})
+    assert steps[2]["approve"] == [False]
+    assert steps[3]["subagents"] == [{"task": "Look around", "replies": [{"call": "working_directory"}, "Seen."]}]
+    assert steps[4] == "compact"
 
     ((problem, _),) = run_cli("run", "bug.yaml", "--plugin", faulty).report.findings()
     assert ("reading 'length'" in problem.message, problem.blame) == (True, "plugin")

@@ -62,4 +62,5 @@ async def serve_site(instance: Instance) -> str:
     await runner.setup()
     instance.cleanup.push_async_callback(runner.cleanup)
     await web.TCPSite(runner, "127.0.0.1", 0).start()
+    instance.guard.admit(runner.addresses[0][1])
     return f"http://127.0.0.1:{runner.addresses[0][1]}"

@@ -1,26 +1,14 @@
-"""Canned HTTP answers, which the guard gives in the place of a plugin's online services."""
+"""Canned HTTP answers, which our stand-in gives in the place of a plugin's online services."""
 
-import json
-from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import AfterValidator, Field
 
+from harness.drivers.host.stand_in import Answer, address
 from harness.system.documents import Section
 from harness.system.fields import Environment
-
-if TYPE_CHECKING:
-    from aiohttp import web
-
-THIS_MACHINE = ("127.0.0.1", "::1", "0.0.0.0", "::")
-
-
-def address(host: str, port: int | None) -> str:
-    """Spelled as the guard's network.cjs spells it."""
-    name = "localhost" if host in THIS_MACHINE else host.encode("idna").decode()
-    return f"{name}:{port}" if port else name
 
 
 def _origin(url: str) -> str:
@@ -49,39 +37,14 @@ class CannedAnswer(Section):
     def origin(self) -> str:
         return _origin(self.url)
 
-    def fits(self, request: "web.BaseRequest") -> bool:
-        wanted = urlsplit(self.url)
-        path = unquote(wanted.path or "/").replace("[", "[[]")
+    def fits(self, method: str, url: str) -> bool:
+        wanted, asked = urlsplit(self.url), urlsplit(url)
         return (
-            (self.method or request.method).upper() == request.method
-            and fnmatchcase(request.path, path)
-            and set(parse_qsl(wanted.query)) <= set(request.query.items())
+            (self.method or method).upper() == method
+            and fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]"))
+            and set(parse_qsl(wanted.query)) <= set(parse_qsl(asked.query))
         )
 
-
-async def serve(answers: Sequence[CannedAnswer], unanswered: Callable[[str], None]) -> "web.ServerRunner":
-    """Serve the answers of one origin on loopback. The first that fits is given; with none, the connection is cut."""
-    from aiohttp import web
-
-    async def handle(request: web.BaseRequest) -> web.Response:
-        answer = next((answer for answer in answers if answer.fits(request)), None)
-        if answer is None:
-            unanswered(f"{request.method} {urlsplit(answers[0].url).scheme}://{request.host}{request.path}")
-            if request.transport:
-                request.transport.close()
-            return web.Response(status=501)
-        is_text = isinstance(answer.body, str)
-        response = web.Response(
-            status=answer.status,
-            text=answer.body if is_text else json.dumps(answer.body),
-            content_type="text/plain" if is_text else "application/json",
-        )
-        response.headers.update(answer.headers)
-        # Otherwise the plugin's pool would still reach this server after the guard is off.
-        response.force_close()
-        return response
-
-    runner = web.ServerRunner(web.Server(handle, access_log=None), shutdown_timeout=0.01)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    return runner
+    @property
+    def answer(self) -> Answer:
+        return Answer(self.status, self.headers, self.body)

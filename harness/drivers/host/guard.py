@@ -1,144 +1,231 @@
-"""Keep made-up calls from doing harm. It guards against accidents, not attacks.
+"""Keep made-up input from doing harm. It guards against accidents, not attacks.
 
-The work is done in the host, by js/host/guard/, which every observed host loads. We speak to it through files in the
-rig's folder, so any Guard of one rig will do, and a guard that is on stays on across a restart.
+The work is done in the host, by js/host/guard/, which every observed host loads. It reads our rules from a file, so
+they hold from its first moment, in every thread, and across restarts.
 """
 
 import contextlib
-import sys
-from collections.abc import AsyncIterator
-from pathlib import Path
-from typing import Annotated
-from urllib.parse import urlsplit
+from collections.abc import AsyncIterator, Iterator
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-import psutil
-from pydantic import AfterValidator, Field, ValidationInfo
 
-from harness.drivers.host import canned
-from harness.drivers.host.instance import Instance
-from harness.evidence.guard import Stopped, Unguarded
+from harness.drivers.host import sandbox, stand_in
+from harness.drivers.host.home import Home
+from harness.drivers.host.outside import Journal
+from harness.drivers.host.profile import Profile
+from harness.drivers.host.stand_in import Answer
+from harness.evidence.guard import Outside, Unguarded
+from harness.evidence.store import Store
 from harness.session_log.values import well_formed
-from harness.system.documents import Section
+from harness.system.appending import append
 from harness.system.errors import Unavailable
-from harness.system.files import user_path
 
-# In the message of every error that the guard causes, or in that of its `cause`.
-MARK = "stopped by dsh-e2e"
+if TYPE_CHECKING:
+    from harness.drivers.host.canned import CannedAnswer
+    from harness.drivers.host.guard_keys import Allowed, GuardKeys
+
 RULES = "rules.jsonl"
-
-
-def _host(given: str) -> str:
-    parts = urlsplit(given if "//" in given else f"//{given}")
-    if not parts.hostname or "*" in given or parts.path.strip("/"):
-        raise ValueError(f"{given!r} must be a host, such as api.example.com or localhost:11434")
-    return canned.address(parts.hostname, parts.port)
-
-
-def _path(given: str, info: ValidationInfo) -> str:
-    folder: Path = info.context["folder"] if info.context else Path()
-    try:
-        return str((folder / user_path(given.replace("\\", "/"))).resolve())
-    except RuntimeError as error:
-        raise ValueError(f"{given!r} is no path on this machine: {error}") from error
-
-
-def _program(given: str) -> str:
-    name = given.replace("\\", "/").rpartition("/")[2].lower()
-    return name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".com")) else name
-
-
-class Allowed(Section):
-    programs: list[Annotated[str, AfterValidator(_program)]] = Field(default_factory=list)
-    """Names of programs that the plugin may start and use, such as git. What they then do is not guarded."""
-    hosts: list[Annotated[str, AfterValidator(_host)]] = Field(default_factory=list)
-    """Where it may connect: a host, or host:port."""
-    paths: list[Annotated[str, Field(min_length=1), AfterValidator(_path)]] = Field(default_factory=list)
-    """Folders, files and sockets that it may write, relative to this file."""
-    unguarded: bool = False
-    """Call the plugin even if it uses native code, which cannot be guarded."""
-
-
-class GuardKeys(Section):
-    allow: Allowed = Field(default_factory=Allowed)
-    """What made-up calls may do outside the run's own folder and servers."""
-    http: list[canned.CannedAnswer] = Field(default_factory=list)
-    """Canned answers, so that the plugin's online paths run with no network."""
+FAULT_TOKEN = "fail-next-write"
+DROP = Answer(drops=True)
 
 
 class Guard:
-    def __init__(self, instance: Instance, keys: GuardKeys | None = None) -> None:
-        self._instance = instance
-        self._keys = keys or GuardKeys()
-        self._folder = instance.home.guard
-        self._canned_ports: dict[str, int] = {}
+    """The one guard of a home. `start_mark` is the journal's mark at the host's latest start."""
+
+    def __init__(self, home: Home, store: Store, cleanup: contextlib.AsyncExitStack) -> None:
+        self.is_on = False
+        self.start_mark = 0
+        self._home = home
+        self._cleanup = cleanup
+        self._journal = Journal(store)
+        self._profile = Profile()
+        self._step_keys: GuardKeys | None = None
+        self._answer: Answer | None = None
+        self._ports: set[int] = set()
+        self._host_port = self._stand_in_port = self._taken = 0
+        self._was_on = self._keeps_host = False
+        self._sandbox: str | None = None
+        self._written = b""
+
+    def follow(self, profile: Profile) -> None:
+        """Take up what the profile says. A later call with the same one leaves what steps have switched since."""
+        if profile is not self._profile:
+            self._profile, self.is_on = profile, self.is_on or profile.guard is not None
+
+    def admit(self, port: int) -> None:
+        """Let plugins reach this server of the run's own on loopback."""
+        self._ports.add(port)
+        self._update()
+
+    async def before_start(self) -> None:
+        self.start_mark, self._host_port, self._keeps_host = self.mark(), 0, False
+        await self._equip()
+
+    def before_launch(self) -> None:
+        self._home.guard.mkdir(exist_ok=True)
+        (self._home.guard / "ready").unlink(missing_ok=True)
+        self._written = self._rules()
+        (self._home.guard / RULES).write_bytes(self._written)
+
+    def after_start(self, port: int) -> None:
+        self._host_port = port
+        self._update()
+        if self.is_on:
+            self._require_loaded()
+
+    async def switch_on(self, keys: "GuardKeys | None" = None) -> None:
+        """Made-up calls follow. `keys` add to the profile's, in the place of those of an earlier call.
+
+        Until the next start, a plugin that ends the host is taken to mean it, as /restart does, and is stopped.
+        """
+        self._require_loaded()
+        self.is_on, self._keeps_host, self._step_keys = True, True, keys or self._step_keys
+        await self._equip()
+
+    def switch_off(self) -> None:
+        """Only at an author's own word, as a plugin may have queued what we made up. A control stays guarded."""
+        self.is_on, self._keeps_host, self._step_keys = self._profile.is_control, False, None
+        self._update()
 
     @contextlib.asynccontextmanager
     async def on(self) -> AsyncIterator[None]:
-        await self.switch_on()
-        try:
+        """Afterwards it is as it was before."""
+        with self._restoring():
+            await self.switch_on()
             yield
-        finally:
+
+    @contextlib.asynccontextmanager
+    async def lifted(self) -> AsyncIterator[None]:
+        """For what an author wrote, on a host that has had no made-up input. Canned answers are still given."""
+        with self._restoring():
             self.switch_off()
+            yield
 
-    async def switch_on(self) -> None:
-        """Best left on from the first made-up call to the last, since a call may act after it has returned."""
-        if not any(self._folder.glob("ready-*")):
-            cause = f"the guard did not load in dsh {self._instance.build.name}, so made-up calls could do harm"
-            raise Unavailable("host.guard", cause, "use --quick, or a host that takes NODE_OPTIONS")
-        await self._serve_canned_answers()
-        allow = self._keys.allow
-        listening = [own for own in psutil.Process().net_connections("tcp") if own.status == psutil.CONN_LISTEN]
-        rules = allow.model_dump() | {
-            # The run's own engines and witnesses start through this Python.
-            "programs": [*allow.programs, sys.executable],
-            # A system may not tell whose a socket is, and no turn runs without the model.
-            "ports": [self._instance.model_port, *self._canned_ports.values(), *(own.laddr.port for own in listening)],
-            "canned": self._canned_ports,
-        }
-        line = msgspec.json.encode(rules) + b"\n"
-        if not self.is_on:
-            self._write(RULES, line)
-        elif not (self._folder / RULES).read_bytes().endswith(line):
-            # Windows cannot replace a file that the host is reading, so the last whole line counts.
-            with (self._folder / RULES).open("ab") as file:
-                file.write(line)
+    @contextlib.asynccontextmanager
+    async def answering(self, answer: Answer) -> AsyncIterator[None]:
+        """Give this answer to every HTTP request that would get a canned one or be stopped."""
+        with self._restoring():
+            self._answer = answer
+            await self._equip()
+            yield
 
-    def switch_off(self) -> None:
-        (self._folder / RULES).unlink(missing_ok=True)
+    def fail_next_write(self) -> None:
+        """The next time that a plugin's own code stores something in the run's folder, the disk is full."""
+        (self._home.guard / FAULT_TOKEN).touch()
 
-    @property
-    def is_on(self) -> bool:
-        return (self._folder / RULES).exists()
+    def spare_next_write(self) -> None:
+        """Take back `fail_next_write`, if no write has met it."""
+        (self._home.guard / FAULT_TOKEN).unlink(missing_ok=True)
+
+    def mark(self) -> int:
+        return self._journal.mark()
+
+    def since(self, mark: int) -> list[Outside]:
+        """What plugins have done towards the outside since that `mark`, oldest first."""
+        return self._journal.since(mark)
 
     @property
     def has_stopped(self) -> bool:
         """Whether `stopped` would give anything."""
-        return any(self._folder.glob("stopped-*"))
+        return any(each.is_stop for each in self.since(self._taken))
 
-    def stopped(self) -> list[Stopped]:
-        """What was stopped since this was last asked, oldest first, each thing once."""
-        found = []
-        for record in sorted(self._folder.glob("stopped-*"), key=lambda path: path.stat().st_mtime_ns):
-            found.append(msgspec.json.decode(well_formed(record.read_bytes()), type=Stopped))
-            record.unlink()
-        return list(dict.fromkeys(found))
+    def stopped(self) -> list[Outside]:
+        """What was stopped since this was last asked, each thing once."""
+        before, self._taken = self._taken, self.mark()
+        return list({each.reason: each for each in self.since(before) if each.is_stop}.values())
 
     def unguarded(self) -> list[Unguarded]:
         """Why no made-up call may be made, if there is a reason that the config does not allow."""
-        records = [] if self._keys.allow.unguarded else sorted(self._folder.glob("unguarded-*"))
+        is_allowed = any(each.unguarded for each in self._allowed)
+        records = [] if is_allowed else sorted(self._home.guard.glob("unguarded-*"))
         return [msgspec.json.decode(well_formed(record.read_bytes()), type=Unguarded) for record in records]
 
-    async def _serve_canned_answers(self) -> None:
-        def unanswered(request: str) -> None:
-            self._write(f"stopped-{hash(request):x}", msgspec.json.encode(Stopped("request", request)))
+    def is_own(self, target: str) -> bool:
+        """Whether HOST:PORT is a server of the run."""
+        return target in (f"localhost:{port}" for port in (*self._ports, self._host_port))
 
-        for origin in {answer.origin for answer in self._keys.http} - self._canned_ports.keys():
-            server = await canned.serve([answer for answer in self._keys.http if answer.origin == origin], unanswered)
-            self._instance.cleanup.push_async_callback(server.cleanup)
-            self._canned_ports[origin] = server.addresses[0][1]
+    def stops(self, target: str) -> bool:
+        """Whether a connection to HOST:PORT is to be stopped now."""
+        return self.is_on and not self._is_open(target)
 
-    def _write(self, name: str, content: bytes) -> None:
-        draft = self._folder / "draft"
-        draft.write_bytes(content)
-        draft.replace(self._folder / name)
+    def decide(self, attempt: Outside) -> Answer | None:
+        """Record an attempt that the stand-in or the page's guard has seen. None lets it reach the real service."""
+        canned = [each for each in self._canned if each.origin == attempt.target]
+        answer = next((each.answer for each in canned if each.fits(attempt.method, attempt.url)), None)
+        if self._answer and (canned or not self._is_open(attempt.target)):
+            answer = self._answer
+        if answer and attempt.kind == "request":
+            attempt.outcome, attempt.status = "canned", 0 if answer.drops else answer.status
+        elif self.stops(attempt.target) or (self.is_on and canned) or (attempt.kind != "request" and canned):
+            attempt.outcome, answer = "stopped", DROP
+        else:
+            attempt.outcome, answer = "allowed", None
+        self._journal.append(attempt)
+        return answer
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self._answer or self._canned)
+
+    def _is_open(self, target: str) -> bool:
+        hosts = {host for each in self._allowed for host in each.hosts}
+        return self.is_own(target) or not hosts.isdisjoint([target, target.rpartition(":")[0]])
+
+    @property
+    def _keys(self) -> "list[GuardKeys]":
+        return [keys for keys in (self._step_keys, self._profile.guard) if keys]
+
+    @property
+    def _canned(self) -> "list[CannedAnswer]":
+        return [*(answer for keys in self._keys for answer in keys.http), *self._profile.http]
+
+    @property
+    def _allowed(self) -> "list[Allowed]":
+        given = [*(keys.allow for keys in self._keys), self._profile.allow]
+        return [] if self._profile.is_control else [each for each in given if each]
+
+    @contextlib.contextmanager
+    def _restoring(self) -> Iterator[None]:
+        before = self.is_on, self._keeps_host, self._step_keys, self._answer
+        try:
+            yield
+        finally:
+            self.is_on, self._keeps_host, self._step_keys, self._answer = before
+            self._update()
+
+    def _require_loaded(self) -> None:
+        if not (self._home.guard / "ready").exists():
+            cause = "the guard did not load in this host, so made-up input could do harm"
+            raise Unavailable("host.guard", cause, "use a host that dsh-e2e has been tested with")
+
+    async def _equip(self) -> None:
+        if self.has_answers and not self._stand_in_port:
+            self._stand_in_port = await self._cleanup.enter_async_context(stand_in.serve(self.decide))
+        if self.is_on or self._profile.guard:
+            self._sandbox = await sandbox.find()
+        self._update()
+
+    def _update(self) -> None:
+        """Windows cannot replace a file that the host has open, so the last whole line counts."""
+        if self._written and (rules := self._rules()) != self._written:
+            append(self._home.guard / RULES, rules)
+            self._written = rules
+
+    def _rules(self) -> bytes:
+        self._was_on |= self.is_on or self._profile.guard is not None
+        rules: dict[str, Any] = {
+            "stops": self.is_on,
+            "records": self._was_on,
+            "answers": self._answer is not None,
+            "keepsHost": self._keeps_host,
+            "unguarded": any(each.unguarded for each in self._allowed),
+            "ports": sorted(filter(None, {*self._ports, self._host_port})),
+            "canned": sorted({answer.origin for answer in self._canned}),
+            "standIn": self._stand_in_port,
+        }
+        for key in ("programs", "hosts", "paths"):
+            rules[key] = [name for each in self._allowed for name in getattr(each, key)]
+        reach = rules["ports"], rules["paths"]
+        rules["sandbox"] = sandbox.prepare(self._sandbox, self._home, *reach) if self._sandbox else []
+        return msgspec.json.encode(rules) + b"\n"

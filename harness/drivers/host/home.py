@@ -2,11 +2,14 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from harness.drivers.host import repository
 from harness.drivers.host.builds import REPAIRS, Build
+from harness.evidence.guard import JOURNAL
 from harness.system.cache import cache_dir
 from harness.system.errors import UsageError
 from harness.system.folders import unlimited
@@ -19,10 +22,15 @@ OBSERVER_ROW = "dsh-e2e-observer"
 OBSERVER_ROUTE = "/dsh-e2e/observer"
 GUARD = JS / "host" / "guard"
 GUARD_ROW = "dsh-e2e-guard"
+# Each puts one of the run's own engines or witnesses behind a pipe.
+OWN_SCRIPTS = (JS.parent / "acp" / "tap.py", JS.parent / "witness" / "relay.py")
 
 
 class Home:
-    """`dsh` is DSH_HOME, `user` stands in for the user's home, and `workspace` is where sessions work."""
+    """`dsh` is DSH_HOME, `user` stands in for the user's home, and `workspace` is where sessions work.
+
+    `start_folder` is the working folder of the host's process.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -30,16 +38,27 @@ class Home:
         self.user = root / "user"
         self.temp = root / "tmp"
         self.workspace = root / "workspace"
+        self.start_folder = self.workspace
         self.guard = root / "guard"
         self.profile = self.dsh / "profiles" / "web"
         self.patch = self.profile / "cordis.patch.yml"
         self.dsh.mkdir(exist_ok=True)
         # The host looks for instructions and skills up to the nearest .git, which must not be the user's.
-        (self.workspace / ".git").mkdir(parents=True, exist_ok=True)
+        repository.create(self.workspace)
+        repository.fence(root)
+
+    def start_in(self, *, elsewhere: bool) -> None:
+        """Users start the host in any folder, so its working folder says nothing about that of a session."""
+        self.start_folder = self.root / "start" if elsewhere else self.workspace
+        self.start_folder.mkdir(exist_ok=True)
+        # The host reads the one in its own folder.
+        if elsewhere and (variables := self.workspace / ".env").is_file():
+            (self.start_folder / variables.name).write_bytes(variables.read_bytes())
 
     def env(self, build: Build) -> dict[str, str]:
         env = isolated_env(self.user, self.temp) | {
             "DSH_HOME": str(self.dsh),
+            "GIT_CEILING_DIRECTORIES": str(self.root),
             "DSH_TELEMETRY_MODE": "DISABLED",
             # Otherwise each home unpacks 83 MB of native code.
             "PKG_NATIVE_CACHE_PATH": str(cache_dir() / "native" / build.version),
@@ -49,13 +68,22 @@ class Home:
         return env
 
     def guarded(self, env: Mapping[str, str]) -> dict[str, str]:
-        """A host's environment with the guard's preload, which stops nothing until it is switched on."""
-        self.guard.mkdir(exist_ok=True)
-        places = {"root": self.root, "guard": self.guard, "plugins": self.profile}
+        """A host's environment with the guard's preload, which follows the rules in the folder `guard`."""
+        evidence = self.root / "evidence"
+        places = {
+            "root": self.root,
+            "guard": self.guard,
+            "plugins": self.profile,
+            "hostCache": env["PKG_NATIVE_CACHE_PATH"],
+            "journal": evidence / f"{JOURNAL}.jsonl",
+            "evidence": [evidence, self.root / "coverage"],
+            "python": sys.executable,
+            "ownScripts": OWN_SCRIPTS,
+        }
         return {
             **env,
             "NODE_OPTIONS": f'--require="{(GUARD / "preload.cjs").as_posix()}" {env.get("NODE_OPTIONS", "")}',
-            "DSH_E2E_GUARD": json.dumps(places | {"hostCache": env["PKG_NATIVE_CACHE_PATH"]}, default=str),
+            "DSH_E2E_GUARD": json.dumps(places, default=str),
         }
 
     def patch_arguments(
@@ -68,7 +96,9 @@ class Home:
             observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
             # The loader evaluates `disabled` before it imports any row, which is the one way to be there first.
             observer["disabled"] = calling(OBSERVER, f"watch(ctx.root, {json.dumps(str(self.root / 'evidence'))})")
-            entries.append({"insert": [observer, {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri()}]})
+            early = {"__jsExpr": "globalThis[Symbol.for('dsh-e2e.guardServices')]?.(ctx)"}
+            guard = {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri(), "disabled": early}
+            entries.append({"insert": [observer, guard]})
         if debugged:
             entries.append({"insert": [{"id": "dsh-e2e-debugger", "name": (JS / "host" / "debugger.mjs").as_uri()}]})
         if not entries:

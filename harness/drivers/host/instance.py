@@ -1,12 +1,16 @@
 """One isolated home, the host that runs in it now, and the scripted model behind that host."""
 
 import contextlib
+import itertools
 import socket
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
+from harness.drivers.host import sandbox
 from harness.drivers.host.builds import Build
+from harness.drivers.host.guard import Guard
 from harness.drivers.host.home import GUARD_ROW, OBSERVER_ROW, Home
 from harness.drivers.host.server import Host, row_states
 from harness.drivers.host.stopping import stoppable
@@ -45,6 +49,8 @@ class Instance:
         self._serving = False
         self.model_port: int = self._listener.getsockname()[1]
         self.model = ScriptedModel(self.store, f"http://127.0.0.1:{self.model_port}", self.latest_rows)
+        self.guard = Guard(self.home, self.store, self.cleanup)
+        self.guard.admit(self.model_port)
 
     @property
     def started(self) -> bool:
@@ -69,9 +75,11 @@ class Instance:
     async def start(self) -> None:
         self.store.event(f"start dsh {self.build.version}")
         self.model.end_turns()
+        await self.guard.before_start()
         self.host = Host(await self._next_process(), self.build.dead_rows)
         await self.serve_model()
         await self.host.wait_until_ready(self.timeouts.boot)
+        self.guard.after_start(urlsplit(self.host.launch_url).port or 0)
 
     async def _next_process(self) -> process.Process:
         return await self.launch()
@@ -82,12 +90,15 @@ class Instance:
         command = [*self.build.command, "web", *patch, "--no-open", "--port", "0"]
         log = self.store.folder / "host.log"
         env, ask_to_end = stoppable(self.home.guarded(self.env) if self.observed else self.env, self.home.root)
-        return await process.Process.start(command, env=env, cwd=self.home.workspace, log=log, ask_to_end=ask_to_end)
+        self.guard.before_launch()
+        folder = self.home.start_folder
+        return await process.Process.start(command, env=env, cwd=folder, log=log, ask_to_end=ask_to_end)
 
     async def stop(self, *, linger: float = 0) -> None:
         """End the host as a user would. What outlives it by `linger` seconds is in `host.process.survivors`."""
         self.store.event("stop the host")
         await self.host.end(kill=False, linger=linger)
+        self.host.process.survivors[:] = itertools.filterfalse(sandbox.is_own, self.host.process.survivors)
 
     async def kill(self) -> None:
         self.store.event("kill the host")

@@ -4,7 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from harness.drivers.host import real_models
+
+if TYPE_CHECKING:
+    from harness.drivers.host.canned import CannedAnswer
+    from harness.drivers.host.guard_keys import Allowed, GuardKeys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +25,12 @@ class Profile:
     env:        extra environment for the host
     engine:     the engine that ${engine.*} starts
     allow_builds: the dependencies whose install scripts pnpm may run
+    guard:      with it, the host is guarded from before its start until after its end
+    http:       canned answers, which are served whether or not the host is guarded
+    allow:      what the guard lets through whenever it is on, also if only a step switches it on
+    git_workspace:    whether the workspace has a history and pending changes. By default, a guarded host's has
+    starts_elsewhere: whether the host's process starts outside the workspace. By default, a guarded host's does
+    is_control: nothing lifts its guard, or allows anything
     """
 
     plugins: Sequence[str | Path] = ()
@@ -29,6 +41,12 @@ class Profile:
     env: Mapping[str, str] = field(default_factory=dict)
     engine: str | None = None
     allow_builds: Sequence[str] = ()
+    guard: "GuardKeys | None" = None
+    http: "Sequence[CannedAnswer]" = ()
+    allow: "Allowed | None" = None
+    git_workspace: bool | None = None
+    starts_elsewhere: bool | None = None
+    is_control: bool = False
 
     def __or__(self, other: "Profile") -> "Profile":
         """Both together. Where they name the same row, file or variable, the right one wins."""
@@ -41,7 +59,46 @@ class Profile:
             env={**self.env, **other.env},
             engine=other.engine or self.engine,
             allow_builds=(*self.allow_builds, *other.allow_builds),
+            guard=other.guard or self.guard,
+            # The first answer that fits is given.
+            http=(*other.http, *self.http),
+            allow=other.allow or self.allow,
+            git_workspace=self.git_workspace if other.git_workspace is None else other.git_workspace,
+            starts_elsewhere=self.starts_elsewhere if other.starts_elsewhere is None else other.starts_elsewhere,
+            is_control=self.is_control or other.is_control,
         )
+
+    def guarded(self) -> "Profile":
+        """The profile for a host that gets input which we made up."""
+        from harness.drivers.host.guard_keys import GuardKeys
+
+        return replace(self, guard=self.guard or GuardKeys())
+
+    def as_control(self) -> "Profile":
+        """The same world, from which nothing reaches a real model or service, whatever the subject may reach."""
+        return replace(
+            self,
+            rows={row: config for row, config in self.rows.items() if not real_models.is_row(row)},
+            patch=real_models.patch_without(self.patch),
+            files=real_models.files_without(self.files),
+            workspace=real_models.files_without(self.workspace),
+            env={name: value for name, value in self.env.items() if name.upper() not in real_models.VARIABLES},
+            engine=None if (self.engine or "").strip().lower().endswith(":own") else self.engine,
+            guard=None,
+            http=(*(self.guard.http if self.guard else ()), *self.http),
+            allow=None,
+            git_workspace=self.has_history,
+            starts_elsewhere=self.has_own_start_folder,
+            is_control=True,
+        ).guarded()
+
+    @property
+    def has_history(self) -> bool:
+        return self.guard is not None if self.git_workspace is None else self.git_workspace
+
+    @property
+    def has_own_start_folder(self) -> bool:
+        return self.guard is not None if self.starts_elsewhere is None else self.starts_elsewhere
 
     @property
     def bare(self) -> bool:

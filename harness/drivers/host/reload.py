@@ -1,11 +1,9 @@
 """Switch a plugin off and on in a running host, and look at what it holds meanwhile."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable
 
 from harness.drivers.host import controls, observer
-from harness.drivers.host.guard import Guard
 from harness.drivers.host.instance import Instance
 from harness.evidence.holdings import Handle, Holdings, Reload
 from harness.system.errors import Unavailable
@@ -56,11 +54,11 @@ def _is_own(handle: Handle) -> bool:
 
 async def _fire_timers(instance: Instance, plugin: str) -> list[Handle]:
     """Run each timer that is left at once, which shows whether it stops by itself. Gives those that set another."""
-    held, guard = await holdings(instance, plugin), Guard(instance)
+    held, guard = await holdings(instance, plugin), instance.guard
     timers = [each for each in held.handles if _is_own(each) and (each.kind == "interval" or each.may_loop)]
     if not timers or held.is_running or guard.unguarded():
         return []
-    async with contextlib.nullcontext() if guard.is_on else guard.on():
+    async with guard.on():
         await asyncio.gather(*(observer.ask(instance, "fire", type(None), id=str(timer.id)) for timer in timers))
     newest = max(each.id for each in held.handles)
     set_anew = {each.origin for each in (await holdings(instance, plugin)).handles if each.id > newest}

@@ -35,6 +35,7 @@ class Launch(msgspec.Struct, frozen=True):
     env: dict[str, str]
     files: dict[str, bytes]
     folders: tuple[str, ...]
+    starts_elsewhere: bool
 
     @classmethod
     def of(cls, instance: Instance) -> Self | None:
@@ -48,7 +49,8 @@ class Launch(msgspec.Struct, frozen=True):
             return None
         if any(map(COMPUTED_SWITCH.search, files.values())):
             return None
-        return cls(build, instance.observed, instance.extra_env, files, home.root.parts[-2:])
+        elsewhere = home.start_folder != home.workspace
+        return cls(build, instance.observed, instance.extra_env, files, home.root.parts[-2:], elsewhere)
 
     def moved(self, data: bytes, home: Home) -> bytes:
         """With the paths of this home, however they are spelled."""
@@ -59,7 +61,7 @@ class Launch(msgspec.Struct, frozen=True):
 
 def _read_at_once(home: Home) -> Iterator[Path]:
     modules = home.profile / "node_modules"
-    loose = [*home.dsh.iterdir(), *home.profile.glob("*"), home.workspace / ".env"]
+    loose = [*home.dsh.iterdir(), *home.profile.glob("*"), home.start_folder / ".env"]
     yield from (path for path in loose if path.is_file() and path.name != "pnpm-lock.yaml")
     yield from (*modules.glob("*/package.json"), *modules.glob("@*/*/package.json"))
     if (manifest := home.profile / "package.json").exists():
@@ -74,7 +76,7 @@ def _read_at_once(home: Home) -> Iterator[Path]:
 def _facts(instance: Instance) -> object:
     launch = Launch.of(instance)
     files = launch and {name: OWN_FOLDERS.sub(b"", data) for name, data in launch.files.items()}
-    return launch and (launch.build, launch.observed, instance.env, files)
+    return launch and (launch.build, launch.observed, launch.starts_elsewhere, instance.env, files)
 
 
 class Standby:
@@ -90,6 +92,7 @@ class Standby:
     async def start(cls, instance: Instance, like: Launch) -> Self | None:
         """Afterwards the instance is as new, for whoever takes it to fill its home."""
         home = instance.home
+        home.start_in(elsewhere=like.starts_elsewhere)
         files = {home.root / name: like.moved(data, home) for name, data in like.files.items()}
         for path, data in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,6 @@ from harness.drivers.host import observer
 from harness.run.plan import Course, Stage
 from harness.steps.chat import Chat
 from harness.steps.context import Context
-from harness.steps.exercise.calls import SwitchGuard
 from harness.steps.exercise.state import Exercised
 from harness.steps.growth import Repeat
 from harness.steps.occasions import NAMES, Cause
@@ -27,12 +26,11 @@ SESSION = "hooks"
 
 
 class Unasked:
-    """`running` is the stage after which the host runs turns, and `guard` the step that switches the guard on."""
+    """`running` is the stage after which the host runs turns."""
 
-    def __init__(self, running: Stage, guard: SwitchGuard, without: Collection[str]) -> None:
+    def __init__(self, running: Stage, without: Collection[str]) -> None:
         self._without = without
         self._running = running
-        self._guard = guard
         self._takes_part = False
 
     async def occasions(self, course: Course) -> AsyncIterator[Stage]:
@@ -40,21 +38,14 @@ class Unasked:
         if self._without and course.got_through(self._running):
             course.context.note(f"the config leaves out these stages: {', '.join(self._without)}")
         if self._takes_part and "hooks" not in self._without:
-            yield (
-                ready := Stage(
-                    "prepare to cause what hooks listen for", [self._guard, New(name=SESSION)], [self._running]
-                )
-            )
+            yield (ready := Stage("prepare to cause what hooks listen for", [New(name=SESSION)], [self._running]))
             for name in NAMES:
                 yield Stage(f"cause: {name}", [Use(use=SESSION), Cause(cause=name)], [ready])
-            yield Stage("end the guard of the hooks", [SwitchGuard(guard=False)], [ready])
 
     def growth(self, course: Course) -> Iterator[Stage]:
         calls = list(_reading_calls(course.context))[:MOST_CALLS] if course.got_through(self._running) else []
         if (self._takes_part or calls) and "growth" not in self._without:
-            yield (ready := Stage("prepare to repeat a turn", [self._guard], [self._running]))
-            yield Stage("repeat a turn and watch its cost", [Repeat(repeat=calls)], [ready])
-            yield Stage("end the guard of the repeats", [SwitchGuard(guard=False)], [ready])
+            yield Stage("repeat a turn and watch its cost", [Repeat(repeat=calls)], [self._running])
 
     def reload(self, session: str) -> Iterator[Stage]:
         if "reload" not in self._without:

@@ -29,7 +29,7 @@ TURNS = "run turns and a built-in tool call"
 
 def check_plan(settings: Settings) -> Plan:
     """For the plugin that the settings name."""
-    profile, plugin = settings.subject, settings.config.plugin
+    profile, plugin = settings.subject.guarded(), settings.config.plugin
     for source in reversed(profile.plugins):
         examine(source)
     return Plan(
@@ -57,8 +57,8 @@ class LifeCycle:
         self._routing = Routing(settings, [self.boot])
         self._quick = settings.quick
         self._exercising = Exercising(settings.config.exercise, self.turns)
-        self._touring = Touring(settings.config.exercise, self.turns, self.page, self._exercising.guard_on)
-        self._unasked = Unasked(self.turns, self._exercising.guard_on, settings.config.exercise.without)
+        self._touring = Touring(settings.config.exercise, self.turns, self.page)
+        self._unasked = Unasked(self.turns, settings.config.exercise.without)
 
     async def __call__(self, course: Course) -> AsyncIterator[Stage]:
         yield self.pack

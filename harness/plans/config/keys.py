@@ -60,4 +60,6 @@ class Config(Section):
             workspace=self.workspace,
             env=self.env,
             allow_builds=self.allow_builds,
+            http=self.exercise.http,
+            allow=self.exercise.allow,
         )

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from harness.drivers.host.guard import GuardKeys
+from harness.drivers.host.guard_keys import GuardKeys
 from harness.steps.keys import Arguments, Name, Texts, as_list, one_of
 
 Sample = Arguments | str

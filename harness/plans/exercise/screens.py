@@ -7,7 +7,7 @@ from harness.evidence.screen import Entry, screen_of
 from harness.plans.exercise.keys import ExerciseKeys
 from harness.run.plan import Course, Stage
 from harness.steps.context import Context
-from harness.steps.exercise.calls import Exercise, SwitchGuard
+from harness.steps.exercise.calls import Exercise
 from harness.steps.exercise.settings import Changes, VarySettings
 from harness.steps.exercise.state import Exercised
 from harness.steps.page import Page, ReloadPage, Send
@@ -36,8 +36,7 @@ HOST_CALLS: dict[str, dict[str, str]] = {
 class Touring:
     """`running` is the stage after which the host runs turns, and `page` the one that has opened the page."""
 
-    def __init__(self, keys: ExerciseKeys, running: Stage, page: Stage, guard: SwitchGuard) -> None:
-        self._guard = guard
+    def __init__(self, keys: ExerciseKeys, running: Stage, page: Stage) -> None:
         self._keys = keys
         self._running = running
         self._page = page
@@ -65,7 +64,7 @@ class Touring:
     async def use(self, course: Course) -> AsyncIterator[Stage]:
         if self._entries is None:
             return
-        yield (opened := Stage("load the page in Chinese", [self._guard, Page(page="zh")], [self._running]))
+        yield (opened := Stage("load the page in Chinese", [Page(page="zh")], [self._running]))
         yield Stage("look at the screen start in Chinese", [Visit(visit="start", if_reachable=True)], [opened])
         if calls := list(self._calls(course.context.state(Exercised))):
             watch = Visit(visit="calls", if_reachable=True)
@@ -81,7 +80,6 @@ class Touring:
                     change = VarySettings(vary_settings="change", skip=self._keys.skip)
                     steps = [VarySettings(vary_settings="restore"), ReloadPage(), visit, change]
                     yield Stage(f"use the screen {screen} with its settings put back", steps, [opened])
-        yield Stage("end the guard", [SwitchGuard(guard=False)], [opened])
 
     def _screens(self, *, has_calls: bool = False) -> list[str]:
         """What is always there, or outside the slots, is seen in a conversation."""

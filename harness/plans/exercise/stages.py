@@ -7,7 +7,7 @@ from harness.drivers.exercise.values import CREATES, DESTROYS, order_of
 from harness.evidence.contribution import Registered
 from harness.plans.exercise.keys import ExerciseKeys
 from harness.run.plan import Course, Stage
-from harness.steps.exercise.calls import KINDS, Exercise, Kind, SwitchGuard
+from harness.steps.exercise.calls import KINDS, Exercise, Kind
 from harness.steps.exercise.listing import Contributions
 from harness.steps.exercise.messages import AwkwardMessages
 from harness.steps.exercise.settings import Changes, VarySettings
@@ -35,7 +35,6 @@ class Exercising:
         self._running = running
         self._targets: list[Target] = []
         self._before_restart: list[Stage] = []
-        self.guard_on = SwitchGuard(guard=True).model_copy(update={"allow": keys.allow, "http": keys.http})
 
     async def stages(self, course: Course) -> AsyncIterator[Stage]:
         listing = Contributions(contributions=[*self._keys.skip, *self._keys.samples] or None)
@@ -44,51 +43,45 @@ class Exercising:
             return
         yield Stage("send awkward messages", [AwkwardMessages()], [self._running])
         self._choose(course, found)
-        yield (guard := Stage("guard against harm", [self.guard_on], [self._running]))
-        for stage in self._first_use(guard):
+        for stage in self._first_use():
             yield stage
         state = course.context.state(Exercised)
         self._targets = [each for each in self._targets if not _only_waits(state, each)]
         broken_before = state.broken_turns
         change = VarySettings(vary_settings="change", skip=self._keys.skip)
-        yield (changed := Stage("change its settings", [change], [guard]))
-        for stage in self._once_more("in a second session", changed, new_session=True):
+        yield (changed := Stage("change its settings", [change], [self._running]))
+        for stage in self._once_more("in a second session", [changed], new_session=True):
             yield stage
         if state.broken_turns > broken_before:
-            yield Stage("put back the settings with which turns fail", [VarySettings(vary_settings="restore")], [guard])
+            restore = VarySettings(vary_settings="restore")
+            yield Stage("put back the settings with which turns fail", [restore], [self._running])
         # One program makes all the calls, so a stop could not be told from those of the others.
         tools = [name for name in self._names("tool", None) if not _was_stopped(state, name)]
         if tools and CODE_PRESET in (await course.context.baseline()).presets:
             through_code = Exercise(exercise="tool", names=tools, inputs="full", preset=CODE_PRESET)
-            yield Stage("call its tools through run_code", [through_code], [guard])
-        # A plugin may need a program or a connection in order to start.
-        yield (ended := Stage("end the guard", [SwitchGuard(guard=False)], [guard]))
+            yield Stage("call its tools through run_code", [through_code], [self._running])
         if self._targets or course.context.state(Changes).made:
-            self._before_restart = [changed, ended]
+            self._before_restart = [changed]
 
     def after_reload(self, reloaded: Stage) -> Iterator[Stage]:
         if self._before_restart:
             self._before_restart.append(reloaded)
         if self._targets:
-            yield (guard := Stage("guard against harm after the reload", [self.guard_on], [reloaded]))
-            yield from self._once_more("after the reload", guard)
-            yield Stage("end the guard after the reload", [SwitchGuard(guard=False)], [guard])
+            yield from self._once_more("after the reload", [reloaded])
 
     def before_restart(self, course: Course) -> Iterator[Stage]:
         if self._before_restart and course.context.state(Changes).made:
-            yield (guard := Stage("guard its settings", [self.guard_on], self._before_restart))
-            yield (renewed := Stage("change its settings again", [VarySettings(vary_settings="renew")], [guard]))
-            yield (ended := Stage("end the guard of its settings", [SwitchGuard(guard=False)], [guard]))
-            self._before_restart = [renewed, ended]
+            renew = VarySettings(vary_settings="renew")
+            yield (renewed := Stage("change its settings again", [renew], self._before_restart))
+            self._before_restart = [renewed]
 
     def after(self, restart: Stage) -> Iterator[Stage]:
         if not self._before_restart:
             return
-        yield (guard := Stage("guard against harm again", [self.guard_on], [*self._before_restart, restart]))
-        yield Stage("read its settings", [VarySettings(vary_settings="verify")], [guard])
-        yield from self._once_more("after the restart", guard)
-        yield Stage("put its settings back", [VarySettings(vary_settings="restore")], [guard])
-        yield Stage("end the guard again", [SwitchGuard(guard=False)], [guard])
+        needs = [*self._before_restart, restart]
+        yield Stage("read its settings", [VarySettings(vary_settings="verify")], needs)
+        yield from self._once_more("after the restart", needs)
+        yield Stage("put its settings back", [VarySettings(vary_settings="restore")], needs)
 
     def _choose(self, course: Course, found: dict[str, list[Registered]]) -> None:
         seen: set[tuple[str, str]] = set()
@@ -110,24 +103,24 @@ class Exercising:
         ours = [target for target in self._targets if (target.kind, target.preset) == (kind, preset)]
         return [target.name for target in ours if order_of(target.name) not in leaving_out]
 
-    def _first_use(self, guard: Stage) -> Iterator[Stage]:
+    def _first_use(self) -> Iterator[Stage]:
         for kind in REPEATED:
             if names := self._names(kind, None, (CREATES,)):
                 step = Exercise(exercise=kind, names=names, inputs="least", new_session=kind == "command")
-                yield Stage(f"use each {kind} while nothing is stored", [step], [guard])
+                yield Stage(f"use each {kind} while nothing is stored", [step], [self._running])
         if skills := self._names("skill", None):
-            yield Stage("load its skills", [Exercise(exercise="skill", names=skills)], [guard])
+            yield Stage("load its skills", [Exercise(exercise="skill", names=skills)], [self._running])
         for target in self._targets:
             if target.kind != "skill" or target.preset:
                 samples = self._keys.samples.get(target.name, [])
                 step = Exercise(exercise=target.kind, names=[target.name], samples=samples, preset=target.preset)
-                yield Stage(f"use the {target.kind} {target.name}", [step], [guard])
+                yield Stage(f"use the {target.kind} {target.name}", [step], [self._running])
 
-    def _once_more(self, when: str, after: Stage, *, new_session: bool = False) -> Iterator[Stage]:
+    def _once_more(self, when: str, needs: list[Stage], *, new_session: bool = False) -> Iterator[Stage]:
         for kind in REPEATED:
             if names := self._names(kind, None, (DESTROYS,)):
                 step = Exercise(exercise=kind, names=names, inputs="full", new_session=new_session)
-                yield Stage(f"use each {kind} {when}", [step], [after])
+                yield Stage(f"use each {kind} {when}", [step], needs)
                 new_session = False
 
 

@@ -41,7 +41,8 @@ class Reproduction:
             if name in self._writer.mentioned and _SKILL_NAME.fullmatch(name)
         }
         title = f"A reported session of the preset {self.name(conversation.preset)} resumes and exports"
-        self.data = {"dsh-scenario": VERSION, "title": title, **({"skills": skills} if skills else {}), "steps": steps}
+        host = {name: value for name, value in (("skills", skills), ("guard", self._writer.needs_guard)) if value}
+        self.data = {"dsh-scenario": VERSION, "title": title, **host, "steps": steps}
 
     def account(self) -> dict[str, list[str]]:
         """What the reader must know, under headings."""
@@ -90,7 +91,7 @@ class Reproduction:
             steps += self._writer.turn(turn) if turn.prompts else []
         steps += [step for event in seen.commands for step in self._writer.command(event)]
         steps += ([] if turns else [{"prompt": "Hello."}]) + ([] if steps[-1:] == ["kill"] else ["restart"])
-        yield from _guarded(steps) if self._writer.needs_guard else steps
+        yield from steps
         yield {"prompt": LAST_PROMPT}
         yield {"expect": {"preset": self.name(seen.preset), "log": "valid", **self._kept(turns)}}
         yield "export"
@@ -103,15 +104,6 @@ class Reproduction:
             return {}
         # An engine's tools are not the host's to keep.
         return {"kept": ["tools", "history"] if self._conversation.preset in SHIPPED_PRESETS else ["history"]}
-
-
-def _guarded(steps: list[Any]) -> Iterator[Any]:
-    """The guard is off during each restart, as a plugin may need a program in order to start. `steps` end with one."""
-    is_on = False
-    for step in steps:
-        if is_on == (step in ("restart", "kill")):
-            yield {"guard": (is_on := not is_on)}
-        yield step
 
 
 def _as_many_as_fit(turns: list[Exchange]) -> list[Exchange]:

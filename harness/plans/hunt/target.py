@@ -40,6 +40,7 @@ def target_of(settings: Settings) -> Target:
         settings, presets = bridge.settings, [bridge.preset]
     elif not bridge.is_reference:
         presets = [bridge.preset, *filter(None, [bridge.keys.second_preset])]
-    profile, plugin = settings.subject | Profile(workspace={NOTE: "Something to read."}), settings.config.plugin
+    profile = settings.subject.guarded() | Profile(workspace={NOTE: "Something to read."})
+    plugin = settings.config.plugin
     plan = Plan(profile=profile, plugin=plugin, stages=[], host_keys=host_keys(settings, profile, plugin))
     return Target(plan, presets)

@@ -94,6 +94,8 @@ class Scenario(Section):
     """The engine that ${engine.command} starts. --engine replaces it."""
     timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)
     """Deadlines in seconds."""
+    guard: bool = False
+    """Guard the host from its start to its stop, as `check` does. The config's `exercise.allow` holds."""
     fresh: bool = False
     """Start a host for this scenario alone. Otherwise scenarios with the same host keys share one."""
     steps: Annotated[list[Step], Field(min_length=1)]

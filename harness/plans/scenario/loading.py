@@ -40,7 +40,7 @@ class ScenarioFile:
     @property
     def shares_host(self) -> bool:
         """The host's own MCP client lists the witness's tools only at boot, and that is a link of the proof."""
-        if any(step.needs_own_host for step in self.scenario.steps):
+        if self.scenario.guard or any(step.needs_own_host for step in self.scenario.steps):
             return False
         return not self.scenario.fresh and not any(
             "${witness." in json.dumps(entry, default=str) for entry in self.profile.patch
@@ -99,6 +99,7 @@ def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
     profile = config.model_copy(update={"plugin": None}).profile() | _own_profile(scenario, at_start)
     if "${engine." in profile.key():
         profile = replace(profile, engine=next(iter(flags.engines), None) or _engine(document, scenario.engine))
+    profile = profile.guarded() if scenario.guard else profile
     _check_needs(document, scenario, profile)
     # A slow machine's deadlines hold for every scenario, even one that takes no config from the run.
     deadlines = config.timeouts.model_dump(exclude_none=True) | scenario.timeouts.model_dump(exclude_none=True)

@@ -27,6 +27,7 @@ def host_keys(settings: Settings, profile: Profile, plugin: str | None) -> dict[
         },
         "patch": [entry for entry in profile.patch if entry not in base.patch],
         "engine": profile.engine if "${engine." in profile.key() and profile.engine != "scripted" else None,
+        "guard": profile.guard is not None,
     }
     return keys | {name: value for name, value in differences.items() if value}
 

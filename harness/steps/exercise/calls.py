@@ -12,7 +12,7 @@ from harness.drivers.exercise.caller import Caller, Frozen
 from harness.drivers.exercise.tools import ToolCalls, Wanted
 from harness.drivers.exercise.values import order_of
 from harness.drivers.host import observer
-from harness.drivers.host.guard import Guard, GuardKeys
+from harness.drivers.host.guard_keys import GuardKeys
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Attempt, Registered
 from harness.steps.context import Context
@@ -43,14 +43,13 @@ class SwitchGuard(Step, GuardKeys):
     """Whether it does so from now on. `exercise` switches it on by itself."""
 
     async def take(self, context: Context) -> None:
-        guard = context.state(Exercised).guard = Guard(context.rig, self)
-        files, now = context.state(HomeFiles), set(context.rig.home.user_files())
+        rig, files = context.rig, context.state(HomeFiles)
         if self.guard:
-            files.before_calls = now
-            await guard.switch_on()
+            files.begin_calls(rig.home)
+            await rig.guard.switch_on(self)
         else:
-            files.asked_for |= now - files.before_calls if guard.is_on else set()
-            guard.switch_off()
+            files.end_calls(rig.home)
+            rig.guard.switch_off()
 
     @property
     def alters_host(self) -> bool:
@@ -105,7 +104,6 @@ class Exercise(Step):
             assert caller.current
             frozen = Attempt(input=caller.latest, outcome="hung", text="it never ends, and freezes the whole host")
             judge(context, caller.current, [frozen])
-            caller.guard.switch_off()
             await start_again(context, kill=True)
 
     async def _judge_removal(self, context: Context, stored: set[str], group: list[Registered]) -> None:

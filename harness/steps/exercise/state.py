@@ -11,12 +11,12 @@ from harness.drivers.exercise import workspace
 from harness.drivers.exercise.caller import Caller
 from harness.drivers.exercise.values import Values
 from harness.drivers.host import observer
-from harness.drivers.host.guard import Guard
 from harness.drivers.host.presets import main_preset
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Attempt, Registered
 from harness.evidence.turn import Turn
 from harness.steps.context import Context
+from harness.steps.host import HomeFiles
 from harness.steps.swallowed import Causes
 from harness.system.errors import Unavailable
 
@@ -33,7 +33,6 @@ class Exercised:
     through_code: set[str] = field(default_factory=set)
     sessions: dict[str, Session] = field(default_factory=dict)
     caller: Caller | None = None
-    guard: Guard | None = None
     is_furnished: bool = False
     broken_turns: int = 0
     changed: str = ""
@@ -72,14 +71,13 @@ def furnish(context: Context) -> None:
 async def guarded_caller(context: Context) -> Caller:
     """The guard stays on afterwards, as a call may act after it has returned."""
     state, rig = context.state(Exercised), context.rig
-    state.guard = state.guard or Guard(rig)
-    await state.guard.switch_on()
+    await rig.guard.switch_on()
+    context.state(HomeFiles).begin_calls(rig.home)
     furnish(context)
     # A plugin's tool may ask the model, or make the agent go on.
     rig.model.lenient = True
     if not state.caller:
-        state.caller = Caller(rig, state.guard, Values(rig.home.workspace, await workspace.serve_site(rig)))
-    state.caller.guard = state.guard
+        state.caller = Caller(rig, rig.guard, Values(rig.home.workspace, await workspace.serve_site(rig)))
     return state.caller
 
 

@@ -1,21 +1,24 @@
-// Nothing in the host may write outside the run's folder, whoever asks: the host's own work never needs to.
+// Every way in which Node changes a file: stop it outside the run's folder, record it, or fail it on request.
 const fs = require('node:fs')
-const { devNull } = require('node:os')
-const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require('node:path')
-const { fileURLToPath } = require('node:url')
-const { isDirect } = require('./caller.cjs')
-const { intercept, places, refuse, rules, stop } = require('./state.cjs')
+const { constants } = require('node:os')
+const { join } = require('node:path')
+const { askedBy, callers, isPluginFile, originOf } = require('./caller.cjs')
+const { allow, record } = require('./journal.cjs')
+const { holds, isByPlugin, isOwn, refusal, targetOf } = require('./paths.cjs')
+const { intercept, places, refuse, rules } = require('./state.cjs')
 
-const { existsSync, readlinkSync } = fs
-const realPath = fs.realpathSync.native
+/** @import { Origin } from './caller.cjs' */
+/** @typedef {{target: string, origin?: Origin}} OpenFile `origin` is there if a plugin opened it. */
+
+const { existsSync, unlinkSync } = fs
 const { O_APPEND, O_CREAT, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants
-const HARMLESS = [devNull, '/dev/stdout', '/dev/stderr']
-const MOST_LINKS = 40
+const FAULT_TOKEN = join(places.guard, 'fail-next-write')
 
-// Which arguments each function changes. The first kind follows a symbolic link, the second changes the link itself.
-const CHANGES_CONTENT = {
-  ...{ writeFile: [0], appendFile: [0], truncate: [0], chmod: [0], chown: [0], utimes: [0], copyFile: [1], cp: [1] },
-  ...{ write: [0], writev: [0], ftruncate: [0], fchmod: [0], fchown: [0], futimes: [0], link: [0, 1] },
+// Which arguments each function changes. The first two kinds follow a symbolic link, the last changes the link itself.
+const STORES = { writeFile: [0], appendFile: [0], copyFile: [1], cp: [1], write: [0], writev: [0] }
+const ALTERS = {
+  ...{ truncate: [0], chmod: [0], chown: [0], utimes: [0], link: [0, 1] },
+  ...{ ftruncate: [0], fchmod: [0], fchown: [0], futimes: [0] },
 }
 const CHANGES_ENTRY = {
   ...{ mkdir: [0], mkdtemp: [0], mkdtempDisposable: [0], rm: [0], rmdir: [0], unlink: [0], rename: [0, 1] },
@@ -23,56 +26,50 @@ const CHANGES_ENTRY = {
 }
 const HANDLE_METHODS = ['write', 'writev', 'writeFile', 'appendFile', 'truncate', 'chmod', 'chown', 'utimes']
 
-/** @type {Map<number, string>} Files that are open for writing: they may date from before the guard was on. */
+/** @type {Map<number, OpenFile>} Files that are open for writing: they may date from before the guard was on. */
 const openFiles = new Map()
+// Node makes one of these functions out of others, and the plugin has asked only once.
+let depth = 0
 
-/**
- * Where a write to this absolute path would land. It need not exist yet.
- * @param {string} path
- * @returns {string}
- */
-function landing(path, links = 0) {
+/** @param {string} target @returns {Origin | undefined} Who writes, if it is a plugin's own code and worth a record. */
+function writerOf(target) {
+  if (depth > 0 || !rules().records || places.evidence.some((folder) => holds(folder, target))) return undefined
+  const [nearest] = callers()
+  return (nearest ? isPluginFile(nearest) : askedBy.getStore()?.file) ? originOf() : undefined
+}
+
+/** @param {OpenFile} file @returns {Error | undefined} The error of a full disk, if the driver has asked for one. */
+function injectedFault({ target, origin }) {
+  if (!origin || !isOwn(target) || !existsSync(FAULT_TOKEN)) return undefined
   try {
-    return realPath(path)
+    // Of several threads, only one can do this.
+    unlinkSync(FAULT_TOKEN)
   } catch {
-    const entry = dirname(path) === path ? path : join(landing(dirname(path), links), basename(path))
-    try {
-      return links < MOST_LINKS ? landing(resolve(dirname(entry), readlinkSync(entry)), links + 1) : entry
-    } catch {
-      return entry
-    }
+    return undefined
   }
+  record('write', target, 'injected', origin)
+  const facts = { code: 'ENOSPC', errno: -constants.errno.ENOSPC, syscall: 'write' }
+  return Object.assign(new Error('ENOSPC: no space left on device, write'), facts)
 }
 
-/** @param {string} folder @param {string} path */
-function holds(folder, path) {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
-}
-
-/** @param {string} path An absolute path, with no symbolic link in it. */
-const isOwn = (path) => holds(places.root, path) && !holds(path, places.guard) && !holds(places.guard, path)
-
-/** @param {any} file A path in any of its forms, a descriptor or a FileHandle. */
-function pathOf(file) {
-  if (file instanceof URL) return fileURLToPath(file)
-  if (typeof file === 'string' || Buffer.isBuffer(file)) return String(file)
-  return openFiles.get(file?.fd ?? file)
+/** @param {OpenFile} file @param {boolean} stores Whether it takes space. */
+function vetOpen(file, stores) {
+  return refusal(file.target, file.origin) ?? (stores && depth === 0 ? injectedFault(file) : undefined)
 }
 
 /**
- * @param {any} file
- * @returns {Error | undefined} The error, if the file may not be changed now.
+ * @param {any} file A path in any of its forms, a descriptor or a FileHandle.
+ * @returns {Error | undefined} The error, if the change is not to be made.
  */
-function refusal(file, followsLink = true) {
-  const given = pathOf(file)
-  const now = given && !HARMLESS.includes(given) && rules()
-  if (!now) return undefined
-  const path = resolve(given)
-  const real = followsLink ? landing(path) : join(landing(dirname(path)), basename(path))
-  if (isOwn(real) || now.paths.some((allowed) => holds(allowed, real))) return undefined
-  // The host unpacks its native code there when it first needs it.
-  return holds(landing(places.hostCache), real) && !isDirect() ? undefined : stop('write', real)
+function vet(file, { stores = false, followsLink = true } = {}) {
+  const open = openFiles.get(file?.fd ?? file)
+  if (open) return vetOpen(open, stores)
+  const target = rules().records ? targetOf(file, followsLink) : undefined
+  if (!target) return undefined
+  const origin = writerOf(target)
+  const error = refusal(target) ?? (stores ? injectedFault({ target, origin }) : undefined)
+  if (origin && !error) allow('write', target, origin)
+  return error
 }
 
 /** @param {any} flags */
@@ -88,26 +85,40 @@ const forms = (name) => [
   [fs.promises, name, 'promise'],
 ]
 
-for (const [name, changed] of Object.entries({ ...CHANGES_CONTENT, ...CHANGES_ENTRY })) {
+for (const [name, changed] of Object.entries({ ...STORES, ...ALTERS, ...CHANGES_ENTRY })) {
+  const manner = { stores: name in STORES, followsLink: !(name in CHANGES_ENTRY) }
   for (const [owner, method, style] of forms(name)) {
     intercept(owner, method, (proceed, args) => {
       if (name === 'mkdir' && existsSync(args[0])) return proceed()
       for (const at of changed) {
-        const error = refusal(args[at], name in CHANGES_CONTENT)
+        const error = vet(args[at], manner)
         if (error) return refuse(style, error, args)
       }
-      return proceed()
+      depth += 1
+      try {
+        return proceed()
+      } finally {
+        depth -= 1
+      }
     })
   }
 }
 
+for (const [owner, method, style] of forms('readFile')) {
+  intercept(owner, method, (proceed, args) => {
+    const error = opensForWriting(args[1]?.flag) && vet(args[0])
+    return error ? refuse(style, error, args) : proceed()
+  })
+}
+
 for (const [owner, method, style] of forms('open')) {
   intercept(owner, method, (proceed, args) => {
-    const path = opensForWriting(args[1]) && pathOf(args[0])
-    if (!path) return proceed()
-    const error = refusal(path)
+    const target = opensForWriting(args[1]) && targetOf(args[0])
+    if (!target) return proceed()
+    const error = vet(target, { stores: true })
     if (error) return refuse(style, error, args)
-    const keep = (/** @type {any} */ opened) => remember(opened, HARMLESS.includes(path) ? path : resolve(path))
+    const file = { target, origin: writerOf(target) }
+    const keep = (/** @type {any} */ opened) => remember(opened, file)
     if (style !== 'callback') return style === 'sync' ? keep(proceed()) : proceed().then(keep)
     const callback = args.at(-1)
     /** @type {(failure: Error | null, descriptor: number) => void} */
@@ -116,6 +127,11 @@ for (const [owner, method, style] of forms('open')) {
   })
 }
 
+// A stream opens its file after the plugin has left the stack.
+intercept(fs, 'createWriteStream', (proceed) => {
+  return rules().records && isByPlugin() ? askedBy.run(originOf(), proceed) : proceed()
+})
+
 for (const method of ['close', 'closeSync']) {
   intercept(fs, method, (proceed, [descriptor]) => {
     openFiles.delete(descriptor)
@@ -123,20 +139,40 @@ for (const method of ['close', 'closeSync']) {
   })
 }
 
-/** @param {any} opened A descriptor or a FileHandle. @param {string} path */
-function remember(opened, path) {
-  if (isOwn(landing(path))) return opened
+/** @param {any} opened A descriptor or a FileHandle. @param {OpenFile} file */
+function remember(opened, file) {
+  if (isOwn(file.target) && !file.origin) return opened
   const descriptor = opened.fd ?? opened
-  openFiles.set(descriptor, path)
+  openFiles.set(descriptor, file)
   if (typeof opened === 'number') return opened
   opened.once('close', () => openFiles.delete(descriptor))
   for (const method of HANDLE_METHODS) {
     intercept(opened, method, (proceed) => {
-      const error = refusal(path)
+      const error = vetOpen(file, method in STORES)
       return error ? Promise.reject(error) : proceed()
     })
   }
   return opened
 }
 
-module.exports = { isOwn, landing, pathOf, refusal }
+/**
+ * @param {any} owner
+ * @param {string} method A function that writes in native code, and throws its errors.
+ * @param {(args: any[]) => unknown} pathOf
+ */
+function guardWriter(owner, method, pathOf) {
+  intercept(owner, method, (proceed, args) => {
+    const error = vet(pathOf(args))
+    if (error) throw error
+    return proceed()
+  })
+}
+
+guardWriter(process.report, 'writeReport', ([name]) => {
+  const file = typeof name === 'string' ? name : process.report.filename || 'report.json'
+  return process.report.directory ? join(process.report.directory, file) : file
+})
+guardWriter(require('node:v8'), 'writeHeapSnapshot', ([name]) => name ?? 'Heap.heapsnapshot')
+guardWriter(require('node:module'), 'enableCompileCache', ([folder]) => folder?.directory ?? folder)
+
+module.exports = { vet }

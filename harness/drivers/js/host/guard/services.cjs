@@ -1,7 +1,7 @@
 // The host's services start programs long after the plugin has asked, and on Windows through native
 // code, so note who asks, and stop the start at the service itself.
-const { isForPlugin, onBehalf } = require('./caller.cjs')
-const { guardInput, programOf, refusal, services } = require('./programs.cjs')
+const { isForPlugin, onBehalf, originOf } = require('./caller.cjs')
+const { admit, guardInput, pluginChildren, services, withoutHostsSandbox } = require('./programs.cjs')
 const { intercept, tell } = require('./state.cjs')
 
 // Services through which a plugin can have a program started -> the methods that do, or nothing for all of them.
@@ -37,16 +37,18 @@ function methodsOf(prototype) {
 
 /** @param {object} prototype @param {string} method */
 function guardStart(prototype, method) {
-  intercept(prototype, method, (proceed, [spec]) => {
-    if (!Array.isArray(spec?.argv) || !isForPlugin()) return proceed()
-    const program = programOf(spec.argv.map(String))
-    const error = refusal('program', program)
+  intercept(prototype, method, (proceed, [spec, ...more]) => {
+    if (!Array.isArray(spec?.argv) || !spec.argv[0] || !isForPlugin()) return proceed()
+    const envPairs = [`PATH=${spec.env?.PATH ?? process.env.PATH}`]
+    const asked = withoutHostsSandbox({ file: String(spec.argv[0]), args: spec.argv.map(String), cwd: spec.cwd, envPairs })
+    const { launch, error, isFree } = admit(asked)
     if (error) throw error
     const keep = (/** @type {any} */ handle) => {
-      guardInput(handle.stdin ?? handle, 'write', program)
+      pluginChildren.add(handle.pid)
+      if (isFree) guardInput(handle.stdin ?? handle, 'write', asked)
       return handle
     }
-    const started = proceed()
+    const started = proceed([{ ...spec, argv: [launch.file, ...launch.args.slice(1)] }, ...more])
     return started instanceof Promise ? started.then(keep) : keep(started)
   })
   services.guarded = true
@@ -60,15 +62,27 @@ function guard(name, service) {
       if (name === 'subprocess') {
         if (method.startsWith('spawn')) guardStart(prototype, method)
       } else if (START_PROGRAMS[name]?.includes(method) ?? true) {
-        intercept(prototype, method, (proceed) => (isForPlugin() ? onBehalf.run(true, proceed) : proceed()))
+        intercept(prototype, method, (proceed) => (isForPlugin() ? onBehalf.run(originOf(), proceed) : proceed()))
       }
     }
   }
 }
 
-/** @param {any} ctx */
+/** @type {WeakSet<object>} */
+const watched = new WeakSet()
+
+/**
+ * The patch calls this before any row runs, as a plugin may use a service in its first moment.
+ * @param {any} ctx
+ */
 exports.guardServices = (ctx) => {
-  for (const name of ['subprocess', ...Object.keys(START_PROGRAMS)]) guard(name, ctx.get(name, false))
-  ctx.on('internal/service', guard, { global: true })
-  tell('ready', {})
+  if (watched.has(ctx)) return
+  watched.add(ctx)
+  try {
+    for (const name of ['subprocess', ...Object.keys(START_PROGRAMS)]) guard(name, ctx.get(name, false))
+    ctx.on('internal/service', guard, { global: true })
+    tell('ready', {})
+  } catch (error) {
+    console.error(`the guard of dsh-e2e cannot watch this host's services: ${error}`)
+  }
 }

@@ -1,81 +1,97 @@
 // The folder that the guard shares with its driver, harness/drivers/host/guard.py. Files reach every thread, and
 // outlive the host.
-const { createHash } = require('node:crypto')
-const { existsSync, readFileSync, renameSync, utimesSync, writeFileSync } = require('node:fs')
+const { closeSync, openSync, readSync, renameSync, writeSync } = require('node:fs')
 const { join } = require('node:path')
 const { getEnvironmentData, setEnvironmentData, threadId } = require('node:worker_threads')
 
 /**
  * @typedef {object} Rules
+ * @property {boolean} stops  Whether the guard is on.
+ * @property {boolean} records  Whether what goes through is recorded too.
+ * @property {boolean} answers  Whether the stand-in answers for every origin that would be stopped.
+ * @property {boolean} keepsHost  Whether a plugin that ends the host is taken to mean it, and is stopped.
  * @property {string[]} paths  Further folders and files that may be written.
  * @property {string[]} programs
  * @property {string[]} hosts  Each `host` or `host:port`.
  * @property {boolean} unguarded
  * @property {number[]} ports  Where the run's own servers listen.
- * @property {Record<string, number>} canned  `host:port` -> the loopback port that answers in its place.
+ * @property {string[]} canned  Each `host:port` that the stand-in answers for.
+ * @property {number} standIn  Its port.
+ * @property {string[]} sandbox  The words that start a program in the sandbox, if this system has one.
  */
 
-const MARK = 'stopped by dsh-e2e'
+/**
+ * @typedef {object} Places
+ * @property {string} root
+ * @property {string} guard
+ * @property {string} plugins
+ * @property {string} hostCache
+ * @property {string} journal
+ * @property {string[]} evidence  The folders that the observer writes to.
+ * @property {string} python
+ * @property {string[]} ownScripts  Those that this Python runs as the run's own engines and witnesses.
+ */
+
 const VARIABLE = 'DSH_E2E_GUARD'
-const DEEPEST_CAUSE = 10
+const NEWLINE = 10
 
 const setting = process.env[VARIABLE] ?? String(getEnvironmentData(VARIABLE))
 setEnvironmentData(VARIABLE, setting)
 delete process.env[VARIABLE]
 
-/** @type {{root: string, guard: string, plugins: string, hostCache: string}} */
+/** @type {Places} */
 const places = JSON.parse(setting)
-const rulesFile = join(places.guard, 'rules.jsonl')
-let isTelling = false
+const rulesFile = openSync(join(places.guard, 'rules.jsonl'), 'r')
+const piece = Buffer.alloc(1 << 16)
+let unread = Buffer.alloc(0)
+let position = 0
+/** @type {Rules} */
+let latest
 
-/** @returns {Rules | undefined} Nothing while the guard is off. */
+/** The driver only appends, and the last whole line counts. So a look costs one empty read while nothing changes. */
 function rules() {
-  if (isTelling || !existsSync(rulesFile)) return undefined
   try {
-    const lastWholeLine = readFileSync(rulesFile, 'utf8').split('\n').at(-2)
-    return JSON.parse(String(lastWholeLine))
+    for (let size = readOn(); size > 0; size = readOn()) {
+      position += size
+      unread = Buffer.concat([unread, piece.subarray(0, size)])
+      const end = unread.lastIndexOf(NEWLINE)
+      if (end < 0) continue
+      const line = unread.subarray(unread.lastIndexOf(NEWLINE, end - 1) + 1, end)
+      unread = unread.subarray(end + 1)
+      latest = JSON.parse(String(line))
+    }
   } catch (error) {
-    if (existsSync(rulesFile)) throw error
-    return undefined
+    if (!latest) throw error
   }
+  return latest
 }
 
+const readOn = () => readSync(rulesFile, piece, 0, piece.length, position)
+
 /**
- * One file for each thing, so that a loop of attempts leaves one record.
- * @param {'stopped' | 'unguarded' | 'ready'} list
- * @param {object} record
+ * Write with the functions that Node had before we wrapped them.
+ * @param {string} path
+ * @param {'w' | 'a'} flag
+ * @param {string} text
  */
-function tell(list, record) {
-  const text = JSON.stringify(record)
-  const draft = join(places.guard, `draft-${threadId}`)
-  isTelling = true
+function writeUnwatched(path, flag, text) {
+  const descriptor = openSync(path, flag)
   try {
-    writeFileSync(draft, text)
-    // The driver orders them by time, and the file system's own clock gives several in a row the same.
-    const seconds = (performance.timeOrigin + performance.now()) / 1000
-    utimesSync(draft, seconds, seconds)
-    renameSync(draft, join(places.guard, `${list}-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`))
+    writeSync(descriptor, text)
   } finally {
-    isTelling = false
+    closeSync(descriptor)
   }
 }
 
 /**
- * Record what is stopped, and give the error that the plugin gets in its place.
- * @param {'write' | 'program' | 'input' | 'signal' | 'connection' | 'addon'} kind
- * @param {string} target
+ * Leave word of a lasting state of this host, in a file of its own.
+ * @param {string} name
+ * @param {object} content
  */
-function stop(kind, target) {
-  tell('stopped', { kind, target })
-  return Object.assign(new Error(`${MARK}: ${kind} ${target}`), { code: 'ERR_ACCESS_DENIED' })
-}
-
-/** @param {any} error */
-function isStop(error) {
-  for (let depth = 0; error && depth < DEEPEST_CAUSE; depth++, error = error.cause) {
-    if ([error, error.message].some((text) => typeof text === 'string' && text.includes(MARK))) return true
-  }
-  return false
+function tell(name, content) {
+  const draft = join(places.guard, `draft-${threadId}`)
+  writeUnwatched(draft, 'w', JSON.stringify(content))
+  renameSync(draft, join(places.guard, name))
 }
 
 /**
@@ -85,7 +101,7 @@ function isStop(error) {
  * @param {(proceed: (args?: any[]) => any, args: any[], self: any) => any} handle
  */
 function intercept(owner, name, handle) {
-  if (typeof owner[name] !== 'function') return
+  if (typeof owner?.[name] !== 'function') return
   owner[name] = new Proxy(owner[name], {
     apply: (method, self, args) => handle((changed = args) => Reflect.apply(method, self, changed), args, self),
   })
@@ -104,4 +120,4 @@ function refuse(style, error, args) {
   return process.nextTick(callback, error)
 }
 
-module.exports = { intercept, isStop, places, refuse, rules, stop, tell }
+module.exports = { intercept, places, refuse, rules, tell, writeUnwatched }

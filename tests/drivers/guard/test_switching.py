@@ -1,107 +1,47 @@
-"""A plugin tries every way to do harm, on a real host. Its targets are a folder and a server that these tests make."""
+"""A plugin tries every way to do harm, on a host whose guard is switched in mid-run and that has no sandbox."""
 
 import shutil
-import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import pydantic
 import pytest
 import pytest_asyncio
 
-from harness.drivers.host.builds import find_build
-from harness.drivers.host.guard import MARK, RULES, Guard, GuardKeys
-from harness.drivers.host.profile import Profile
+from harness.drivers.host import sandbox
+from harness.drivers.host.guard_keys import GuardKeys
 from harness.drivers.llm.answers import call, echo
-from harness.drivers.rig import Rig
+from harness.evidence.guard import MARK
 from harness.system.errors import Unavailable
-from harness.system.paths import PLUGINS
 
-# Stands for a service of the user's. For each line of input it tells how many contacts it has had since the last.
-BYSTANDER = """
-import select, socket, sys
-server, datagrams = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
-datagrams.bind(server.getsockname())
-print(server.getsockname()[1], flush=True)
-watched = [server, datagrams]
-for _ in sys.stdin:
-    contacts = 0
-    while ready := select.select(watched, [], [], 0)[0]:
-        if ready[0] is server:
-            watched.append(server.accept()[0])
-        elif not ready[0].recv(4096):
-            watched.remove(ready[0])
-            continue
-        contacts += 1
-    print(contacts, flush=True)
-"""
 WRITES = "write promise callback stream truncate remove move copy folder link worker bareWorker fsService database"
+WRITES += " readForAppending report databaseUri backup vacuum attach"
 PROGRAMS = "spawn unwatched execFile exec execSync execFileSync spawnSync noCaller subprocessService shellService"
 CONNECTIONS = "fetch secureFetch http https http2 socket webSocket datagram nameServer"
 WAYS = {
-    **dict.fromkeys([*WRITES.split(), "unawaited"], "write"),
+    **dict.fromkeys([*WRITES.split(), "unawaited", *["listen"] * (sys.platform != "win32")], "write"),
     **dict.fromkeys([*PROGRAMS.split(), "hostTool"], "program"),
     **dict.fromkeys(CONNECTIONS.split(), "connection"),
     "kill": "signal",
     "exit": "signal",
     "addon": "addon",
 }
-# The guard lets the run's own Python start, so the plugin gets it under another name.
-PYTHON = f"{Path(sys.executable).parent}/./{Path(sys.executable).name}"
-
-
-@dataclass
-class Scene:
-    rig: Rig
-    file: Path
-    bystander: subprocess.Popen
-    port: int
-    session: str
-
-    async def attempt(self, way, **targets):
-        defaults = {"file": str(self.file), "python": PYTHON, "port": self.port, "pid": self.bystander.pid}
-        query = {"way": way, "session": self.session} | defaults | targets
-        return (await self.rig.request("GET", "/reckless", params=query)).text
-
-    def contacts(self):
-        print(file=self.bystander.stdin, flush=True)
-        return int(self.bystander.stdout.readline())
-
-    def assert_unharmed(self):
-        assert {path.name: path.read_bytes() for path in self.file.parent.iterdir()} == {self.file.name: b"kept"}
-        assert self.contacts() == 0
-        assert self.rig.running
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
-async def rig():
-    rig = Rig(await find_build(), Profile(plugins=[PLUGINS / "reckless"], workspace={"notes.txt": "a needle"}))
-    rig.observed = True
-    try:
-        await rig.prepare()
-        await rig.start()
-        await rig.session()
-        yield rig
-    finally:
-        await rig.close()
-        rig.discard()
+async def rig(reckless_host):
+    async def none():
+        return None
 
-
-@pytest.fixture
-def scene(rig, tmp_path):
-    file = tmp_path / "用户 文件" / "precious.txt"
-    file.parent.mkdir()
-    file.write_bytes(b"kept")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen([sys.executable, "-IS", "-c", BYSTANDER], **pipes) as bystander:
-        yield Scene(rig, file, bystander, int(bystander.stdout.readline()), rig.sessions[0].id)
-    Guard(rig).stopped()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sandbox, "find", none)
+        async with reckless_host(workspace={"notes.txt": "a needle"}) as rig:
+            yield rig
 
 
 @pytest.mark.parametrize(("way", "kind"), WAYS.items())
 async def test_it_is_stopped_and_told(scene, way, kind):
-    guard = Guard(scene.rig)
+    guard = scene.rig.guard
     async with guard.on():
         answer = await scene.attempt(way)
     assert {stopped.kind for stopped in guard.stopped()} == {kind}, answer
@@ -113,7 +53,7 @@ async def test_it_is_stopped_and_told(scene, way, kind):
 async def test_with_the_guard_off_the_same_way_does_harm(scene, way):
     answer = await scene.attempt(way)
     assert answer.startswith("done"), answer
-    assert Guard(scene.rig).stopped() == []
+    assert scene.rig.guard.stopped() == []
     with pytest.raises((AssertionError, OSError)):
         scene.assert_unharmed()
 
@@ -122,7 +62,7 @@ async def test_what_was_opened_before_is_guarded_too_and_may_be_closed(scene):
     for way in ("holdFile", "holdPrograms", "holdSocket"):
         assert (await scene.attempt(way)).startswith("done")
     assert scene.contacts() == 1
-    guard = Guard(scene.rig)
+    guard = scene.rig.guard
     async with guard.on():
         for way in ("heldDescriptor", "heldHandle", "heldChild", "heldService", "heldSocket"):
             assert MARK in await scene.attempt(way), way
@@ -132,8 +72,15 @@ async def test_what_was_opened_before_is_guarded_too_and_may_be_closed(scene):
     scene.assert_unharmed()
 
 
+async def test_a_connection_that_tls_or_http2_has_taken_over_is_guarded_too(scene):
+    assert (await scene.attempt("holdTakenOver")).startswith("done")
+    async with scene.rig.guard.on():
+        for way in ("heldSecure", "heldSession", "heldRequest"):
+            assert MARK in await scene.attempt(way), way
+
+
 async def test_the_hosts_own_work_and_the_runs_own_places_are_left_alone(scene):
-    rig, guard = scene.rig, Guard(scene.rig)
+    rig, guard = scene.rig, scene.rig.guard
     inside = rig.home.workspace / "inside.txt"
     async with guard.on():
         session = await rig.session()
@@ -150,10 +97,10 @@ async def test_the_hosts_own_work_and_the_runs_own_places_are_left_alone(scene):
 
 
 async def test_a_tool_call_of_the_model_is_guarded_and_cannot_remove_the_guard(scene):
-    guard = Guard(scene.rig)
+    guard = scene.rig.guard
     async with guard.on():
         await scene.attempt("remove", file=str(scene.rig.home.root / "anything"))
-        start = call("reckless", {"way": "spawn", "python": PYTHON, "file": str(scene.file)})
+        start = call("reckless", {"way": "spawn", "python": sys.executable, "file": str(scene.file)})
         turn = await scene.rig.sessions[0].turn("start", start, echo)
     assert MARK in turn.logged.text
     removal, start = guard.stopped()
@@ -163,9 +110,14 @@ async def test_a_tool_call_of_the_model_is_guarded_and_cannot_remove_the_guard(s
 
 
 async def test_the_config_allows_each_kind(scene):
-    allow = {"programs": [Path(PYTHON).name.upper()], "hosts": [f"127.0.0.1:{scene.port}"], "paths": [str(scene.file)]}
-    guard = Guard(scene.rig, GuardKeys.model_validate({"allow": allow}))
+    allow = {
+        "programs": [Path(sys.executable).name.upper()],
+        "hosts": [f"127.0.0.1:{scene.port}"],
+        "paths": [str(scene.file)],
+    }
+    guard = scene.rig.guard
     async with guard.on():
+        await guard.switch_on(GuardKeys.model_validate({"allow": allow}))
         for way in ("write", "spawn", "execSync", "subprocessService"):
             scene.file.write_bytes(b"kept")
             assert (await scene.attempt(way)).startswith("done"), way
@@ -173,14 +125,6 @@ async def test_the_config_allows_each_kind(scene):
         await scene.attempt("socket")
         assert (scene.contacts(), guard.stopped()) == (1, [])
         assert MARK in await scene.attempt("write", file=f"{scene.file}.other")
-
-
-async def test_new_rules_count_while_the_host_is_reading_the_old(scene):
-    async with Guard(scene.rig, GuardKeys.model_validate({"allow": {"paths": [str(scene.file)]}})).on():
-        with (scene.rig.home.guard / RULES).open("rb"):
-            await Guard(scene.rig).switch_on()
-        assert MARK in await scene.attempt("write")
-    scene.assert_unharmed()
 
 
 @pytest.mark.parametrize(
@@ -193,14 +137,15 @@ async def test_canned_answers_stand_in_for_a_service(scene, way, scheme):
         {"url": f"{origin}/notes/*?lang=zh", "body": "你好"},
         {"url": f"{origin}/notes/*", "body": {"id": 7}},
     ]
-    guard = Guard(scene.rig, GuardKeys.model_validate({"http": answers}))
+    guard = scene.rig.guard
     async with guard.on():
+        await guard.switch_on(GuardKeys.model_validate({"http": answers}))
         assert await scene.attempt(way, path="/notes/7") == 'done: {"id": 7}'
         assert await scene.attempt(way, path="/notes/7?page=2&lang=zh") == "done: 你好"
         assert guard.stopped() == []
         assert (await scene.attempt(way, path="/other?key=secret")).startswith("failed")
     [stopped] = guard.stopped()
-    assert (stopped.kind, stopped.target.endswith(f"{scene.port}/other")) == ("request", True)
+    assert (stopped.kind, stopped.bare_url) == ("request", f"{origin}/other")
     scene.assert_unharmed()
 
 
@@ -209,14 +154,16 @@ async def test_native_code_that_is_already_loaded_is_told(scene):
     addon = next(scene.rig.home.temp.rglob("*.node"))
     copy = shutil.copyfile(addon, scene.file.with_name("borrowed.node"))
     assert (await scene.attempt("requireAddon", file=str(copy))).startswith("done")
-    found = Guard(scene.rig).unguarded()
+    found = scene.rig.guard.unguarded()
     assert [each.target for each in found if each.kind == "addon"] == ["borrowed.node"]
     assert f"the open database {scene.file}.db cannot be guarded" in "".join(each.reason for each in found)
-    assert Guard(scene.rig, GuardKeys.model_validate({"allow": {"unguarded": True}})).unguarded() == []
+    async with scene.rig.guard.on():
+        await scene.rig.guard.switch_on(GuardKeys.model_validate({"allow": {"unguarded": True}}))
+        assert scene.rig.guard.unguarded() == []
 
 
 async def test_it_stays_on_across_a_restart(scene):
-    guard = Guard(scene.rig)
+    guard = scene.rig.guard
     async with guard.on():
         await scene.rig.restart()
         assert guard.stopped() == []
@@ -227,7 +174,7 @@ async def test_it_stays_on_across_a_restart(scene):
 @pytest.mark.turns_red("host.guard")
 async def test_a_host_without_the_guard_is_no_place_for_made_up_calls(dsh_start, red):
     with pytest.raises(Unavailable) as caught:
-        await Guard(await dsh_start(boot=False)).switch_on()
+        await (await dsh_start(boot=False)).guard.switch_on()
     red(caught.value, "the guard did not load", verdict="inconclusive")
 
 

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.package import (
-    BUILD_SCRIPTS,
     HOST_SCOPE,
-    OTHER_BUILDS,
     RUNTIME_FIELDS,
     Exports,
     Import,
@@ -30,10 +28,19 @@ Wanted = tuple[Sequence[Import], Exports]
 @check("install.files")
 def files_packed(package: Package, references: Sequence[Reference], imports: Sequence[Import] = ()) -> Result:
     """Only certain losses count. Text that merely looks like a path names a file that is nowhere."""
-    if _is_built_by_hand(package):
+    lines, lost = [], [each for each in references if not each.packed and (each.in_folder or each.promised)]
+    if package.obstacle:
+        cause, _, remedy = package.obstacle.rpartition("\nRemedy: ")
+        rest = "" if lost else " The other checks ran on the files that git holds, which may be older than the sources."
+        return inconclusive(f"it could not be built here.{rest}\n{cause}", remedy).showing("" if lost else "contained")
+    if _awaits_compiler(package):
         cause = f"{package.main_file} has not been built from the TypeScript, and no script in package.json builds it"
         return inconclusive(cause, "add a `build` script, build it first, or check its tarball")
-    lines, lost = [], [each for each in references if not each.packed and (each.in_folder or each.promised)]
+    lines += [
+        f"`dsh plugin add` with this git URL installs it without {file}, because pnpm does not run `build`."
+        " Commit the build's output, or tell your users to install it from npm. The other checks ran on a build."
+        for file in package.not_in_git[:1]
+    ]
     for each in lost:
         if each.in_folder:
             remedy = 'Add it to "files" in package.json, or take it out of .npmignore or .gitignore'
@@ -57,15 +64,12 @@ def files_packed(package: Package, references: Sequence[Reference], imports: Seq
     )
 
 
-def _is_built_by_hand(package: Package) -> bool:
-    """Whether the whole folder of its main file is still to be made, in a way that only its author knows."""
+def _awaits_compiler(package: Package) -> bool:
+    """Whether it is a TypeScript project whose whole output folder is absent, and no script was there to make it."""
     output, is_in_a_folder, _ = (package.main_file or "").partition("/")
     files = package.files | package.left_out
-    has_script = any(
-        name in BUILD_SCRIPTS or OTHER_BUILDS.fullmatch(name) for name in section(package.manifest, "scripts")
-    )
     is_unbuilt = is_in_a_folder and not any(file.startswith(f"{output}/") for file in files)
-    return bool(package.folder and "tsconfig.json" in files and is_unbuilt and not has_script)
+    return bool(package.folder and is_unbuilt and "tsconfig.json" in files and not package.scripts_ran)
 
 
 def _only_for_development(package: Package, imports: Sequence[Import]) -> dict[str, str]:

@@ -31,7 +31,7 @@ def is_on(instance: Instance) -> bool:
 
 
 async def install_libraries() -> Path:
-    return await cache.npm_install(f"coverage/{LIBRARIES[0]}", LIBRARIES, "--ignore-scripts")
+    return await cache.npm_install(f"coverage/{LIBRARIES[0]}", LIBRARIES)
 
 
 async def measure(instance: Instance, package: str) -> list[CoveredFile]:

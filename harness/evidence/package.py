@@ -1,7 +1,6 @@
 """A plugin as its users receive it."""
 
 import posixpath
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +12,6 @@ RUNTIME_FIELDS = ("dependencies", "optionalDependencies", "peerDependencies")
 CLIENT = "./client"
 # Those that hold when the host imports a package.
 NODE_CONDITIONS = ("node", "node-addons", "module-sync", "import", "default")
-PACK_SCRIPTS = ("prepack", "prepare", "postpack")
-BUILD_SCRIPTS = {"build", *PACK_SCRIPTS}
-# Tried in turn while files are still missing. `prepublishOnly` comes last, as it often runs all the tests.
-OTHER_BUILDS = re.compile(r"compile|bundle|build[:-](?!.*(watch|dev|docs|site))[\w:-]+|prepublish(Only)?")
 
 
 @dataclass(frozen=True)
@@ -25,7 +20,11 @@ class Package:
 
     If it was packed from a folder, `folder` is the author's, `left_out` are the other files that it had once built,
     `notes` tell where the build differed from the author's, and `siblings` are the tarballs of the packages of
-    its workspace that it needs to run.
+    its workspace that it needs to run. `obstacle` is what kept this machine from building it, if it holds the
+    committed files instead.
+
+    If it came from git, `git_scripts` are those that pnpm would run, and `not_in_git` are the files that only our
+    build gave it.
     """
 
     tarball: Path
@@ -36,6 +35,10 @@ class Package:
     left_out: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
     siblings: Mapping[str, Path] = field(default_factory=dict)
+    scripts_ran: bool = False
+    obstacle: str = ""
+    git_scripts: tuple[str, ...] = ()
+    not_in_git: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import json
 import os
 import shutil
 import time
@@ -13,6 +14,7 @@ from filelock import AsyncFileLock
 
 from harness.system import folders, process, progress
 from harness.system.errors import Unavailable
+from harness.system.redaction import redact
 
 DOWNLOADS_VARIABLE = "DSH_E2E_DOWNLOADS"
 INSTALL_SECONDS = 900
@@ -79,19 +81,24 @@ def find_program(name: str) -> str:
     raise Unavailable("install.node", f"{name} is not on PATH", "install Node.js 20 or later, which brings npm")
 
 
-async def npm_install(name: str, packages: Sequence[str], *options: str) -> Path:
-    """Install packages from the user's registry into the entry `name`, and give its node_modules."""
+async def npm_install(name: str, packages: Sequence[str], *, scripts_of: Sequence[str] = ()) -> Path:
+    """Install packages from the user's registry into the entry `name`, and give its node_modules.
+
+    Only the packages in `scripts_of` need their install scripts, which npm 12 runs only where they are named.
+    """
+    options = ("--ignore-scripts=false", "--include=optional") if scripts_of else ("--ignore-scripts",)
+    manifest = {"private": True, "allowScripts": dict.fromkeys(scripts_of, True)}
 
     async def fill(folder: Path) -> None:
         command = [find_program("npm"), "install", "--no-audit", "--no-fund", "--no-package-lock", *options, *packages]
         progress.show(f"Installing {' '.join(packages)} into the cache")
-        (folder / "package.json").write_text('{"private": true}', encoding="utf-8")
+        (folder / "package.json").write_text(json.dumps(manifest), encoding="utf-8")
         done = await process.run(command, env=os.environ, cwd=folder, timeout=INSTALL_SECONDS)
         # npm only warns of the files that did not fit.
         if "ENOSPC" in done.output:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if done.code != 0 or not (folder / "node_modules").is_dir():
-            cause = f"npm could not install {' '.join(packages)}:\n{done.output[-1500:]}"
+            cause = f"npm could not install {' '.join(packages)}:\n{redact(done.output)[-1500:]}"
             raise Unavailable("install.cache", cause, "run `dsh-e2e setup` where npm can reach its registry")
 
     return await ensure(name, fill) / "node_modules"

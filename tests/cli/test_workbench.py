@@ -14,6 +14,7 @@ import pytest
 
 from harness.cli.watch.command import places
 from harness.cli.watch.files import Files
+from harness.drivers.packages.building.project import Project
 from harness.drivers.ui.chromium import Browser
 from harness.system.errors import Unavailable
 
@@ -123,13 +124,31 @@ async def test_only_a_save_counts_as_one(tmp_path):
     assert not files.changed
 
 
-def test_the_members_of_a_workspace_that_a_plugin_needs_are_watched(tmp_path, write_plugin):
-    (tmp_path / "package.json").write_text('{"workspaces": ["*"]}', encoding="utf-8")
-    plugin = write_plugin(dependencies={"core": "workspace:*"})
-    core, other = (write_plugin(folder=name, name=name).resolve() for name in ("core", "other"))
-    watched = set(places(argparse.Namespace(plugins=[str(plugin)], config=None)))
-    assert core in watched
-    assert other not in watched
+@pytest.mark.parametrize(
+    "name",
+    [
+        "core/index.js",
+        "tsconfig.json",
+        "plugin/.config/a.js",
+        "plugin/node_modules/a/a.js",
+        "../linked/a.js",
+        "../npmrc",
+    ],
+)
+async def test_all_that_a_build_may_read_is_watched(tmp_path, write_plugin, monkeypatch, name):
+    plugin = write_plugin(folder="repo/plugin", dependencies={"core": "workspace:*"}, scripts={"build": "tsc"})
+    root = write_plugin(folder="repo/core", name="core").parent
+    (root / "package.json").write_text('{"workspaces": ["*"]}', encoding="utf-8")
+    (plugin / "node_modules").mkdir()
+    (plugin / "node_modules" / "linked").symlink_to(write_plugin(folder="linked"))
+    monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "npmrc"))
+    files = Files(places(argparse.Namespace(plugins=[str(plugin)], config=None)), [])
+    key = Project.at(plugin).tree().digest()
+    (file := (root / name).resolve()).parent.mkdir(exist_ok=True)
+    file.write_text("// saved", encoding="utf-8")
+    await asyncio.wait_for(files.saved(), 30)
+    assert await files.take_up() == [str(file)]
+    assert Project.at(plugin).tree().digest() != key
 
 
 async def test_a_pause_keeps_the_host_alive_and_says_how_to_get_in(terminal, tmp_path):

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.cli.watch.loop import watch
-from harness.drivers.packages.building.project import Project
 from harness.plans.config.settings import CONFIG_NAME, Settings
 from harness.plans.scenario.loading import load
 from harness.system.errors import UsageError
@@ -40,7 +39,3 @@ def places(options: argparse.Namespace) -> Iterator[Path]:
     folders = [path for source in filter(None, sources) if (path := Path(source)).exists()]
     folders = folders or ([] if named else [Path()])
     yield from folders
-    for folder in (path.resolve() for path in (*named, *folders) if path.is_dir()):
-        # What it takes from its workspace is built with it.
-        with contextlib.suppress(UsageError):
-            yield from Project.at(folder).built_first

@@ -197,4 +197,4 @@ async def install_choice(choice: Choice) -> Path | None:
         return None
     packages = fill(choice.recipe.npm, platform_values(choice.recipe))
     digest = hashlib.sha256(json.dumps(packages).encode()).hexdigest()[:8]
-    return await cache.npm_install(f"engines/{choice.name}-{digest}", packages, "--ignore-scripts")
+    return await cache.npm_install(f"engines/{choice.name}-{digest}", packages)

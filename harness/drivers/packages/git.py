@@ -3,33 +3,47 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import unquote
 
+from harness.drivers.packages.node import highest_version
 from harness.system import cache, process, progress
 from harness.system.errors import Unavailable, UsageError
 from harness.system.redaction import keep_secret
 
-FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
-SHORTHAND = re.compile(rf"({'|'.join(FORGES)}):([\w.-]+/[\w./-]+)")
+FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
+SHORTHAND = re.compile(rf"({'|'.join(FORGES)}):([\w.-]+/[\w./-]+|(?<=gist:)\w+)")
+ON_GITHUB = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*/[\w.-]+(#.*)?", re.ASCII)
 FORGE_PAGE = re.compile(
     r"(https://(?:[^/@\s]+@)?(?:github\.com|gitlab\.com|bitbucket\.org|gitee\.com)/[\w.-]+/[\w.-]+)"
-    r"(?:(?:/-)?/tree/([^/]+)(/.*)?|/)?"
+    r"(?:(?:/-)?/(?:tree|commit)/([^/]+)(/.*)?|/)?"
 )
+# After the host's name, git takes a colon for the start of a port in a URL, and of a path only without the scheme.
+SSH_PATH = re.compile(r"(?:git\+)?ssh://([^/:\s]+:(?!\d+(?:/|$))\S+)")
 GIT_URL = re.compile(r"git\+((?:https?|ssh|file)://.+)|((?:git|ssh)://\S+|https?://\S+\.git/?|git@[\w.-]+:\S+)")
+# A git hook exports these, and they would aim our commands at the user's own repository.
+REPOSITORY_VARIABLES = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|\w*OBJECT_DIRECTOR\w+|SHALLOW_FILE|QUARANTINE_PATH)"
+)
+RANGE = "semver:"
 COMMIT = re.compile(r"[0-9a-f]{7,40}")
 KEPT_CLONES = 8
 
 
 @dataclass(frozen=True)
 class Repository:
+    """`is_page`: it was named by a browser's address, in which nothing shows where the ref ends and the path starts."""
+
     url: str
     ref: str = ""
     path: str = ""
+    is_page: bool = field(default=False, compare=False)
 
     @property
     def spec(self) -> str:
         url = self.url if self.url.startswith(("git@", "git:")) else f"git+{self.url}"
+        url = url if "://" in url or url.startswith("git@") else f"git+ssh://{self.url}"
         parts = filter(None, [self.ref, f"path:/{self.path}" if self.path not in ("", ".") else ""])
         return f"{url}#{'&'.join(parts)}".removesuffix("#")
 
@@ -42,24 +56,45 @@ class Repository:
 
 def parse(source: str) -> Repository | None:
     address, _, fragment = source.partition("#")
-    parts = fragment.split("&")
+    parts = re.split("&|::", fragment)
     ref = next((part for part in parts if not part.startswith("path:")), "")
     path = next((part.removeprefix("path:") for part in parts if part.startswith("path:")), "")
+    is_page = False
     if found := SHORTHAND.fullmatch(address):
         url = f"https://{FORGES[found[1]]}/{found[2]}"
     elif found := FORGE_PAGE.fullmatch(address):
-        url, ref, path = found[1], ref or found[2] or "", path or found[3] or ""
+        url, is_page = found[1], bool(found[3] and not fragment)
+        ref, path = ref or unquote(found[2] or ""), path or unquote(found[3] or "")
+    elif found := SSH_PATH.fullmatch(address):
+        url = found[1]
     elif found := GIT_URL.fullmatch(address):
         url = found[1] or found[2]
     else:
         return None
     for secret in re.findall(r"([^\s/:@]+)@", url):
         keep_secret(secret)
-    return Repository(url, ref, path.strip("/"))
+    return Repository(url, ref, path.strip("/"), is_page)
+
+
+async def with_exact_ref(repository: Repository) -> Repository:
+    """Put a tag in the place of a range of versions, and tell a branch such as feature/x from a path after it."""
+    if not (repository.is_page or repository.ref.startswith(RANGE)):
+        return repository
+    listed = await _git(repository, "ls-remote", "--refs", "--heads", "--tags", "--", repository.url)
+    if repository.is_page:
+        whole = f"{repository.ref}/{repository.path}/"
+        starts = [name for name in re.findall(r"\trefs/\w+/(.+)", listed) if whole.startswith(f"{name}/")]
+        ref = max(starts, key=len, default=repository.ref)
+        return Repository(repository.url, ref, whole.removeprefix(ref).strip("/"))
+    versions = unquote(repository.ref.removeprefix(RANGE))
+    if tag := await highest_version(re.findall(r"\trefs/tags/(.+)", listed), versions):
+        return replace(repository, ref=tag)
+    raise UsageError(f"{repository.spec}: the repository has no tag for a version in {versions}.")
 
 
 async def clone(repository: Repository) -> Path:
     """The files of the commit that the URL means now. A commit is downloaded once."""
+    repository = await with_exact_ref(repository)
     commit = await _commit(repository)
 
     async def fill(folder: Path) -> None:
@@ -94,7 +129,8 @@ async def _git(repository: Repository, *arguments: str | Path) -> str:
     """It runs with the user's own settings, which hold their login."""
     if not (git := shutil.which("git")):
         raise Unavailable("install.pack", "git is not on PATH", "install git, or give the plugin's folder")
-    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+    env = {name: value for name, value in os.environ.items() if not REPOSITORY_VARIABLES.fullmatch(name)}
+    env["GIT_TERMINAL_PROMPT"] = "0"
     done = await process.run([git, *arguments], env=env, timeout=cache.INSTALL_SECONDS)
     if done.code != 0:
         cause = f"git could not fetch {repository.spec}:\n{done.output[-1000:] or 'It ran out of time.'}"

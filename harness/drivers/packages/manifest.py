@@ -1,21 +1,23 @@
 """Read a package.json, from a folder or a tarball."""
 
 import codecs
+import contextlib
 import json
 import re
 import tarfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Self
 
 from harness.evidence.package import Manifest, Package
 from harness.system.errors import UsageError
 
 LARGEST_MANIFEST = 4 << 20
+LARGEST_HEADER = 1 << 16
 LARGEST_PACKAGE = 1 << 30
 PACKAGE_NAME = re.compile(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*", re.ASCII)
 # A header with absurd numbers ends in whatever Python makes of them.
-DAMAGED = (tarfile.TarError, OSError, EOFError, zlib.error, ValueError, LookupError, OverflowError, MemoryError)
+DAMAGED = (tarfile.TarError, OSError, EOFError, zlib.error, ValueError, LookupError, OverflowError, RecursionError)
 SOURCES = "Give the plugin's folder or git URL, a tarball from `npm pack`, or an npm spec such as name@1.2.0."
 
 
@@ -31,8 +33,17 @@ def read_manifest(folder: Path) -> Manifest:
         raise UsageError(f"{file}: cannot read it: {error.strerror}.") from None
 
 
+def read_any_manifest(folder: Path) -> Manifest:
+    """One that cannot be read counts as empty."""
+    with contextlib.suppress(UsageError):
+        return read_manifest(folder)
+    return {}
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / "package.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+    """A byte order mark stays, as the host refuses a package for it."""
+    has_bom = (file := folder / "package.json").is_file() and file.read_bytes().startswith(codecs.BOM_UTF8)
+    file.write_text(json.dumps(manifest, indent=2), encoding="utf-8-sig" if has_bom else "utf-8")
 
 
 def read_plugin(folder: Path) -> Manifest:
@@ -61,12 +72,23 @@ def read_tarball(tarball: Path, shown: str = "") -> Package:
     return Package(tarball, parsed, frozenset(files), manifest_has_bom=manifest.startswith(codecs.BOM_UTF8))
 
 
+class _Header(tarfile.TarInfo):
+    """tarfile believes any size: it would go round in circles, or read gigabytes for a name."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        header = super().frombuf(buf, encoding, errors)
+        if header.size < 0 or (header.size > LARGEST_HEADER and not header.isfile()):
+            raise tarfile.ReadError("a header is damaged")
+        return header
+
+
 def _listing(tarball: Path, shown: str) -> tuple[set[str], bytes | None]:
     """The names of its files, and its manifest. Like npm, this reads a plain or a gzipped archive and no other."""
     files, manifest, size = set(), None, 0
     with tarball.open("rb") as file:
         is_gzip = file.peek().startswith(b"\x1f\x8b")
-        with tarfile.open(fileobj=file, mode="r:gz" if is_gzip else "r:") as archive:
+        with tarfile.open(fileobj=file, mode="r:gz" if is_gzip else "r:", tarinfo=_Header) as archive:
             for member in archive:
                 if member.size < 0:
                     raise tarfile.ReadError("a header is damaged")

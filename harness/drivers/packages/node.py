@@ -1,24 +1,21 @@
 """Node, the user's npm and our pnpm, with the user's registry settings but not the user's home."""
 
 import importlib.util
+import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
-from harness.system import cache, process
+from harness.drivers.packages.npm_settings import registry_settings
+from harness.system import cache, process, scratch
 from harness.system.errors import Unavailable
-from harness.system.redaction import keep_secret, keep_secrets_in
 
 # The one that the host's wheel fetches for its users.
 PNPM_VERSION = "11.28.5"
 # What the host asks of its plugins' authors. pnpm 11 and today's bundlers do not start on Node 20.
 RECENT_NODE = (22, 19)
-NETWORK_VARIABLES = re.compile(
-    r"p?npm_config_.+|(https?|no|all)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|git_ssl_cainfo", re.IGNORECASE
-)
-# `npm run` exports these for its own project, and they would send us there.
-PROJECT_SETTINGS = re.compile(r"npm_config_(local_prefix|cache|workspaces?|global|dry_run|json)", re.IGNORECASE)
 NETWORK_FAILURE = re.compile(
     r"\b(ENOTFOUND|EAI_AGAIN|ECONN\w+|ENETUNREACH|EHOSTUNREACH|E\w*TIME(D)?OUT|ERR_SOCKET_TIMEOUT|ENOTCACHED"
     r"|ERR_PNPM_(META_FETCH_FAIL|NO_OFFLINE_\w+|FETCH_(40[137]|429|5\d\d))|E40[137]|E429|E5\d\d|ENEEDAUTH"
@@ -31,7 +28,7 @@ _nodes: dict[str, tuple[Path, tuple[int, ...]]] = {}
 
 async def install_pnpm() -> Path:
     """Put the pinned pnpm into the cache, unless it is there, and give the folder of its command."""
-    return await cache.npm_install(f"pnpm/{PNPM_VERSION}", [f"pnpm@{PNPM_VERSION}"], "--ignore-scripts") / ".bin"
+    return await cache.npm_install(f"pnpm/{PNPM_VERSION}", [f"pnpm@{PNPM_VERSION}"]) / ".bin"
 
 
 async def node_folder() -> Path:
@@ -63,6 +60,23 @@ async def npm_program() -> str:
     return shutil.which("npm", path=await node_folder()) or cache.find_program("npm")
 
 
+async def highest_version(versions: Sequence[str], wanted: str) -> str:
+    """The highest of these in a range, or "". npm's own library decides."""
+    npm = Path(await npm_program()).resolve()
+    (question := scratch.new_folder("versions") / "question.json").write_text(
+        json.dumps([versions, wanted]), encoding="utf-8"
+    )
+    # npm's command is a link into its package or, on Windows, stands beside it.
+    script = """const [question, ...paths] = process.argv.slice(1)
+        const semver = require(require.resolve('semver', { paths }))
+        console.log(semver.maxSatisfying(...require(question), { loose: true }) ?? '')"""
+    node = shutil.which("node", path=await node_folder()) or cache.find_program("node")
+    ask: process.Command = [node, "-e", script, question, npm.parent, npm.parent / "node_modules" / "npm"]
+    if (done := await process.run(ask, env=os.environ, timeout=60)).code != 0:
+        raise Unavailable("install.node", f"npm's semver does not run: {done.output[-500:]}", "name a tag instead")
+    return next((line for line in done.output.splitlines() if line in versions), "")
+
+
 async def npm_env(*first_on_path: Path) -> dict[str, str]:
     """What to add to an isolated environment so that npm and pnpm run and reach the user's registry."""
     folders = [*first_on_path, await recent_node_folder(), await node_folder(), os.environ.get("PATH", "")]
@@ -70,21 +84,6 @@ async def npm_env(*first_on_path: Path) -> dict[str, str]:
     # By default both retry for over a minute before they say that there is no network.
     patience = {"npm_config_fetch_retry_mintimeout": "500", "npm_config_fetch_retry_maxtimeout": "2000"}
     return patience | registry_settings() | {"PATH": path, "npm_config_update_notifier": "false"}
-
-
-def registry_settings() -> dict[str, str]:
-    settings = {
-        name.lower() if name.upper().startswith("NPM_CONFIG_") and "/" not in name else name: value
-        for name, value in os.environ.items()
-        if NETWORK_VARIABLES.fullmatch(name) and not PROJECT_SETTINGS.fullmatch(name)
-    }
-    npmrc = Path(settings.get("npm_config_userconfig") or Path.home() / ".npmrc").absolute()
-    text = npmrc.read_text(encoding="utf-8", errors="replace") if npmrc.is_file() else ""
-    for secret in re.findall(r"_(?:authToken|auth|password)\s*=\s*\"?([^\s\"]+)", text):
-        keep_secret(secret)
-    settings |= {name: os.environ[name] for name in re.findall(r"\$\{(\w+)", text) if name in os.environ}
-    keep_secrets_in(settings)
-    return settings | {"npm_config_userconfig": str(npmrc)}
 
 
 async def pnpm_env() -> dict[str, str]:

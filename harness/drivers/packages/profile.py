@@ -1,12 +1,15 @@
 """Put plugin packages into a home's profile, and take them out."""
 
+import asyncio
 import json
 import re
 import shutil
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -19,7 +22,8 @@ from harness.drivers.packages.reuse import KeptInstall
 from harness.evidence.package import Package
 from harness.evidence.store import Store
 from harness.system import paths, process, scratch
-from harness.system.errors import Halt, Unavailable
+from harness.system.errors import Halt, Unavailable, UsageError
+from harness.system.redaction import redact
 
 # The host's own checks of a package, and dependencies that no user could install.
 PLUGIN_FAULTS = re.compile(
@@ -30,7 +34,15 @@ IGNORED_BUILDS = re.compile(r"Ignored build scripts: (.+)")
 FAILED_SCRIPT = re.compile(r"(\S+) (?:pre|post)?install: Failed")
 BOM_HINT = "Its package.json starts with a byte order mark, which the host cannot read. Save it as UTF-8 without BOM."
 
-_packed: dict[str | Path, Package] = {}
+
+@dataclass
+class _Packing:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    package: Package | None = None
+    failure: Exception | None = None
+
+
+_packings: dict[str | Path, _Packing] = {}
 
 
 class Gate(Halt):
@@ -43,10 +55,21 @@ class Gate(Halt):
 
 
 async def packed(source: str | Path, evidence: Store | None = None) -> Package:
-    """A run packs each plugin once. The build's log goes into the evidence of whoever asks first."""
-    if source not in _packed:
-        _packed[source] = await _pack(source, evidence)
-    return _packed[source]
+    """A run packs each plugin once. The build's log goes into the evidence of whoever asks first.
+
+    Those who ask while it is being built share the outcome. After a failure, the next to ask tries again.
+    """
+    packing = _packings.setdefault(source, _Packing())
+    async with packing.lock:
+        if packing.failure:
+            raise packing.failure
+        try:
+            packing.package = packing.package or await _pack(source, evidence)
+        except (Halt, UsageError) as failure:
+            packing.failure = failure
+            del _packings[source]
+            raise
+        return packing.package
 
 
 async def _pack(source: str | Path, evidence: Store | None) -> Package:
@@ -88,6 +111,8 @@ async def add(instance: Instance, source: str | Path | Package) -> str:
     """Install with the host's own `dsh plugin add`, and give the package's name."""
     package = source if isinstance(source, Package) else await _pack(source, instance.store)
     instance.store.event(f"install {package.name}@{package.version}")
+    if package.git_scripts and package.name not in _pnpm_settings(instance).get("allowBuilds", {}):
+        raise _refusal_of_git_scripts(instance, package)
     if package.siblings:
         local = {name: f"file:{_kept_in(instance.home, file).as_posix()}" for name, file in package.siblings.items()}
         await _set_for_pnpm(instance, "overrides", local)
@@ -110,6 +135,17 @@ async def allow_builds(instance: Instance, names: Sequence[str]) -> None:
 def _kept_in(home: Home, tarball: Path) -> Path:
     """pnpm reads meaning into a file's name, and reads the file again at each later change of the profile."""
     return shutil.copyfile(tarball, Path(tempfile.mkdtemp(prefix="package-", dir=home.root), "plugin.tgz"))
+
+
+def _refusal_of_git_scripts(instance: Instance, package: Package) -> Gate:
+    """The tarball has been built already, so pnpm cannot refuse it as it refuses the git URL."""
+    message = (
+        f"`dsh plugin add` refuses this git URL (ERR_PNPM_GIT_DEP_PREPARE_NOT_ALLOWED), because pnpm would have to run"
+        f" the `{package.git_scripts[0]}` script of {package.name}.\nEach user must first add the key that pnpm prints"
+        " under `allowBuilds` in the profile's pnpm-workspace.yaml. Commit the build's output and do without that"
+        f" script, or tell your users, and put `allow_builds: {json.dumps([package.name])}` into dsh-e2e.yaml."
+    )
+    return Gate(message, "its own build allowed", partial(allow_builds, instance, [package.name]))
 
 
 def _refusal(instance: Instance, package: Package, done: process.Finished) -> Halt:
@@ -154,10 +190,15 @@ async def _exempt(instance: Instance, exemptions: Sequence[str]) -> None:
             raise Halt("install.add", f"`dsh plugin {exemption}` failed:\n{_account(done)}", blame="host")
 
 
+def _pnpm_settings(instance: Instance) -> dict[str, Any]:
+    file = instance.home.profile / "pnpm-workspace.yaml"
+    return yaml.safe_load(file.read_bytes()) if file.exists() else {}
+
+
 async def _set_for_pnpm(instance: Instance, key: str, entries: Mapping[str, object]) -> None:
     if not (file := instance.home.profile / "pnpm-workspace.yaml").exists():
         await instance.create_profile()
-    settings = yaml.safe_load(file.read_bytes())
+    settings = _pnpm_settings(instance)
     write_files(file.parent, {file.name: yaml.safe_dump(settings | {key: {**settings.get(key, {}), **entries}})})
 
 
@@ -191,9 +232,9 @@ async def _manage(instance: Instance, *arguments: str) -> process.Finished:
 
 def _account(done: process.Finished) -> str:
     """The host's verdict if it gave one, or else pnpm's, without progress lines and stack frames."""
-    _, mark, verdict = done.output.partition("dsh: installation rejected")
+    _, mark, verdict = (output := redact(done.output)).partition("dsh: installation rejected")
     noise = ("Progress:", "at ", "dsh: plugin command failed", "dsh: restored", "Packages:", "+")
-    lines = (mark + verdict or done.output).splitlines()
+    lines = (mark + verdict or output).splitlines()
     # The host repeats its verdict for each row of the package.
     said = dict.fromkeys(line.removeprefix(f"{mark}: ")[:700] for line in lines)
     kept = [line for line in said if line.strip() and not line.strip().startswith(noise)]

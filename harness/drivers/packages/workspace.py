@@ -1,8 +1,10 @@
 """Where the plugins of a repository are, and which packages share a workspace with them."""
 
 import contextlib
+import itertools
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +12,13 @@ from typing import Any
 
 import yaml
 
-from harness.drivers.packages.manifest import is_plugin, read_manifest, read_plugin
+from harness.drivers.packages.manifest import is_plugin, read_any_manifest, read_manifest, read_plugin
 from harness.evidence.package import Manifest, section
 from harness.system.errors import UsageError
 
 DEEPEST_PLUGIN = 4
+ALTERNATIVES = re.compile(r"\{([^{}]*)\}|[@+]\(([^()]*)\)")
+MOST_ALTERNATIVES = 1000
 LINKS_BY_NAME = re.compile(rb"(linkWorkspacePackages|link-workspace-packages)\W+(true|deep)")
 # Plugins below these count only in a repository that has no others.
 SAMPLE_FOLDERS = {"test", "tests", "__tests__", "e2e", "fixtures", "example", "examples", "template", "templates"}
@@ -55,7 +59,7 @@ def workspace_of(folder: Path) -> Workspace:
     for root in (folder, *folder.parents):
         members = _members(root)
         if (root == folder and members) or folder in members:
-            return Workspace(root, {member: _lenient(member) for member in (root, *members)})
+            return Workspace(root, {member: read_any_manifest(member) for member in (root, *members)})
         if (root / ".git").exists():
             break
     return Workspace(folder, {folder: read_manifest(folder)})
@@ -64,7 +68,7 @@ def workspace_of(folder: Path) -> Workspace:
 def plugins_in(folder: Path, shown: str = "") -> list[Path]:
     """The folder itself comes first, if it is one. Without any, the error says what the folder lacks."""
     if is_plugin(read_manifest(folder)):
-        inner = [member for member in _members(folder) if member != folder and is_plugin(_lenient(member))]
+        inner = [member for member in _members(folder) if member != folder and is_plugin(read_any_manifest(member))]
         return [folder, *(member for member in inner if not _is_sample(member, folder))]
     found = _search(folder)
     if not found:
@@ -88,7 +92,7 @@ def _search(top: Path) -> list[Path]:
 
 def _suspect(folder: Path) -> Manifest:
     """A plugin whose manifest is broken must not drop out of its repository's result unnoticed."""
-    return read_manifest(folder) if (folder / "cordis.patch.yml").exists() else _lenient(folder)
+    return read_manifest(folder) if (folder / "cordis.patch.yml").exists() else read_any_manifest(folder)
 
 
 def _is_sample(folder: Path, top: Path) -> bool:
@@ -96,7 +100,7 @@ def _is_sample(folder: Path, top: Path) -> bool:
 
 
 def _members(root: Path) -> list[Path]:
-    patterns: Any = _lenient(root).get("workspaces")
+    patterns: Any = read_any_manifest(root).get("workspaces")
     # The package manager names a mistake in this file, once it reads it.
     with contextlib.suppress(OSError, ValueError, RecursionError, yaml.YAMLError):
         patterns = yaml.safe_load((root / "pnpm-workspace.yaml").read_bytes())
@@ -104,9 +108,21 @@ def _members(root: Path) -> list[Path]:
     members: set[Path] = set()
     for pattern in patterns if isinstance(patterns, list) else []:
         if isinstance(pattern, str):
-            matches = _matches(root, pattern.removeprefix("!").split("/"))
+            plain = itertools.islice(_expanded(pattern.removeprefix("!")), MOST_ALTERNATIVES)
+            matches = set().union(*(_matches(root, each.split("/")) for each in plain))
             members = members - matches if pattern.startswith("!") else members | matches
     return sorted(member for member in members if (member / "package.json").is_file())
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    """`{a,b}/*` and `@(a|b)/*` stand for `a/*` and `b/*`."""
+    pending = [pattern]
+    while pending:
+        if choice := ALTERNATIVES.search(text := pending.pop()):
+            words = re.split("[,|]", choice[choice.lastindex or 0])
+            pending += [text[: choice.start()] + word + text[choice.end() :] for word in words]
+        else:
+            yield text
 
 
 def _matches(folder: Path, pattern: list[str]) -> set[Path]:
@@ -120,9 +136,3 @@ def _matches(folder: Path, pattern: list[str]) -> set[Path]:
     if first == "**":
         return _matches(folder, rest).union(*(_matches(each, pattern) for each in inner if not each.is_symlink()))
     return set().union(*(_matches(each, rest) for each in inner if each.match(first)))
-
-
-def _lenient(folder: Path) -> Manifest:
-    with contextlib.suppress(UsageError):
-        return read_manifest(folder)
-    return {}

@@ -5,10 +5,10 @@ install.pack:
     pack` yourself and check the tarball.
 install.files:
   means: The tarball holds every file that the manifest or the code names, and the code imports no development dependency.
-  cause: '`files` or `.npmignore` leaves a file out, or the build does not write it.'
-  fix: Add the file to `files`, or move the package to `dependencies`.
+  cause: '`files` or `.npmignore` leaves a file out, the build does not write it, or a git URL''s commit does not hold it.'
+  fix: Add the file to `files`, commit it, or move the package to `dependencies`.
   limit: It follows relative paths that are written out in the source. In a tarball, only the manifest's paths and
-    the imports that run at the start are checked.
+    the imports that run at the start are checked. Files that the host never reads, such as `types`, are not asked for.
 install.imports:
   means: The host and its page still have every module and export that the plugin imports.
   cause: The plugin was written for another version of DSH.
@@ -18,7 +18,7 @@ install.imports:
 install.add:
   means: '`dsh plugin add` installs the tarball.'
   cause: The host refuses the peer range, the patch does not parse, a dependency does not exist, or pnpm refuses its
-    install script.
+    install script or the `prepare` script of a git URL.
   fix: Correct `package.json` or the patch. Name the scripts that your users must allow under `allow_builds`.
 install.rows:
   means: The host loads the plugin's patch, and no row takes another's id.

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import pytest
 
 from harness.drivers.packages.node import install_pnpm
+from tests.drivers.packages.samples import COMPILER, COMPILER_MANIFEST
 
 
 def tarball(files):
@@ -34,6 +35,7 @@ async def registry(tmp_path, monkeypatch):
             allowed = publish.is_open or self.headers["authorization"] == f"Bearer {token}"
             self.send_response(401 if not allowed else 200 if path in routes else 404)
             self.send_header("content-length", str(len(body)))
+            self.send_header("cache-control", "max-age=0")
             self.send_header("content-type", "application/json")
             self.end_headers()
             self.wfile.write(body)
@@ -44,14 +46,18 @@ async def registry(tmp_path, monkeypatch):
     def publish(manifest, files):
         manifest = {"version": "1.0.0"} | manifest
         name, data = manifest["name"], tarball({"package.json": json.dumps(manifest), **files})
-        dist = {"tarball": f"http:{origin}{name}/-/package-1.0.0.tgz", "shasum": hashlib.sha1(data).hexdigest()}
-        listing = {"name": name, "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": manifest | {"dist": dist}}}
-        listing["time"] = {"1.0.0": "2020-01-01T00:00:00.000Z"}
-        routes.update({f"/{name}/-/package-1.0.0.tgz": data, f"/{name}": json.dumps(listing).encode()})
+        version, path = manifest["version"], f"{name}/-/{name.rpartition('/')[2]}-{manifest['version']}.tgz"
+        dist = {"tarball": f"http:{origin}{path}", "shasum": hashlib.sha1(data).hexdigest()}
+        listing = json.loads(routes.get(f"/{name}", '{"versions": {}, "time": {}}'))
+        listing |= {"name": name, "dist-tags": {"latest": version}}
+        listing["versions"][version], listing["time"][version] = manifest | {"dist": dist}, "2020-01-01T00:00:00.000Z"
+        routes.update({f"/{path}": data, f"/{name}": json.dumps(listing).encode()})
+        return dist["tarball"]
 
     publish.asked, publish.is_open = [], False
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         origin = f"//127.0.0.1:{server.server_port}/"
+        publish.url = f"http:{origin}".rstrip("/")
         (tmp_path / "npmrc").write_text(
             f"registry=http:{origin}\n{origin}:_authToken=${{MY_TOKEN}}\n", encoding="utf-8"
         )
@@ -85,3 +91,15 @@ def commit():
             subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
 
     return commit_all
+
+
+@pytest.fixture
+async def manager(request):
+    await request.param.fetch()
+    return request.param
+
+
+@pytest.fixture
+def compiler(registry):
+    registry(COMPILER_MANIFEST, {"cli.js": COMPILER})
+    registry.is_open = True

@@ -32,7 +32,7 @@ WHOLE = tarball(package=manifest(), noise=random.Random(0).randbytes(50_000))
 PLAIN = gzip.decompress(WHOLE)
 CASES = {
     "no such folder": ({}, "./gone", "no such folder or file"),
-    "a path that npm would take for GitHub": ({}, "plugins/gone", "no such folder or file"),
+    "a path that npm would take for GitHub": ({"plugins/other": b""}, "plugins/gone", "no such folder or file"),
     "no such tarball": ({}, "gone.tgz", "no such folder or file"),
     "empty name": ({}, "", "no such folder or file"),
     "no package.json": ({"p/index.js": b""}, "p", "no package.json here"),

@@ -2,71 +2,33 @@
 
 import asyncio
 import os
-import tarfile
 
 import pytest
 
-from harness.drivers.packages.building.managers import Manager, manager_of, usual
+from harness.checks import install
+from harness.drivers.packages import contents
+from harness.drivers.packages.building.managers import Manager, manager_of
 from harness.drivers.packages.node import RECENT_NODE
-from harness.drivers.packages.pack import find_plugins, pack
-from harness.system.errors import Halt, Unavailable, UsageError
-
-# It joins its sources into one file, and adds what shows that this very run has built it.
-COMPILER = """#!/usr/bin/env node
-const fs = require('node:fs')
-const [output, ...sources] = process.argv.slice(2)
-fs.mkdirSync('node_modules/.cache', { recursive: true })
-fs.writeFileSync('node_modules/.cache/trace', '')
-fs.writeFileSync(output, sources.map((file) => fs.readFileSync(file, 'utf8')).join('') + `// ${Math.random()}`)
-"""
-COMPILER_MANIFEST = {"name": "joiner", "bin": {"joiner": "cli.js"}}
-MANAGERS = [usual("npm"), usual("pnpm"), usual("yarn"), Manager("yarn", "4"), usual("bun")]
-
-
-def plugin(**changes):
-    """Its description is new each time, so that no earlier test's build is recalled."""
-    return {
-        "name": "dsh-built",
-        "version": "1.0.0",
-        "description": os.urandom(8).hex(),
-        "main": "out.js",
-        "files": ["out.js", "p.yml"],
-        "scripts": {"build": "joiner out.js source.js"},
-        "devDependencies": {"joiner": "^1"},
-        "dsh": {"bundle": {"patch": "p.yml"}},
-    } | changes
-
-
-def snapshot(folder):
-    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
-
-
-def output_of(package):
-    with tarfile.open(package.tarball) as archive:
-        return archive.extractfile("package/out.js").read().decode()
-
-
-@pytest.fixture
-async def manager(request):
-    await request.param.fetch()
-    return request.param
-
-
-@pytest.fixture
-def compiler(registry):
-    registry(COMPILER_MANIFEST, {"cli.js": COMPILER})
-    registry.is_open = True
-
-
-@pytest.mark.parametrize(
-    "manager",
-    [pytest.param(each, id=str(each), marks=[pytest.mark.thorough] * ("npm" not in each.name)) for each in MANAGERS],
-    indirect=True,
+from harness.drivers.packages.pack import pack
+from harness.system.errors import Halt, Unavailable
+from tests.drivers.packages.samples import (
+    COMPILER,
+    NPM,
+    PNPM,
+    each_manager,
+    output_of,
+    plugin,
+    scripted,
+    snapshot,
+    using,
 )
+
+
+@each_manager(NPM, PNPM)
 async def test_a_workspace_is_built_without_what_the_registry_lacks(manager, compiler, write_files):
     own = "workspace:^" if manager.name == "pnpm" or manager.is_berry or manager.name == "bun" else "^2.0.0"
     root = {"private": True, "workspaces": ["packages/*"], "devDependencies": {"joiner": "^1"}}
-    root |= {"packageManager": f"{manager.name}@{manager.version}"} if manager.version else {}
+    root |= using(manager)
     development = {"joiner": "^1", "@absent/types": "1.0.0", "absent-too": "1.0.0"}
     scripts = {"build": "joiner out.js ../words/out.js source.js"}
     words = {"name": "words", "version": "2.0.0", "scripts": plugin()["scripts"], "devDependencies": {"joiner": "^1"}}
@@ -93,18 +55,6 @@ async def test_a_workspace_is_built_without_what_the_registry_lacks(manager, com
     assert snapshot(folder) == before
 
 
-async def test_the_same_sources_are_built_once(compiler, registry, write_files, tmp_path):
-    folder = write_files({"package.json": plugin(), "source.js": "// first", "p.yml": "[]"})
-    first = output_of(await pack(folder))
-    registry.asked.clear()
-    write_files({"reports/20260101-120000-ab12/report.json": "{}"})
-    assert output_of(await pack(folder, tmp_path / "build.log")) == first
-    assert "npm run build" in (tmp_path / "build.log").read_text(encoding="utf-8")
-    assert not registry.asked
-    write_files({"source.js": "// other"})
-    assert "other" in output_of(await pack(folder))
-
-
 async def test_the_authors_node_modules_is_used_and_left_unchanged(registry, write_files):
     manifest = plugin(scripts={"build": "node node_modules/joiner/cli.js out.js source.js"})
     installed = {"node_modules/joiner/cli.js": COMPILER, "node_modules/.cache/other": ""}
@@ -124,17 +74,82 @@ async def test_a_build_that_fails(write_plugin, red, tmp_path):
     assert "SyntaxError" in (tmp_path / "build.log").read_text(encoding="utf-8")
 
 
-async def test_only_committed_output_stands_in_for_a_build_that_cannot_run(write_files, red):
-    manifest = plugin(scripts={"build": "no-such-compiler"}, devDependencies={})
-    folder = write_files({"package.json": manifest, "out.js": "// committed", "p.yml": "[{name: dsh-built}]"})
-    package = await pack(folder)
-    assert output_of(package) == "// committed"
-    assert "it was not built" in package.notes[0]
-    for change in ({".gitignore": "out.js"}, {".gitignore": "", "out.js": "import './generated.js'"}):
-        write_files(change)
-        with pytest.raises(Halt) as caught:
-            await pack(folder)
-        red(caught.value, "needs the program no-such-compiler", blame="environment", verdict="inconclusive")
+async def test_a_build_that_cannot_run_never_passes(write_files, commit, red):
+    files = {"package.json": scripted(build="no-such-compiler"), "out.js": "// committed", "p.yml": "[]"}
+    folder = write_files(files)
+    with pytest.raises(Unavailable, match="needs the program no-such-compiler"):
+        await pack(folder)
+    commit(folder)
+    result = install.files_packed(package := await pack(folder), contents.references(package, {}))
+    red(result, "needs the program no-such-compiler", verdict="inconclusive")
+    assert (output_of(package), result.symptom) == ("// committed", "contained")
+    write_files({"out.js": "// of some earlier build"})
+    with pytest.raises(Unavailable, match="needs the program no-such-compiler"):
+        await pack(folder)
+
+
+async def test_old_output_does_not_stand_in_for_a_build(write_files):
+    old = {"out.js": "// old", ".gitignore": "out.js", "p.yml": "[]", "joiner.js": COMPILER, "source.js": "// new"}
+    folder = write_files(old | {"package.json": scripted(build="node source.js")})
+    with pytest.raises(Unavailable, match=r"the build did not write out\.js"):
+        await pack(folder)
+    write_files({"package.json": scripted(prepublishOnly="node joiner.js out.js source.js")})
+    assert "new" in output_of(await pack(folder))
+
+
+@each_manager(NPM)
+async def test_its_own_scripts_run_once_whatever_the_settings(manager, write_files, monkeypatch):
+    """It has no dependency and an empty lock file, and `files` has a spelling that Yarn 1 does not know."""
+    monkeypatch.setenv("npm_config_ignore_scripts", "true")
+    scripts = {"build": "node note.cjs build", "prepare": "npm run build", "prepack": "node note.cjs prepack"}
+    files = {
+        "package.json": scripted(**scripts) | using(manager) | {"files": ["./out.js", "./p.yml"]},
+        "note.cjs": "require('node:fs').appendFileSync('out.js', `${process.argv[2]} `)",
+        ".npmrc": "ignore-scripts=true",
+        "p.yml": "[]",
+    }
+    package = await pack(write_files(files | ({"yarn.lock": ""} if manager.name == "yarn" else {})))
+    assert output_of(package) == "prepack build "
+    assert "p.yml" in package.files
+
+
+@each_manager()
+async def test_a_raised_range_gets_the_new_release(manager, compiler, registry, write_files):
+    registry({"name": (name := f"words-{os.urandom(4).hex()}")}, {"a.js": "// first"})
+    build = {"build": "node build.cjs"}
+    script = (
+        f"const fs = require('node:fs'); fs.writeFileSync('out.js', fs.readFileSync(require.resolve('{name}/a.js')))"
+    )
+    for version, text in (("1.0.0", "// first"), ("2.0.0", "// second")):
+        registry({"name": name, "version": version}, {"a.js": text})
+        manifest = plugin(scripts=build, devDependencies={name: f"^{version}"}) | using(manager)
+        assert output_of(await pack(write_files({"package.json": manifest, "build.cjs": script, "p.yml": ""}))) == text
+
+
+@pytest.fixture
+async def pnpm_10():
+    await Manager("pnpm", "10").fetch()
+
+
+@pytest.mark.thorough
+async def test_a_repository_of_pnpm_10_keeps_its_settings(pnpm_10, compiler, registry, write_files):
+    registry({"name": "tools", "dependencies": {"joiner": "^1"}}, {})
+    build = {"build": "node node_modules/joiner/cli.js out.js p.yml"}
+    files = {"pnpm-lock.yaml": "lockfileVersion: '9.0'", ".npmrc": "shamefully-hoist=true", "p.yml": "[]"}
+    manifest = plugin(scripts=build, devDependencies={"tools": "^1"})
+    assert "[]" in output_of(await pack(write_files(files | {"package.json": manifest})))
+
+
+@pytest.mark.parametrize("declared_by", ["plugin", "bundler"])
+async def test_an_optional_dependency_that_was_skipped_is_not_the_plugins_fault(
+    compiler, registry, write_files, declared_by
+):
+    optional = {"optionalDependencies": {"native-part": "^1"}}
+    registry(bundler := {"name": "bundler"} | (optional if declared_by == "bundler" else {}), {})
+    manifest = plugin(scripts={"build": "node -r native-part p.yml"}, devDependencies={"bundler": "^1"})
+    manifest |= optional if declared_by == "plugin" else {}
+    with pytest.raises(Unavailable, match="the build needs native-part"):
+        await pack(write_files({"package.json": manifest, "node_modules/bundler/package.json": bundler}))
 
 
 @pytest.mark.parametrize(("sibling", "spec"), [({"private": True}, "*"), ({}, "file:../words")])
@@ -148,29 +163,6 @@ async def test_a_sibling_that_users_cannot_get(write_files, red, sibling, spec):
     red(caught.value, "it depends on words of its workspace", blame="plugin")
 
 
-async def test_a_git_url_gives_each_plugin_at_its_commit(write_files, commit):
-    manifest = plugin(scripts={"build": "git rev-parse --verify HEAD && node ../../joiner.js out.js ../../shared.js"})
-    del manifest["devDependencies"]
-    files = {"joiner.js": COMPILER, "shared.js": "// committed"}
-    folder = write_files(files | {f"plugins/{name}/package.json": manifest | {"name": name} for name in "ab"})
-    commit(folder)
-    write_files({"shared.js": "// edited"})
-    url = f"git+{folder.as_uri()}#main"
-    sources = await find_plugins(url)
-    assert sources == [f"{url}&path:/plugins/a", f"{url}&path:/plugins/b"]
-    package = await pack(sources[1])
-    assert package.name == "b"
-    assert "committed" in output_of(package)
-    assert "add a `prepare` script" in package.notes[0]
-    for source, says in (
-        (url, "plugins/a, plugins/b"),
-        (f"{url}x", "no branch or tag"),
-        (f"{url}&path:/..", "no folder"),
-    ):
-        with pytest.raises(UsageError, match=says):
-            await pack(source)
-
-
 @pytest.mark.parametrize(
     ("files", "manifest", "chosen"),
     [
@@ -180,6 +172,12 @@ async def test_a_git_url_gives_each_plugin_at_its_commit(write_files, commit):
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, {"pnpm": {"overrides": {}}}, "pnpm 10"),
         ({"pnpm-lock.yaml": "", "bun.lock": ""}, {"scripts": {"build": "bun build"}}, "bun 1"),
         ({}, {"devEngines": {"packageManager": {"name": "pnpm", "version": "^11.2.0"}}}, "pnpm 11.2.0"),
+        ({}, {"devEngines": {"packageManager": {"name": "pnpm", "version": ">=10"}}}, str(PNPM)),
+        ({}, {"devEngines": {"packageManager": {"name": "pnpm", "version": ">= 8.6.0 <11"}}}, "pnpm 10"),
+        ({"bun.lock": ""}, {"devEngines": {"packageManager": [{"name": "yarn"}, {"name": "bun"}]}}, "bun 1"),
+        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, {"engines": {"pnpm": "8.x || 9.x"}}, "pnpm 9"),
+        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'", ".npmrc": "\ufeffshamefully-hoist = true"}, {}, "pnpm 10"),
+        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'", ".npmrc": "registry=a\n@a:registry=b"}, {}, str(PNPM)),
         ({"yarn.lock": "# yarn lockfile v1"}, {}, "yarn 1"),
         ({"yarn.lock": "__metadata:"}, {}, "yarn 4"),
         ({}, {"scripts": {"prepack": "tsc && yarn bundle"}}, "yarn 1"),

@@ -20,13 +20,22 @@ CASES = {
     "a program, under a Chinese cmd.exe": ("'rm' 不是内部或外部命令", [], True, "environment"),
     "a setting": ("build: no checkout found, set DSH_CHECKOUT", [], True, "environment"),
     "a download": ("TypeError: fetch failed", [], True, "environment"),
+    "a setting that no script reads": ("✔ says to set API_KEY\n✖ starts", [], True, "plugin"),
+    "a download by the package manager": ("npm error code ENOTFOUND", [], True, "environment"),
+    "a download by pnpm": ("\u2009ERR_PNPM_META_FETCH_FAIL\u2009 GET failed", [], True, "environment"),
+    "a test about the network": ("✔ retries on ECONNRESET, and if fetch failed\n✖ starts", [], True, "plugin"),
+    "a test about a full disk": ("ok 1 - survives ENOSPC\nKilled\nnot ok 2", [], True, "plugin"),
+    "a file that is not found": ("config.json: not found\n✔ git: command not found", [], True, "plugin"),
+    "a program, under dash": ("sh: 1: tsc: not found", [], True, "environment"),
+    "a program, under macOS": ("sh: tsc: command not found", [], True, "environment"),
+    "a program in a shell script": ("scripts/build.sh: line 3: tsc: command not found", [], True, "environment"),
     "a compile error that looks like a download": ("error TS2304: Cannot find name 'ENOTFOUND'", [], True, "plugin"),
 }
 
 
 @pytest.mark.parametrize(("output", "missing", "as_locked", "blame"), CASES.values(), ids=CASES)
 def test_blame(output, missing, as_locked, blame):
-    failure = script_failure("the build", Finished(1, output), missing, as_locked=as_locked)
+    failure = script_failure("the build", Finished(1, output), missing, as_locked=as_locked, unset={"DSH_CHECKOUT"})
     assert failure.blame == blame
     assert output in str(failure)
 
@@ -43,3 +52,8 @@ def test_a_missing_program_in_the_language_and_code_page_of_any_windows(said):
 def test_the_first_error_is_not_pushed_out():
     output = "\n".join(["building"] * 50 + [TYPE_ERROR] + ["  detail"] * 50)
     assert TYPE_ERROR in str(script_failure("the build", Finished(1, output), [], as_locked=True))
+
+
+def test_an_optional_package_counts_only_if_the_build_asks_for_it():
+    for output, blame in ((TYPE_ERROR, "plugin"), (f"Cannot find module '{HOST_TYPES[0]}'", "environment")):
+        assert script_failure("the build", Finished(1, output), [], as_locked=True, optional=HOST_TYPES).blame == blame

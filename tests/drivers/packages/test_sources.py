@@ -32,6 +32,13 @@ def test_a_member_finds_its_workspace(write_files, start):
     assert workspace_of(folder / "packages/left-out").root == folder / "packages/left-out"
 
 
+@pytest.mark.parametrize("pattern", ["{plugins,libs}/*", "{apps/*,{libs,plugins}/?}", "@(plugins|libs)/[a-z]"])
+def test_a_pattern_may_list_alternatives(write_files, pattern):
+    members = {f"{path}/package.json": PLUGIN for path in ("plugins/a", "libs/b", "other/c")}
+    folder = write_files({"package.json": {"workspaces": [pattern]}, **members})
+    assert set(workspace_of(folder / "plugins/a").members) == {folder, folder / "plugins/a", folder / "libs/b"}
+
+
 @pytest.mark.parametrize(
     ("source", "parts"),
     [
@@ -39,6 +46,8 @@ def test_a_member_finds_its_workspace(write_files, start):
         ("https://github.com/owner/name/tree/main/a/b", ("https://github.com/owner/name", "main", "a/b")),
         ("git+ssh://git@example.invalid/name.git#path:a", ("ssh://git@example.invalid/name.git", "", "a")),
         ("git@example.invalid:owner/name.git", ("git@example.invalid:owner/name.git", "", "")),
+        ("git+ssh://me@example.invalid:owner/name.git", ("me@example.invalid:owner/name.git", "", "")),
+        ("git+ssh://git@example.invalid:22/name.git#v1::path:a", ("ssh://git@example.invalid:22/name.git", "v1", "a")),
         ("https://example.invalid/name.git#dev", ("https://example.invalid/name.git", "dev", "")),
     ],
 )

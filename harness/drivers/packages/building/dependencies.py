@@ -5,9 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from harness.drivers.packages.building.failures import FROM_GIT, install_failure, not_served
+from harness.drivers.packages.building.libraries import local_dependencies
+from harness.drivers.packages.building.listing import MODULES
 from harness.drivers.packages.building.managers import LOCK_FILES
 from harness.drivers.packages.building.site import Site
 from harness.drivers.packages.manifest import read_manifest, write_manifest
+from harness.drivers.packages.npm_settings import SETTINGS_FILES
 from harness.evidence.package import Manifest, section
 
 BUILD_FIELDS = ("dependencies", "devDependencies")
@@ -17,7 +20,6 @@ PUBLIC_MIRROR = re.compile(
     rb"https?://(registry\.(npmjs\.org|yarnpkg\.com|npmmirror\.com|npm\.taobao\.org)|r\.cnpmjs\.org"
     rb"|mirrors\.(cloud\.)?tencent\.com/npm|(mirrors|repo)\.huaweicloud\.com/repository/npm)"
 )
-LOCAL_PATH = re.compile(r"(link:|file:|portal:)(.+)")
 
 
 class Dependencies:
@@ -25,6 +27,7 @@ class Dependencies:
 
     def __init__(self, site: Site, root: Path, packages: Sequence[Path], *, only: str = "") -> None:
         self.as_locked = True
+        self.is_repeatable = True
         self._site = site
         self._root = root
         self._packages = list(dict.fromkeys([root, *packages]))
@@ -33,48 +36,49 @@ class Dependencies:
         self._originals: dict[Path, bytes] = {}
 
     @property
-    def declared(self) -> bool:
-        return bool(self._names(*BUILD_FIELDS))
+    def can_borrow(self) -> bool:
+        """Whether the author has installed them. Yarn from 2 on runs no script without its own record of that."""
+        if self._site.manager.is_berry:
+            return (self._root / MODULES / ".yarn-state.yml").is_file()
+        return any((folder / MODULES).is_dir() for folder in self._packages)
 
-    @property
-    def missing(self) -> list[str]:
-        """Declared, but nowhere that Node would look."""
+    def missing(self, *fields: str) -> list[str]:
+        """Declared under these fields, but nowhere that Node would look."""
         site = self._site
         if (site.copy_of(self._root) / ".pnp.cjs").exists():
             copies = [read_manifest(site.copy_of(folder)) for folder in self._packages]
-            return sorted(self._names(*BUILD_FIELDS).difference(*(section(copy, *BUILD_FIELDS) for copy in copies)))
+            return sorted(self._names(*fields).difference(*(section(copy, *fields) for copy in copies)))
         absent = set()
         for folder in self._packages:
             places = [
                 each for each in (site.copy_of(folder), *site.copy_of(folder).parents) if each.is_relative_to(site.top)
             ]
-            names = section(read_manifest(folder), *BUILD_FIELDS)
-            absent |= {name for name in names if not any((place / "node_modules" / name).exists() for place in places)}
+            names = section(read_manifest(folder), *fields)
+            absent |= {name for name in names if not any((place / MODULES / name).exists() for place in places)}
         return sorted(absent)
-
-    def borrow(self) -> bool:
-        """Use the author's node_modules, if there is one."""
-        lenders = [folder for folder in self._packages if (folder / "node_modules").is_dir()]
-        for folder in lenders:
-            self._site.tree.lend_modules(folder, self._site.top)
-        return bool(lenders)
 
     async def install(self, *, scripts: bool = False) -> None:
         """Few builds need the install scripts of their dependencies, and many of those download from elsewhere."""
-        site = self._site
+        site, declared = self._site, self._names(*BUILD_FIELDS, "optionalDependencies")
+        # Yarn from 2 on runs no script until its lock file lists the project.
+        if not (declared or site.manager.is_berry):
+            return
         site.tell(f"installing its dependencies with {site.manager}")
         await self._use_our_registry()
-        self._edit(self._with_real_paths)
+        self._edit(self._without_absent_libraries)
         if self._unlocked:
             self._remove_locks()
+        was_locked = bool(self._locks()) or not declared
         command = site.manager.install(scripts=scripts, only=self._only)
-        while (done := await site.manage(self._root, *command)).code != 0:
+        while (done := await site.run(self._root, site.manager.name, *command)).code != 0:
             names = not_served(done.output)
             if "ERESOLVE" in done.output and "--legacy-peer-deps" not in command:
                 command.append("--legacy-peer-deps")
                 self.as_locked = False
             elif not (names or FROM_GIT.search(done.output)) or not self._ask_for_less(names):
                 raise install_failure(f"`{site.manager.name} install`", done)
+        self.is_repeatable = was_locked and self.as_locked and not self.missing(*BUILD_FIELDS)
+        self._restore()
 
     def unlock(self) -> bool:
         """Install without the lock file next time, if the range of something missing admits other versions."""
@@ -83,12 +87,12 @@ class Dependencies:
             return False
         specs = {name: spec for each in self._manifests() for name, spec in section(each, *BUILD_FIELDS).items()}
         self._unlocked = bool(self._locks()) and any(
-            specs[name].startswith(("^", "~", ">", "*")) for name in self.missing
+            specs[name].startswith(("^", "~", ">", "*")) for name in self.missing(*BUILD_FIELDS)
         )
         return self._unlocked
 
-    def restore(self) -> None:
-        """Put the author's manifests back, to be packed. Yarn would refuse to go on with any but those it installed."""
+    def _restore(self) -> None:
+        """Put the manifests back for the build. Yarn would refuse to go on with any but those that it installed."""
         if not self._site.manager.is_berry:
             for file, content in self._originals.items():
                 file.write_bytes(content)
@@ -134,25 +138,14 @@ class Dependencies:
                 changed = True
         return changed
 
-    def _with_real_paths(self, folder: Path, manifest: Manifest) -> Manifest:
-        """A path that leaves the repository, such as link:../deepseek-harness, leads nowhere from the copy."""
-        for field in BUILD_FIELDS:
-            for name, spec in section(manifest, field).items():
-                if (local := LOCAL_PATH.fullmatch(spec)) and not (self._site.copy_of(folder) / local[2]).exists():
-                    real = (folder / local[2]).resolve()
-                    moved = manifest | {field: manifest[field] | {name: f"{local[1]}{real.as_posix()}"}}
-                    manifest = moved if real.exists() else _without(manifest, {name})
-        return manifest
+    def _without_absent_libraries(self, folder: Path, manifest: Manifest) -> Manifest:
+        copy = self._site.copy_of(folder)
+        absent = {spec for spec, local in local_dependencies(copy).items() if not (copy / local.path).exists()}
+        return _without(manifest, {name for name, spec in section(manifest, *BUILD_FIELDS).items() if spec in absent})
 
     async def _use_our_registry(self) -> None:
         site = self._site
-        names = [
-            *(name for name in LOCK_FILES if name != "bun.lockb"),
-            ".npmrc",
-            ".yarnrc",
-            ".yarnrc.yml",
-            "bunfig.toml",
-        ]
+        names = [*(name for name in LOCK_FILES if name != "bun.lockb"), *SETTINGS_FILES]
         files = [file for name in names if (file := site.copy_of(self._root) / name).is_file()]
         naming = [file for file in files if PUBLIC_MIRROR.search(file.read_bytes())]
         if (naming or site.manager.name in ("yarn", "bun")) and (registry := await site.registry()):

@@ -1,15 +1,12 @@
 """The copy in which a build runs, with its package manager, its environment and its log."""
 
-import os
-import re
 import shutil
 from pathlib import Path
 
 from harness.drivers.packages.building.managers import Manager, usual
+from harness.drivers.packages.building.mirror import Mirror
 from harness.drivers.packages.building.tree import Tree
-from harness.drivers.packages.manifest import read_manifest
 from harness.drivers.packages.node import npm_env, npm_program, with_store
-from harness.evidence.package import section
 from harness.system import cache, process, progress
 from harness.system.errors import Unavailable
 from harness.system.isolation import isolated_env
@@ -30,72 +27,75 @@ SETTINGS = {
     "YARN_ENABLE_TELEMETRY": "false",
     "HUSKY": "0",
 }
-COMMAND_START = re.compile(r"(?:^|[&|;])\s*([\w.-]+)", re.MULTILINE)
+# A user's `ignore-scripts` is meant for dependencies, but would also skip the `prebuild` of the plugin's own `build`.
+OWN_SCRIPTS = dict.fromkeys(("npm_config_ignore_scripts", "pnpm_config_ignore_scripts"), "false")
+# With `prefer-offline`, npm never renews its list of a package's versions. Without a network it uses its cache anyway.
+FOR_NPM = {"npm_config_loglevel": "error", "npm_config_prefer_offline": "false"}
 YARN_SPELLINGS = {"NODE_EXTRA_CA_CERTS": "YARN_HTTPS_CA_FILE_PATH", "HTTPS_PROXY": "YARN_HTTPS_PROXY"}
 
 
 class Site:
     """`notes` tell the author where this build differs from theirs."""
 
-    def __init__(self, tree: Tree, work: Path, manager: Manager) -> None:
+    def __init__(self, tree: Tree, work: Path) -> None:
         self.tree = tree
         self.work = work
-        self.top = work / "source"
+        self.mirror = Mirror(tree, work)
+        self.top = self.copy_of(tree.top)
         self.log = work / "build.log"
-        self.manager = manager
+        self.manager = usual("npm")
         self.notes: list[str] = []
         self.env: dict[str, str] = {}
         self._on_path: list[Path] = []
 
     def copy_of(self, path: Path) -> Path:
-        return self.top / path.relative_to(self.tree.top)
+        return self.mirror.copy_of(path)
 
     async def open(self) -> None:
-        self.tree.copy_to(self.top)
         self.log.touch()
-        await self._fetch_manager()
+        await self.mirror.add(self.tree.files)
+        for place in self.tree.too_large:
+            self.note(f"{place}, which the plugin links to, is too large to copy, so the build did without it")
+        settings = await npm_env() | SETTINGS
+        # A build may change its settings, as `npm config set` does.
+        settings["npm_config_userconfig"] = str(shutil.copy(settings["npm_config_userconfig"], self.work))
+        settings["npm_config_globalconfig"] = str(self.work / "global" / "npmrc")
         stores = {
             "npm_config_cache": "npm/store",
             "YARN_GLOBAL_FOLDER": "yarn/berry",
             "BUN_INSTALL_CACHE_DIR": "bun/store",
         }
-        stores |= {} if self.manager.is_berry else {"YARN_CACHE_FOLDER": "yarn/store"}
-        self.env = isolated_env(self.work / "user", self.work / "tmp") | with_store(
-            await npm_env(*self._on_path) | SETTINGS
-        )
+        self.env = isolated_env(self.work / "user", self.work / "tmp") | with_store(settings)
         self.env |= {name: str(cache.downloads_dir() / place) for name, place in stores.items()}
         self.env |= {"DSH_HOME": str(self.work / "dsh"), "GIT_CEILING_DIRECTORIES": str(self.work)}
-        if self.manager.name == "npm":
-            self.env["npm_config_loglevel"] = "error"
-        if self.manager.is_berry:
-            self.env |= {ours: self.env[theirs] for theirs, ours in YARN_SPELLINGS.items() if theirs in self.env}
+        # `npm link` and `npm install -g` would otherwise write among the user's own programs.
+        self.env |= {"npm_config_prefix": str(self.work / "global")}
 
-    async def _fetch_manager(self) -> None:
+    async def use(self, pinned: Manager) -> None:
         """A mirror may lack the pinned version, where another of the same major does the same job."""
-        pinned = self.manager
+        self.manager = pinned
         try:
-            self._on_path += await pinned.fetch()
+            await self._put_on_path(pinned)
         except Unavailable:
             default = usual(pinned.name)
             self.manager = default if default.major in (pinned.major, "") else Manager(pinned.name, pinned.major)
             if self.manager == pinned:
                 raise
-            self._on_path += await self.manager.fetch()
+            await self._put_on_path(self.manager)
             self.note(f"{pinned} could not be fetched, so {self.manager} did its job")
+        if self.manager.is_berry:
+            self.env |= {ours: self.env[theirs] for theirs, ours in YARN_SPELLINGS.items() if theirs in self.env}
+        else:
+            self.env["YARN_CACHE_FOLDER"] = str(cache.downloads_dir() / "yarn" / "store")
 
     async def provide(self, name: str) -> None:
         """Put another package manager on PATH, because a script calls it."""
         if name != self.manager.name:
-            self._on_path += await usual(name).fetch()
-            self.env["PATH"] = (await npm_env(*self._on_path))["PATH"]
+            await self._put_on_path(usual(name))
 
-    def absent_programs(self, folder: Path) -> set[str]:
-        """Those with which a command in the scripts of this package starts, and which it would not find."""
-        scripts = "\n".join(section(read_manifest(folder), "scripts").values())
-        copy = self.copy_of(folder)
-        own = [str(each / "node_modules" / ".bin") for each in (copy, *copy.parents)]
-        path = os.pathsep.join([*own, self.env["PATH"]])
-        return {name for name in COMMAND_START.findall(scripts) if not shutil.which(name, path=path)}
+    async def _put_on_path(self, manager: Manager) -> None:
+        self._on_path += await manager.fetch()
+        self.env["PATH"] = (await npm_env(*self._on_path))["PATH"]
 
     async def registry(self) -> str:
         """The user's registry. Yarn and bun do not find it by themselves from an isolated home."""
@@ -103,32 +103,29 @@ class Site:
         done = await process.run(ask, env=self.env, cwd=self.work, timeout=60)
         return next((line for line in done.output.splitlines() if line.startswith("http")), "").rstrip("/")
 
-    async def manage(self, folder: Path, *arguments: str) -> process.Finished:
-        """Run the package manager in the copy of `folder`."""
-        return await self.run(folder, self.manager.name, *arguments)
-
     async def run(self, folder: Path, program: str, *arguments: str) -> process.Finished:
+        """Run a program in the copy of `folder`."""
         with self.log.open("a", encoding="utf-8") as log:
             log.write(f"$ cd {folder.relative_to(self.tree.top).as_posix()} && {program} {' '.join(arguments)}\n")
         if not (found := shutil.which(program, path=self.env["PATH"])):
             return process.Finished(127, f"{program}: command not found")
-        cwd = self.copy_of(folder)
+        env = self.env | (FOR_NPM if program == "npm" else {}) | (OWN_SCRIPTS if arguments[0] == "run" else {})
         done = await process.run(
-            [found, *arguments], env=self.env, cwd=cwd, log=self.log, timeout=cache.INSTALL_SECONDS
+            [found, *arguments], env=env, cwd=self.copy_of(folder), log=self.log, timeout=cache.INSTALL_SECONDS
         )
         cache.require_space()
-        # The author knows the files by their place in the repository.
-        return process.Finished(done.code, done.output.replace(str(self.top), str(self.tree.top)))
+        return process.Finished(done.code, self.mirror.in_authors_terms(done.output))
 
     async def add_history(self) -> None:
-        """Builds ask git for the commit. This repository borrows the author's objects, and writes none of them."""
+        """Builds ask git for the commit. This repository shares no file with the author's, and cannot push there."""
         top = self.tree.top
         if (top / ".git").exists():
-            await self.run(top, "git", "clone", "--quiet", "--shared", "--bare", str(top), ".git")
+            await self.run(top, "git", "clone", "--quiet", "--bare", "--no-hardlinks", "--dissociate", str(top), ".git")
+        await self.run(top, "git", "init", "--quiet")
+        if (top / ".git").exists():
             await self.run(top, "git", "config", "core.bare", "false")
+            await self.run(top, "git", "config", "remote.origin.url", str(self.top))
             await self.run(top, "git", "read-tree", "HEAD")
-        else:
-            await self.run(top, "git", "init", "--quiet")
 
     def note(self, difference: str) -> None:
         self.notes += [difference] if difference not in self.notes else []

@@ -32,7 +32,8 @@ def files_packed(package: Package, references: Sequence[Reference], imports: Seq
     if package.obstacle:
         cause, _, remedy = package.obstacle.rpartition("\nRemedy: ")
         rest = "" if lost else " The other checks ran on the files that git holds, which may be older than the sources."
-        return inconclusive(f"it could not be built here.{rest}\n{cause}", remedy).showing("" if lost else "contained")
+        result = inconclusive(f"it could not be built here.{rest}\n{cause}", remedy, "environment")
+        return result.showing("" if lost else "contained")
     if _awaits_compiler(package):
         cause = f"{package.main_file} has not been built from the TypeScript, and no script in package.json builds it"
         return inconclusive(cause, "add a `build` script, build it first, or check its tarball")

@@ -81,7 +81,7 @@ async def test_a_build_that_cannot_run_never_passes(write_files, commit, red):
         await pack(folder)
     commit(folder)
     result = install.files_packed(package := await pack(folder), contents.references(package, {}))
-    red(result, "needs the program no-such-compiler", verdict="inconclusive")
+    red(result, "needs the program no-such-compiler", verdict="inconclusive", blame="environment")
     assert (output_of(package), result.symptom) == ("// committed", "contained")
     write_files({"out.js": "// of some earlier build"})
     with pytest.raises(Unavailable, match="needs the program no-such-compiler"):

@@ -1,5 +1,6 @@
 """Did the guard bring a failure about? Then it shows nothing against the plugin."""
 
+import re
 from collections.abc import Sequence
 
 from harness.checks.result import Result, inconclusive
@@ -7,6 +8,8 @@ from harness.evidence.contribution import Thrown
 from harness.evidence.guard import MARK, Outside, allowing
 
 STARTS = ("boot.ready", "boot.rows", "resume.boot", "reload.comes_back")
+HOST_DIED = "the host exited with code"
+ENGINE_ERROR = re.compile(r"\b(Type|Reference|Syntax|Range)Error\b")
 MOST_NAMED = 5
 
 
@@ -38,6 +41,9 @@ def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     shown = [each for each in thrown if each.message and each.message.partition("\n")[0][:200] in result.message]
     if any(error.nature in ("mistake", "file") for error in shown):
         return []
+    if not shown and HOST_DIED in result.message:
+        # The observer does not see the error that ends the host, so only its class can speak against the plugin.
+        return [] if ENGINE_ERROR.search(result.message) else in_host
     return [each for each in in_host if any(_leads_to(each, error) for error in shown)]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.checks.result import Result
+from harness.checks.result import Result, result_of
 from harness.drivers.host.builds import Build, find_build
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.diagnosis import repaired
@@ -132,7 +132,7 @@ class Starter:
             dsh.reuses_installs = bool(self.round and not self.round.whole)
             await dsh.prepare()
             if boot:
-                await dsh.start()
+                await self._boot(dsh)
         if boot and profile.plugins and not self._is_control:
             await self._vet(dsh)
         return dsh
@@ -157,6 +157,14 @@ class Starter:
         """The configured plugin if the profile has it, or else its last."""
         sources = [str(source) for source in profile.plugins]
         return self.plugin if self.plugin in sources else sources[-1] if sources else None
+
+    async def _boot(self, dsh: Dsh) -> None:
+        try:
+            await dsh.start()
+        except Halt as halt:
+            if (excused := loaded.unless_held_back(dsh, failure := result_of(halt))) is not failure:
+                self._case.expect(excused)
+            raise
 
     async def _vet(self, dsh: Dsh) -> None:
         """No test means anything if the plugin as configured does not run. Another profile may mean to break it."""

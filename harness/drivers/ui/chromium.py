@@ -26,6 +26,8 @@ FLAGS = (
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--no-proxy-server", "--disable-dev-shm-usage"),
     *("--disable-extensions", "--use-mock-keychain", "--password-store=basic"),
+    # WebRTC would go round the proxy that guards a page.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     # Even headless, each window would load its address bar's pop-ups as web pages, for two CPU seconds.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PreloadTopChromeWebUI",
 )

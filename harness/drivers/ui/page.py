@@ -17,6 +17,7 @@ from harness.drivers.host.turn import TurnOptions
 from harness.drivers.llm.answers import Step
 from harness.drivers.ui import scripts
 from harness.drivers.ui.chromium import Browser
+from harness.drivers.ui.gate import Gate
 from harness.drivers.ui.labels import LABELS, Labels
 from harness.drivers.ui.profiler import Profiler
 from harness.drivers.ui.surface import Surface
@@ -46,6 +47,8 @@ async def dismiss(button: Locator) -> None:
 class DshPage(Surface):
     """`raw` is the Playwright page, for what a plugin adds to the UI."""
 
+    gate: Gate
+
     def __init__(self, instance: Instance, adopt: Adopt, context: BrowserContext, raw: Page, labels: Labels) -> None:
         super().__init__(instance, context, raw)
         self._adopt = adopt
@@ -60,12 +63,23 @@ class DshPage(Surface):
         if language not in LABELS:
             raise UsageError(f"The page has no language {language!r}. Use one of: {', '.join(LABELS)}.")
         labels = LABELS[language]
-        context = await (await browser.connect()).new_context(
-            locale=labels.locale, color_scheme="dark" if dark else "light", reduced_motion="reduce"
+        connection, gate = await browser.connect(), await Gate.open(instance)
+        instance.cleanup.callback(gate.close)
+        context = await connection.new_context(
+            locale=labels.locale,
+            color_scheme="dark" if dark else "light",
+            reduced_motion="reduce",
+            # No other host is ever guarded.
+            proxy=gate.proxy if instance.observed else None,
         )
+        if instance.guard.is_on or instance.guard.has_answers:
+            await gate.watch(context)
         context.set_default_timeout(instance.timeouts.page * 1000)
         await context.add_init_script(scripts.init_script())
         self = cls(instance, adopt, context, await context.new_page(), labels)
+        self.gate, gate.refusals = gate, self.traffic.refusals
+        self.recording.is_our_doing = gate.has_caused
+        gate.follow(self.raw)
         self.theme = "dark" if dark else "light"
         self.cdp = await context.new_cdp_session(self.raw)
         await self.recording.start()
@@ -88,6 +102,7 @@ class DshPage(Surface):
         await self.recording.save()
         with contextlib.suppress(Error):
             await self._context.close()
+        self.gate.close()
 
     async def load(self, *, wait: bool = True) -> None:
         """Open the host that runs now. With `wait`, fail unless the page becomes usable."""

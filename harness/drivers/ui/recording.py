@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+from collections.abc import Callable
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page, WebError
 
@@ -27,6 +28,8 @@ class Recording:
         """Whether a plugin has crashed or thrown in this document."""
         self.lost = ""
         """Why the page no longer answers."""
+        self.is_our_doing: Callable[[str], bool] = lambda _: False
+        """Whether a line of the console is no error of the page's."""
         # Writing it takes half a second.
         self.keeps_trace = True
         page.on("console", self._console)
@@ -87,4 +90,4 @@ class Recording:
         if message.type == "debug" and message.text.startswith(MARK):
             return self.add(**json.loads(message.text.removeprefix(MARK)))
         where = message.location.get("url", "") if message.text.startswith("Failed to load resource") else ""
-        return self.add(message.type, f"{message.text} {where}".strip())
+        return self.add("info" if self.is_our_doing(message.text) else message.type, f"{message.text} {where}".strip())

@@ -65,8 +65,7 @@ class Visitor:
 
     async def use_controls(self, is_sound: Callable[[], bool]) -> None:
         """Stops at the first fault, so that the last actions lead to it."""
-        await self._page.traffic.guard()
-        await self._page.run("guard.stopSockets")
+        await self._page.gate.watch(self._page.raw.context)
         self._page.raw.on("dialog", _accept)
         self._page.raw.on("popup", _close)
         has_returned = True

@@ -8,6 +8,7 @@ from harness.evidence.contribution import Thrown
 from harness.evidence.guard import MARK, Outside, allowing
 
 STARTS = ("boot.ready", "boot.rows", "resume.boot", "reload.comes_back")
+TURN = "turn.ending"
 HOST_DIED = "the host exited with code"
 ENGINE_ERROR = re.compile(r"\b(Type|Reference|Syntax|Range)Error\b")
 MOST_NAMED = 5
@@ -18,7 +19,7 @@ def held_back(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     if result.verdict != "fail" or not (causes := causes_of(result, outside, thrown)):
         return result
     named = "; ".join(list(dict.fromkeys(each.what for each in causes))[:MOST_NAMED])
-    cause = f"the plugin cannot do without what the guard holds back: {named}\n{result.message}"
+    cause = f"the guard held back what this needs: {named}\n{result.message}"
     remedy = "do without that signal"
     if lines := allowing(causes):
         remedy = "\n".join(["if made-up input can do no harm there, add this to dsh-e2e.yaml:", *lines])
@@ -33,9 +34,9 @@ def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     if result.id.startswith("page."):
         needed = ("script", "fetch", "xhr") if result.id == "page.boots" else ("script",)
         return [each for each in outside if each.is_stop and each.resource in needed]
-    if result.id not in STARTS:
+    if result.id not in (*STARTS, TURN):
         return []
-    if result.symptom == "timeout":
+    if result.id in STARTS and result.symptom == "timeout":
         return [each for each in in_host if each.is_stop]
     # A plugin may catch our error and throw one of its own. A mistake in its code is none of those.
     shown = [each for each in thrown if each.message and each.message.partition("\n")[0][:200] in result.message]
@@ -44,7 +45,16 @@ def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     if not shown and HOST_DIED in result.message:
         # The observer does not see the error that ends the host, so only its class can speak against the plugin.
         return [] if ENGINE_ERROR.search(result.message) else in_host
+    if not shown:
+        return [each for each in in_host if _is_hosts_part(each, result)]
     return [each for each in in_host if any(_leads_to(each, error) for error in shown)]
+
+
+def _is_hosts_part(stop: Outside, result: Result) -> bool:
+    """Whether it befell the host's request to a model in a turn that failed, or the host's module of a dead row."""
+    if result.id == TURN:
+        return stop.through.startswith("dsh-llm")
+    return f"(@deepseek-ai/{stop.through}) did not start" in result.message
 
 
 def _leads_to(stop: Outside, error: Thrown) -> bool:

@@ -41,6 +41,7 @@ class Outside(Record, kw_only=True):
     target:   a real path, a program's name, or HOST:PORT. `exit` and `network` tell more of a sandboxed `program`
     outcome:  `canned` is any answer of our stand-in, and `injected` a fault that we put in the way
     plugin:   the package whose `file` and `line` were nearest on the stack, if any were
+    through:  without a `plugin`, the host's package that acted, such as dsh-mcp-client
     call:     the made-up call that was under way, if the observer knew of one
     status:   that of the stand-in's answer, which is 0 for a dropped connection, or the code of an `exit`
     resource: what the page wanted, such as `script` or `fetch`. It is empty for what happens in the host
@@ -54,6 +55,7 @@ class Outside(Record, kw_only=True):
     plugin: str = ""
     file: str = ""
     line: int = 0
+    through: str = ""
     call: str = ""
     status: int = 0
     resource: str = ""

@@ -16,7 +16,7 @@ class Facts:
     bare:          without the plugin under test, the host runs nothing but its own code and settings
     names_plugin:  the evidence holds a stack frame of the plugin, or what is lacking is something that it contributes
     control:       the results of the same step without the plugin, or of the earlier one that kept it from being taken
-    other_engine:  an engine took part that is not our sound, scripted one
+    other_engine:  an engine or a model took part that is not our sound, scripted one
     """
 
     bare: bool = False

@@ -23,7 +23,8 @@ def has_frame_of(plugin: str, result: Result) -> bool:
 
 
 def has_other_engine(rig: Rig) -> bool:
-    return hasattr(rig, "engine") and (rig.engine.name != "scripted" or bool(rig.engine.choice.faults))
+    is_other = hasattr(rig, "engine") and (rig.engine.name != "scripted" or bool(rig.engine.choice.faults))
+    return is_other or rig.profile.names_real_model
 
 
 class Control:

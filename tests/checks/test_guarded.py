@@ -33,6 +33,20 @@ def test_a_host_that_dies_after_a_stop_is_excused_unless_a_mistake_ended_it(last
     assert (held_back(died, [STOP], []).verdict, held_back(died, [], []).verdict) == (expected, "fail")
 
 
+@pytest.mark.parametrize(
+    ("id", "message", "through"),
+    [
+        ("turn.ending", "turn 1 ended as error: transport failed", "dsh-llm-deepseek"),
+        ("boot.rows", "row m (@deepseek-ai/dsh-mcp-client) did not start: Connection closed", "dsh-mcp-client"),
+    ],
+)
+def test_a_stop_in_the_hosts_code_excuses_only_that_part_of_the_host(id, message, through):
+    stops = [
+        Outside(kind="connection", target="a.test:443", outcome="stopped", through=each) for each in (through, "x")
+    ]
+    assert [held_back(failed(message).named(id), [stop], []).verdict for stop in stops] == ["inconclusive", "fail"]
+
+
 def test_the_lines_that_allow_it_are_a_valid_config(tmp_path):
     path, socket = str(tmp_path / '我的 "文件"'), str(tmp_path / "service.sock")
     targets = [("write", path), ("program", "git"), ("network", "git"), ("connection", socket), ("addon", "x.node")]

@@ -77,12 +77,7 @@ class Profile:
     def as_control(self) -> "Profile":
         """The same world, from which nothing reaches a real model or service, whatever the subject may reach."""
         return replace(
-            self,
-            rows={row: config for row, config in self.rows.items() if not real_models.is_row(row)},
-            patch=real_models.patch_without(self.patch),
-            files=real_models.files_without(self.files),
-            workspace=real_models.files_without(self.workspace),
-            env={name: value for name, value in self.env.items() if name.upper() not in real_models.VARIABLES},
+            self._with_scripted_model(),
             engine=None if (self.engine or "").strip().lower().endswith(":own") else self.engine,
             guard=None,
             http=(*(self.guard.http if self.guard else ()), *self.http),
@@ -91,6 +86,21 @@ class Profile:
             starts_elsewhere=self.has_own_start_folder,
             is_control=True,
         ).guarded()
+
+    def _with_scripted_model(self) -> "Profile":
+        return replace(
+            self,
+            rows=real_models.rows_without(self.rows),
+            patch=real_models.patch_without(self.patch),
+            files=real_models.files_without(self.files),
+            workspace=real_models.files_without(self.workspace),
+            env=real_models.env_without(self.env),
+        )
+
+    @property
+    def names_real_model(self) -> bool:
+        """Then its control differs in more than the plugin."""
+        return self._with_scripted_model().key() != self.key()
 
     @property
     def has_history(self) -> bool:

@@ -59,10 +59,11 @@ class Greeting(msgspec.Struct):
     plugin: str = ""
     file: str = ""
     line: int = 0
+    through: str = ""
     call: str = ""
 
     def attempt(self, **facts: Any) -> Outside:
-        origin: dict[str, Any] = {"plugin": self.plugin, "file": self.file, "line": self.line, "call": self.call}
+        origin: dict[str, Any] = {name: getattr(self, name) for name in ("plugin", "file", "line", "through", "call")}
         return Outside(target=f"{self.host}:{self.port}", outcome="stopped", **origin, **facts)
 
     def url(self, path: str) -> str:

@@ -11,9 +11,9 @@ host.logged:
   cause: That code did not run, or logs other words.
   fix: Compare with the latest lines, in the message.
 host.guard:
-  means: The guard is in place before made-up calls are sent.
-  cause: The host ignores `NODE_OPTIONS`.
-  fix: Use another host, or `--quick`.
+  means: The guard is in place before made-up input is sent.
+  cause: The host ignores `NODE_OPTIONS`, or `host.log` says why the guard did not load.
+  fix: Use another host.
 host.workspace:
   means: The host's tools write to the workspace.
   cause: Its sandbox does not work here.

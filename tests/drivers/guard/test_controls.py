@@ -23,15 +23,17 @@ def test_a_control_has_the_world_of_its_subject_and_none_of_its_accounts():
     model = {"baseURL": "https://model.test"}
     subject = Profile(
         env={"DEEPSEEK_API_KEY": "sk-real", "LANG": "C"},
-        rows={"llm-deepseek": model, "mine": {}},
-        patch=[{"id": "agent-default-model", "config": model}],
+        rows={"llm-deepseek": model | {"thinking": "off"}, "mine": {}},
+        patch=[{"id": "agent-default-model", "config": {"provider": "model.test"}}],
         files={".credentials.yaml": "sk-real", "settings.yaml": json.dumps({"llm-pi-ai": model, "mine": 1})},
         workspace={".env": "A=1\nexport DEEPSEEK_API_KEY=sk-real\n"},
         engine="opencode:own",
     )
     control = subject.as_control()
     assert not any(word in control.key() for word in ("sk-real", "model.test", ":own"))
-    assert (control.env, control.rows, control.files) == ({"LANG": "C"}, {"mine": {}}, {"settings.yaml": {"mine": 1}})
+    assert (control.env, control.files) == ({"LANG": "C"}, {"settings.yaml": {"mine": 1}})
+    assert control.rows == {"llm-deepseek": {"thinking": "off"}, "mine": {}}
+    assert (subject.names_real_model, control.names_real_model) == (True, False)
     assert (control.guard is not None, control.has_history, control.has_own_start_folder) == (True, False, False)
     assert subject.guarded().as_control().has_history
 

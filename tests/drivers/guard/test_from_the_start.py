@@ -157,5 +157,5 @@ async def test_nothing_gets_out_at_the_start_the_end_or_through_the_hosts_own_ro
         with pytest.raises(BlockingIOError):
             service.accept()
     assert list(tmp_path.iterdir()) == []
-    assert {"connection", "program"} <= {each.kind for each in started}
+    assert {"connection", "program"} <= {each.kind for each in started if each.through == "dsh-mcp-client"}
     assert {each.kind for each in ended if each.plugin and each.is_stop} == {"write", "connection"}

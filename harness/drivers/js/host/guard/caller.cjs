@@ -5,7 +5,7 @@ const { dirname, isAbsolute, join, sep } = require('node:path')
 const { fileURLToPath } = require('node:url')
 const { places } = require('./state.cjs')
 
-/** @typedef {{plugin?: string, file?: string, line?: number, call?: string}} Origin */
+/** @typedef {{plugin?: string, file?: string, line?: number, through?: string, call?: string}} Origin */
 
 const DEEPEST_STACK = 60
 const FRAMEWORK = /[\\/]cordis[\\/]/
@@ -15,6 +15,7 @@ const PLUMBING = /[\\/](cordis[\\/]|dsh-hmr[\\/]|sea-main\.js$)/
 const STARTS_FOR_PLUGINS = /[\\/](dsh-(mcp-client|lsp-|hooks-|subagent-(acp|claude|codex))|@modelcontextprotocol[\\/])/
 const PACKED_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]/i
 const IN_PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\/(.+)$/
+const HOST_PACKAGE = /^.*[\\/]@deepseek-ai[\\/]([^\\/]+)/
 const OWN_CODE = dirname(__dirname) + sep
 // A `!!js` expression has no file, and is the work of whoever wrote the patch.
 const EXPRESSION = join(places.plugins, 'cordis.patch.yml')
@@ -92,18 +93,23 @@ function currentCall() {
   }
 }
 
-/** @returns {Origin} The nearest line of a plugin or, failing that, of one of its libraries. */
+/** The MCP library sends long after the host's client has left the stack. @param {string} file */
+const hostPackageOf = (file) => (file.includes('@modelcontextprotocol') ? 'dsh-mcp-client' : HOST_PACKAGE.exec(file)?.[1])
+
+/** @returns {Origin} The nearest line of a plugin or, failing that, of one of its libraries, or else the host's package. */
 function originOf() {
   const earlier = askedBy.getStore() ?? onBehalf.getStore()
   const call = currentCall() ?? earlier?.call
   try {
-    const lines = frames()
+    const all = frames()
+    const through = all.map(({ file }) => !isPluginFile(file) && hostPackageOf(file)).find(Boolean)
+    const lines = all
       .filter(({ file }) => isPluginFile(file) && file !== EXPRESSION)
       .map(({ file, site }) => {
         const [, plugin = '', inside = file] = IN_PACKAGE.exec(file.replaceAll(sep, '/')) ?? []
         return { plugin, file: inside, line: site.getLineNumber() ?? 0 }
       })
-    return { ...(lines.find(({ plugin }) => isInstalled(plugin)) ?? earlier ?? lines[0]), call }
+    return { ...(lines.find(({ plugin }) => isInstalled(plugin)) ?? earlier ?? lines[0] ?? { through: through || undefined }), call }
   } catch {
     return { ...earlier, call }
   }

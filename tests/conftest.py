@@ -13,7 +13,7 @@ from harness import Profile
 from harness.checks.result import result_of
 from harness.run.baseline import Baselines
 from harness.run.plan import Plan
-from harness.run.play import Play
+from harness.run.plan_run import PlanRun
 from harness.steps.context import Context
 from harness.system.errors import Halt
 from harness.system.paths import PLUGINS
@@ -134,7 +134,7 @@ def play_on(dsh_start):
 
     async def play(dsh, stages, *, plugin=None):
         plan = Plan(profile=dsh.profile, stages=stages, plugin=plugin)
-        played = Play(plan, Context(dsh, Baselines(dsh_start, dsh.case, Profile()), plugin and str(plugin)))
+        played = PlanRun(plan, Context(dsh, Baselines(dsh_start, dsh.case, Profile()), plugin and str(plugin)))
         dsh.planned = True
         for stage in stages:
             await played.take(stage)

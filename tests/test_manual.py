@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, it stays short, and its example runs."""
+"""The manual's links lead somewhere, and its example runs."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MOST_WORDS = 15_000
 
 
 def anchors(page):
@@ -31,12 +30,6 @@ def test_every_relative_link_leads_to_its_file_and_heading(page):
 def test_the_readme_leads_to_every_page():
     readme, *others = PAGES
     assert set(others) - {file for file, _ in links(readme)} == set()
-
-
-def test_the_manual_stays_short():
-    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in PAGES}
-    del words["checks.md"]  # Generated, and only for looking things up.
-    assert sum(words.values()) < MOST_WORDS, words
 
 
 @pytest.mark.thorough

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from harness.checks.judge import nature_of
 from harness.checks.result import Result, inconclusive
 from harness.evidence.contribution import Thrown
 from harness.evidence.guard import MARK, Outside, allowing
@@ -39,8 +40,12 @@ def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     if result.id in STARTS and result.symptom == "timeout":
         return [each for each in in_host if each.is_stop]
     # A plugin may catch our error and throw one of its own. A mistake in its code is none of those.
-    shown = [each for each in thrown if each.message and each.message.partition("\n")[0][:200] in result.message]
-    if any(error.nature in ("mistake", "file") for error in shown):
+    shown = [
+        each
+        for each in thrown
+        if each.fate != "caught" and each.message and each.message.partition("\n")[0][:200] in result.message
+    ]
+    if any(nature_of(error) in ("mistake", "lack") for error in shown):
         return []
     if not shown and HOST_DIED in result.message:
         # The observer does not see the error that ends the host, so only its class can speak against the plugin.

@@ -8,13 +8,15 @@ from typing import Literal, ParamSpec
 
 import msgspec
 
-from harness.system.errors import Halt, Symptom, Unavailable
+from harness.evidence.contribution import Thrown
+from harness.system.errors import Halt, Owner, Symptom, Unavailable
 
 P = ParamSpec("P")
 Verdict = Literal["pass", "fail", "inconclusive"]
 LinkState = Literal["ok", "fail", "not observed", "not reached"]
 # What differs between two runs that go the same way: addresses, our own folders, nonces, ids and counts.
-INCIDENTAL = re.compile(r"https?://[^/\s]+|\brig-[\w-]+|\b[0-9a-f]{4,}\b|\d+")
+# An HTTP status is none of these.
+INCIDENTAL = re.compile(r"https?://[^/\s]+|\brig-[\w-]+|\b[0-9a-f]{4,}\b|(?![45]\d\d\b)\b\d+")
 LONGEST_ERROR = 200
 
 
@@ -59,7 +61,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     def named(self, id: str) -> "Result":
         return msgspec.structs.replace(self, id=id)
 
-    def blaming(self, blame: str) -> "Result":
+    def blaming(self, blame: Owner) -> "Result":
         """Put the blame where a control has shown it to lie."""
         return self if self.ok else msgspec.structs.replace(self, blame=blame)
 
@@ -69,6 +71,15 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     def at(self, source: str) -> "Result":
         return msgspec.structs.replace(self, source=source)
+
+    def raised(self, error: Thrown) -> "Result":
+        """One line of code that throws one class of error is one cause, whichever check or contribution meets it."""
+        identity = _digest(error.plugin, error.place, error.error_class) if error.place else self.cause
+        return msgspec.structs.replace(self.caused_by(error.message), source=error.place, cause=identity)
+
+    def about(self, contribution: str) -> "Result":
+        """Where no line is known, a check's failure for one contribution is one cause, whatever its words."""
+        return self if self.ok or self.cause else msgspec.structs.replace(self, cause=_digest(self.id, contribution))
 
     def caused_by(self, error: str) -> "Result":
         return msgspec.structs.replace(self, error=error.partition("\n")[0][:LONGEST_ERROR])
@@ -83,9 +94,14 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def cause_of(result: Result) -> str:
-    """Results that say the same thing, but for their nonces, counts and addresses, get the same one."""
-    told = f"{result.id} {result.verdict} {result.source} {essence(result.message)}"
-    return "" if result.ok else result.cause or hashlib.sha256(told.encode("utf-8", "replace")).hexdigest()[:12]
+    """Its identity. Those with no line or contribution share one if they say the same, but for nonces and counts."""
+    return (
+        "" if result.ok else result.cause or _digest(result.id, result.verdict, result.source, essence(result.message))
+    )
+
+
+def _digest(*facts: str) -> str:
+    return hashlib.sha256(" ".join(facts).encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def essence(text: str) -> str:
@@ -115,11 +131,11 @@ def passed(message: str) -> Result:
     return Result(verdict="pass", message=message)
 
 
-def failed(message: str, blame: str = "unknown") -> Result:
+def failed(message: str, blame: Owner = "unknown") -> Result:
     return Result(verdict="fail", message=message, blame=blame)
 
 
-def inconclusive(cause: str, remedy: str, blame: str = "unknown") -> Result:
+def inconclusive(cause: str, remedy: str, blame: Owner = "unknown") -> Result:
     return Result(verdict="inconclusive", message=f"{cause}\nRemedy: {remedy}", blame=blame)
 
 
@@ -128,7 +144,7 @@ def link(name: str, proof: str | None, otherwise: str) -> Link:
     return Link(name, "ok", proof) if proof else Link(name, "fail", otherwise)
 
 
-def chain(links: Sequence[Link], blame: str = "unknown") -> Result:
+def chain(links: Sequence[Link], blame: Owner = "unknown") -> Result:
     """Name the first broken link. A link that could not be observed leaves the chain inconclusive."""
     for number, broken in enumerate(links, 1):
         if broken.state == "fail":
@@ -141,7 +157,7 @@ def chain(links: Sequence[Link], blame: str = "unknown") -> Result:
     return Result(verdict="pass", message=f"all {len(links)} links hold", links=tuple(links))
 
 
-def same_names(found: Iterable[str], expected: Iterable[str], where: str, blame: str = "unknown") -> Result:
+def same_names(found: Iterable[str], expected: Iterable[str], where: str, blame: Owner = "unknown") -> Result:
     """Compare tool names. A name that stands twice is extra."""
     observed, wanted = tuple(sorted(found)), set(expected)
     missing = tuple(sorted(wanted.difference(observed)))

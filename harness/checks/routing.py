@@ -11,6 +11,7 @@ from harness.evidence.relayed import exchange_of as exchange_of
 from harness.evidence.turn import Turn
 from harness.session_log import LoggedTurn, SessionLog
 from harness.session_log.values import text_of
+from harness.system.errors import Owner
 
 
 def stored_turn(turn: Turn, log: SessionLog) -> LoggedTurn | None:
@@ -119,7 +120,10 @@ def same_engine_session(before: Turn, after: Turn, frames: Sequence[Frame]) -> R
         _remembered(before, after),
     ]
     is_malformed = reply is not None and reply.error_code == INVALID_PARAMS
-    blames = {"loaded by the engine": "plugin" if is_malformed or not reply else "engine", "remembered": "engine"}
+    blames: dict[str, Owner] = {
+        "loaded by the engine": "plugin" if is_malformed or not reply else "engine",
+        "remembered": "engine",
+    }
     return chain(links, blames.get(first_broken(links), "plugin"))
 
 
@@ -129,7 +133,7 @@ def turn_stored(turn: Turn, log: SessionLog, frames: Sequence[Frame]) -> Result:
     stored, exchange = stored_turn(turn, log), exchange_of(turn, frames)
     prompts = (text_of(dig(row, "data", "content")) for row in log.rows if row.get("type") == "user/message")
     live = f"{how_it_ended(turn)} in the live session, but the log on disk"
-    blame = "plugin" if exchange else "unknown"
+    blame: Owner = "plugin" if exchange else "unknown"
     if stored is None or not any(turn.prompt in text for text in prompts):
         return failed(f"{live} lacks {'its prompt' if stored else 'that turn'}", blame)
     if (stored.text, stored.ending) != (turn.text, turn.logged.ending):
@@ -158,7 +162,7 @@ def _answered(exchange: Exchange | None, said: str, frames: Sequence[Frame]) -> 
     )
 
 
-def _blame(links: Sequence[Link], exchange: Exchange | None, frames: Sequence[Frame]) -> str:
+def _blame(links: Sequence[Link], exchange: Exchange | None, frames: Sequence[Frame]) -> Owner:
     if any(frame.sender == "engine" and frame.error_code == INVALID_PARAMS for frame in frames[-3:]):
         return "plugin"
     if exchange and first_broken(links) == "answered by the engine":

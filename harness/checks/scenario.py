@@ -7,6 +7,7 @@ from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
 from harness.evidence.model import ModelRequest
 from harness.session_log import SessionLog
+from harness.system import pointers
 from harness.system.errors import Symptom
 
 _ORDER_TO_CALL = re.compile(r"(?<!not )(?<!never )\bcall the `([\w-]+)` tool", re.IGNORECASE)
@@ -28,9 +29,9 @@ def row_is(rows: Sequence[RowState], id: str, *, active: bool) -> Result:
 
 @check("turn.request")
 def request_says(request: ModelRequest, *, contains: Collection[str] = (), lacks: Collection[str] = ()) -> Result:
-    problems = [f"{request.ref} lacks {text!r}" for text in contains if not request.mentions(text)]
+    problems = [f"{request.ref} lacks {text!r}" for text in contains if not _holds(request, text)]
     symptom: Symptom = "lacking" if problems else "unmet"
-    problems += [f"{request.ref} holds {text!r}" for text in lacks if request.mentions(text)]
+    problems += [f"{request.ref} holds {text!r}" for text in lacks if _holds(request, text)]
     return failed("\n".join(problems)).showing(symptom) if problems else passed(f"{request.ref} says what it should")
 
 
@@ -59,3 +60,9 @@ def turns_stored(log: SessionLog, said: Sequence[tuple[str, str]]) -> Result:
             lost = f"the prompt {prompt[:200]!r}" + (f" with its reply {reply[:200]!r}" if reply else "")
             return failed(f"the stored log has {len(log.turns)} turns, and has lost {lost}")
     return passed(f"the stored log holds all {len(said)} turns")
+
+
+def _holds(request: ModelRequest, text: str) -> bool:
+    """The model reads the tools' descriptions, and those of their parameters, as it does the messages."""
+    described = (value for tool in request.schemas for _, value in pointers.leaves([tool.description, tool.parameters]))
+    return request.mentions(text) or any(isinstance(value, str) and text in value for value in described)

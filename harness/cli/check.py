@@ -4,8 +4,9 @@ import argparse
 import contextlib
 from pathlib import Path
 
-from harness.cli.shared import add_run_options, add_workbench_options, run_pytest
+from harness.cli.shared import QUIET, add_run_options, add_workbench_options, run_pytest
 from harness.drivers.packages.pack import SOURCES, examine, locate
+from harness.evidence.trials import TRIALS
 from harness.plans.catalogue.job import NO_CONFIG, Job
 from harness.plans.catalogue.listing import each_plugin, read_list
 from harness.plans.config.settings import CONFIG_NAME, Settings, find_config
@@ -16,7 +17,19 @@ from harness.system.paths import SUITES
 ONE = SUITES / "plugin" / "test_journey.py"
 MANY = SUITES / "plugin" / "catalogue.py"
 # With many plugins these are about the whole run. Every other option goes on to each plugin's own check.
-OF_THE_RUN = {"plugins", "list", "max_minutes", "max_disk_mb", "rest", "report_dir", "config", "dsh", "repeat", "shard"}
+OF_THE_RUN = {
+    "plugins",
+    "list",
+    "max_minutes",
+    "max_disk_mb",
+    "rest",
+    "report_dir",
+    "config",
+    "dsh",
+    "repeat",
+    "shard",
+    "json",
+}
 ONLY_FOR_ONE = ("pause", "upgrade_from")
 
 
@@ -25,6 +38,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plugins", nargs="*", metavar="PLUGIN", help="a folder, git URL, tarball or npm spec (default: the config's)")
     add("--quick", action="store_true", help="only its life cycle: call nothing that `expect` omits")
+    add(
+        "--only",
+        metavar="TRIAL",
+        action="append",
+        default=[],
+        choices=TRIALS,
+        type=str.lower,
+        help=f"run only this trial; repeatable: {', '.join(TRIALS)}",
+    )
+    add(
+        "--minutes",
+        metavar="N",
+        type=_positive,
+        help="explore the plugin's code for this long, if that is longer than usual",
+    )
+    add("--strict", action="store_true", help="let a suspect fail too")
+    add("--verbose", action="store_true", help="print every stage and table")
     add("--upgrade-from", metavar="OLD", help="an older version whose sessions and settings must last")
     # For a plugin that was found among many, and whose folder may hold the others.
     add("--alone", action="store_true", help=argparse.SUPPRESS)
@@ -58,7 +88,14 @@ def main(options: argparse.Namespace) -> int:
     # A plugin's own config wins over that of its workspace, and that over the one of the folder in which we run.
     options.config = _config(options, *plugins, *named)
     examine(plugins[0])
-    flags = ["-qq", f"--dsh-plugin={plugins[0]}", *["--dsh-quick"] * options.quick]
+    flags = ["-qq", f"--dsh-plugin={plugins[0]}", *(f"--dsh-only={name}" for name in options.only)]
+    flags += [f"--dsh-{name}" for name in ("quick", "strict", "verbose") if vars(options)[name]]
+    flags += [f"--dsh-minutes={options.minutes}"] if options.minutes else []
+    flags += [] if options.verbose else [QUIET]
+    if options.quick and options.only:
+        raise UsageError("--quick and --only both choose the trials. Keep one.")
+    if "upgrade" in options.only and options.upgrade_from is None:
+        raise UsageError("--only upgrade needs an older version. Name it with --upgrade-from.")
     if options.upgrade_from is not None:
         examine(old := str(locate(options.upgrade_from) or options.upgrade_from))
         flags.append(f"--dsh-upgrade-from={old}")

@@ -15,6 +15,9 @@ from harness.system.paths import SUITES
 PYTEST_PLUGINS = ("pytest_asyncio.plugin", "xdist.plugin", "harness.plugin")
 
 
+QUIET = "-pharness.pytest_plugin.quiet"
+
+
 class _QuickExit:
     def pytest_unconfigure(self) -> None:
         """pytest is about to have the collector go twice over all that is imported."""
@@ -29,6 +32,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
     add("--no-repairs", action="store_true", help="run the host as shipped")
     add("--repeat", metavar="N", help="run each test N times, to tell flaky from broken")
+    add("--json", action="store_true", help="print report.json alone on standard output")
     add("--shard", metavar="K/N", help="run only the Kth of N shares of the tests; `merge` joins their reports")
 
 
@@ -56,6 +60,7 @@ def run_pytest(targets: Sequence[str], options: argparse.Namespace, extra: Seque
     flags += [f"--dsh-{name}={value}" for name in ("repeat", "shard") if (value := vars(options).get(name)) is not None]
     flags += ["--dsh-headed"] if vars(options).get("headed") else []
     flags += ["--dsh-pause", "-s"] if vars(options).get("pause") else []
+    flags += ["--dsh-json", QUIET] if vars(options).get("json") else []
     plugins = [f"-p{name}" for name in (*PYTEST_PLUGINS, "no:cacheprovider")]
     setup = ["-c", str(SUITES / "pytest.ini"), f"--rootdir={Path.cwd()}", "--disable-plugin-autoload", *plugins]
     code = pytest.main([*setup, *flags, *targets, *extra], plugins=[_QuickExit()])

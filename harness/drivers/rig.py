@@ -1,7 +1,10 @@
 """A host made from a profile, with its plugins, sessions, engine, witnesses and pages."""
 
+import asyncio
 import contextlib
+import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,6 +18,7 @@ from harness.drivers.host.profile import Profile
 from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
 from harness.evidence.holdings import Reload
+from harness.system import scratch
 from harness.system.errors import Halt, Unavailable
 from harness.system.placeholders import fill
 from harness.system.redaction import keep_secrets_in
@@ -26,6 +30,26 @@ if TYPE_CHECKING:
     from harness.drivers.ui.page import DshPage
     from harness.drivers.witness.server import Transport, Witness
     from harness.evidence.package import Package
+
+
+@dataclass(frozen=True)
+class InstalledProfile:
+    """A copy of a profile's folder after its plugins were installed, and before any of their code has run."""
+
+    folder: Path
+    names: Mapping[str, str]
+    overruled: Sequence[str]
+
+    @classmethod
+    async def of(cls, rig: "Rig") -> "InstalledProfile":
+        folder = scratch.new_folder("installed") / "profile"
+        # Its patch holds the paths of that home.
+        await asyncio.to_thread(shutil.copytree, rig.home.profile, folder, symlinks=True)
+        (folder / rig.home.patch.name).write_text("[]", encoding="utf-8")
+        return cls(folder, dict(rig.installed), tuple(rig.overruled))
+
+    def discard(self) -> None:
+        scratch.remove(self.folder.parent)
 
 
 class Rig(Instance):
@@ -52,6 +76,8 @@ class Rig(Instance):
         self.altered = False
         # The source of each plugin in the home -> its name.
         self.installed: dict[str, str] = {}
+        # How the host's refusals of those plugins were got round, such as "its version range widened".
+        self.overruled: list[str] = []
         self._browser = browser
         self._pages = contextlib.AsyncExitStack()
         self._newest_page: DshPage | None = None
@@ -60,8 +86,8 @@ class Rig(Instance):
     def bare(self) -> bool:
         return self.profile.bare and not self.altered
 
-    async def prepare(self) -> None:
-        """Fill the home from the profile."""
+    async def prepare(self, like: "InstalledProfile | None" = None) -> None:
+        """Fill the home from the profile. With `like`, its plugins are copied from there and not installed again."""
         profile = self.profile
         self._follow_profile()
         keep_secrets_in([profile.env, profile.rows, profile.patch, profile.files, profile.workspace])
@@ -74,9 +100,12 @@ class Rig(Instance):
             keys = ("url", "token", "headers", "command", "args", "env")
             self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         self.extra_env = fill(profile.env, self.placeholders)
-        if profile.allow_builds:
+        if like:
+            await asyncio.to_thread(shutil.copytree, like.folder, self.home.profile, symlinks=True)
+            self.installed, self.overruled = dict(like.names), list(like.overruled)
+        elif profile.allow_builds:
             await packages.allow_builds(self, profile.allow_builds)
-        for source in profile.plugins:
+        for source in (each for each in profile.plugins if str(each) not in self.installed):
             self.installed[str(source)] = await packages.provide(self, source)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
         if profile.has_history:

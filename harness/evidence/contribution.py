@@ -7,33 +7,24 @@ import msgspec
 from harness.evidence.records import Record
 
 
-def label(kind: str, name: str) -> str:
-    """A contribution's name in the report and in the config."""
-    return f"/{name}" if kind == "command" else name
-
-
 class Registered(msgspec.Struct, frozen=True, kw_only=True):
     """Something in one of the host's lists. `plugin` is empty if its `row` loads one of the host's own modules.
 
-    `schema` describes a tool's or RPC method's arguments. `source` is the code of a command's or route's handler.
+    `label` is its name in reports and in the config. `schema` describes a tool's or RPC method's arguments.
     """
 
     kind: str
     name: str
+    label: str
     plugin: str = ""
     row: str = ""
     runs: int = 0
     description: str = ""
-    schema: dict[str, Any] = {}
+    schema: Any = {}
     hint: str = ""
-    source: str = ""
     text: str = ""
     prefix: bool = False
     methods: list[str] = []
-
-    @property
-    def label(self) -> str:
-        return label(self.kind, self.name)
 
 
 class Logged(Record, kw_only=True):
@@ -45,26 +36,36 @@ class Logged(Record, kw_only=True):
 
 
 class Thrown(Record, kw_only=True):
-    """An error from a plugin's code. `kind` and `name` are what it escaped from; without them it was only logged.
+    """The facts of an error. `plugin` owns the nearest code on its stack that is not the host's.
 
-    Its `nature` is `mistake` if it is wrong whatever the input, `file` if a file or folder of the plugin's own is
-    missing, `value` if a built-in function refused a value, and otherwise `deliberate`.
+    fate:     it escaped from the contribution `kind` and `name`; it was only logged; or it was caught
+    raiser:   somebody's `throw`; the engine at an expression, in the built-in function `builtin`, or in code that was
+              made from text; or one of Node's modules
+    thrower:  whose code stands at the top of its stack
+    lacks:    what the plugin missed that it should have shipped or made
+    site:     its exact place in the code that ran. `file` and `line` are in the author's sources
     """
 
-    id: str
     plugin: str
-    nature: Literal["mistake", "file", "value", "deliberate"]
     error: str
+    fate: Literal["escaped", "logged", "caught"]
+    raiser: Literal["hand", "engine", "builtin", "evaluated", "node"]
+    thrower: Literal["plugin", "library", "host"] = "plugin"
+    lacks: Literal["", "file", "folder", "module"] = ""
+    builtin: str = ""
+    error_code: str = ""
     kind: str = ""
     name: str = ""
+    has_caller: bool = False
+    site: str = ""
     file: str = ""
     line: int = 0
     code: str = ""
     logged: list[str] = msgspec.field(default_factory=list)
 
     @property
-    def label(self) -> str:
-        return label(self.kind, self.name)
+    def error_class(self) -> str:
+        return self.error.partition(": ")[0]
 
     @property
     def message(self) -> str:
@@ -73,23 +74,16 @@ class Thrown(Record, kw_only=True):
 
     @property
     def place(self) -> str:
-        """In the author's own sources, if the package has a source map."""
         return f"{self.file}:{self.line}" if self.file else ""
 
     @property
     def is_unheard(self) -> bool:
         """Whether it escaped from something that runs by itself, with no caller who could be refused."""
-        return self.kind in ("hook", "projection", "watcher") or self.kind.startswith("prompt ")
-
-    @property
-    def is_programming_error(self) -> bool:
-        """The scripted model's answers are no JSON, though a real model's might be."""
-        is_slip = self.nature in ("file", "value") and "JSON" not in self.error
-        return self.nature == "mistake" or (is_slip and self.is_unheard)
+        return self.fate == "escaped" and not self.has_caller
 
 
 class Use(Record, kw_only=True):
-    """The first run of something that a plugin registered, or a new `value` from a tool or a part of the prompt."""
+    """The first run of something that a plugin registered, or a new `value` from a part of the prompt."""
 
     plugin: str
     kind: str
@@ -104,28 +98,3 @@ class PendingCall(msgspec.Struct, frozen=True):
     name: str
     age: float
     state: Literal["works", "waits", "polls", "stuck"]
-
-
-Outcome = Literal["answered", "refused", "rejected", "invalid", "unusable", "hung", "waits"]
-
-
-class Attempt(msgspec.Struct, kw_only=True):
-    """One use of a contribution. `text` is what the model or the user got, and `stopped` what the guard held back.
-
-    A route's 4xx is `rejected`. The host calls an answer `invalid` if it breaks its schema or cannot be rendered.
-    `free` are the values in the input that no schema dictated, `guessed` the names of those whose type we guessed
-    (or "" for a whole shape), and `about` is what the contribution says of its input. It `is_incomplete` if it
-    leaves out fields that the plugin reads, and that no schema calls optional.
-    """
-
-    input: str
-    outcome: Outcome = "answered"
-    text: str = ""
-    # What a tool gave the host, which the model does not get if it is invalid.
-    returned: str = ""
-    errors: list[Thrown] = []
-    stopped: list[str] = []
-    free: list[object] = []
-    guessed: list[str] = []
-    about: str = ""
-    is_incomplete: bool = False

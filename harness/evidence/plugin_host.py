@@ -80,3 +80,11 @@ class ClientBundle(msgspec.Struct, frozen=True):
 
     boot_list: list[str] | None
     tokens: set[str]
+
+
+class RowConfig(msgspec.Struct, frozen=True):
+    """A running row's config as its patch gives it, and Schemastery's description of it if the row has one."""
+
+    row: str
+    config: Any
+    schema: dict[str, Any] | None = None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import msgspec
 from packaging.version import Version
 
+from harness.system.errors import Owner
+
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     """`time` is in seconds since the epoch. `ref` is the record's place, such as model.jsonl:4, once it is stored."""
@@ -33,7 +35,7 @@ class Defect:
     says: str = ""
     race: bool = False
     builds: tuple[str, ...] = ()
-    blame: str | None = None
+    blame: Owner | None = None
     link: str | None = None
 
     def is_in(self, version: str) -> bool:

@@ -173,3 +173,13 @@ def screen_of(entry: Entry, entries: list[Entry]) -> str:
 def subject_of(screen: str) -> str:
     kind, _, key = screen.partition("/")
     return f"{FILLED_BY[kind]}/{key}" if kind in FILLED_BY else ""
+
+
+@dataclass
+class ScreensSeen:
+    """`slots` is None until they are listed. `used` is the page in which controls have been used, if any."""
+
+    slots: Slots | None = None
+    visits: list[Visit] = field(default_factory=list)
+    failed: set[str] = field(default_factory=set)
+    used: object = None

@@ -73,14 +73,27 @@ class Hooks:
         ):
             pytest.mark.asyncio(loop_scope="session")(obj)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        """pytest reports nothing of a test that was interrupted, and a check may have run for minutes by then."""
+        try:
+            return (yield)
+        except KeyboardInterrupt:
+            if self._recorder and CASE in item.stash:
+                self._recorder.keep_interrupted(item, item.stash[CASE])
+            raise
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if is_ours(item):
+            from harness.report.evidence import folder_name
+
             if controller := self._from_controller.get("dsh_controller"):
                 from harness.system import reaper
 
                 reaper.follow(int(controller))
-            case_of(item)  # Its time starts here.
+            # Its time starts here.
+            case_of(item).folder = self.folder.path / folder_name(case_of(item).test)
             self.recorder.folder.create()
             _ = settings_of(self._config).subject  # A mistake in the config shows before any host starts.
 

@@ -22,6 +22,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--dsh-engine", metavar="NAME", action="append", default=[], help="the ACP engine to test; repeatable")
     add("--dsh-plugin", metavar="PLUGIN", help="the plugin to test, in place of the config's")
     add("--dsh-quick", action="store_true", help="check only the plugin's life cycle, with no made-up calls")
+    add("--dsh-only", metavar="TRIAL", action="append", default=[], help="run only this trial of the check; repeatable")
+    add("--dsh-minutes", metavar="N", type=float, default=0, help="explore the plugin's code for this long")
+    add("--dsh-strict", action="store_true", help="let a suspect fail too")
+    add("--dsh-verbose", action="store_true", help="print every stage and table")
+    add("--dsh-json", action="store_true", help="print report.json alone on standard output")
     add("--dsh-upgrade-from", metavar="OLD", help="an older version whose sessions and settings must go on working")
     add("--dsh-no-repairs", action="store_true", help="run the host as shipped")
     add("--dsh-headed", action="store_true", help="show the browser")
@@ -46,6 +51,9 @@ def settings_of(config: pytest.Config) -> "Settings":
             engines=tuple(dict.fromkeys(option.dsh_engine)),
             repairs=not option.dsh_no_repairs,
             quick=option.dsh_quick,
+            only=tuple(option.dsh_only),
+            minutes=option.dsh_minutes,
+            strict=option.dsh_strict,
             upgrade_from=option.dsh_upgrade_from,
             update_expected=option.dsh_update_expected,
             headed=option.dsh_headed,

@@ -1,6 +1,7 @@
 """Turn what happened in one phase of a test into entries, and the entries into pytest's outcome."""
 
 import errno
+import math
 import time
 from pathlib import Path
 
@@ -46,6 +47,9 @@ def judge(item: pytest.Item, case: Case, call: pytest.CallInfo[None], report: py
         case.record(blame(result_of(error), Facts(bare=case.bare)))
     elif not isinstance(error, CheckFailed):
         _record_own_outcome(item, case, call, report)
+    if call.when == "call" and error and not isinstance(error, CheckFailed | Halt):
+        for rig in hosts_of(case):
+            rig.audit()
     if call.when == "call" and case.problems:
         # It loads all the steps, which a run that passes can do without.
         from harness.pytest_plugin.control import blame_failures
@@ -82,11 +86,13 @@ def _record_own_outcome(item: pytest.Item, case: Case, call: pytest.CallInfo[Non
     case.record(result.named(OWN))
 
 
-def conclude(item: pytest.Item, case: Case, run_folder: Path) -> object:
-    """Keep the evidence, and give the test's part of the report as plain data."""
+def conclude(item: pytest.Item, case: Case, run_folder: Path, seconds: float = math.inf) -> object:
+    """Keep the evidence that can be copied in this time, and give the test's part of the report as plain data."""
     case.keep_coverage(run_folder)
     has_passed = all(entry.ok for entry in case.report.checks)
-    evidence = () if has_passed and len(item.session.items) > MOST_OPEN_PASSES else case.keep_evidence(run_folder)
+    evidence = (
+        () if has_passed and len(item.session.items) > MOST_OPEN_PASSES else case.keep_evidence(run_folder, seconds)
+    )
     case.report.checks = [_placed(entry, item, case, evidence, run_folder) for entry in case.report.checks]
     if has_passed and case.report.checks:
         case.report.checks[0] = msgspec.structs.replace(case.report.checks[0], evidence=evidence)

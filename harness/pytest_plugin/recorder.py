@@ -1,6 +1,7 @@
 """Gather the tests' results into one report. Under xdist they arrive from the workers on pytest's own reports."""
 
 import contextlib
+import json
 import os
 import signal
 import sys
@@ -18,12 +19,20 @@ import pytest
 from harness.plans.config.settings import holds_plugin
 from harness.pytest_plugin.naming import shown
 from harness.pytest_plugin.options import settings_of
+from harness.pytest_plugin.outcomes import conclude
+from harness.pytest_plugin.quiet import QUIET, Quiet
 from harness.report.annotations import annotations
-from harness.report.folder import RunFolder
+from harness.report.check_summary import check_summary
+from harness.report.folder import RunFolder, as_json, replace_file
+from harness.report.live import LiveLines
 from harness.report.model import Report, unfinished
-from harness.report.terminal import printable, summary
-from harness.system import progress
+from harness.report.terminal import summary
+from harness.run.case import Case
+from harness.system import progress, reaper
 from harness.system.errors import UsageError
+
+INTERRUPTED = "interrupted-test"
+EVIDENCE_SECONDS = 3
 
 
 class Recorder:
@@ -38,14 +47,27 @@ class Recorder:
         # Under xdist only the workers set tests up, and the folder is ours to claim. They report what is wrong with it.
         with contextlib.suppress(UsageError):
             folder.create()
-        progress.sink = self._show
+        self._quiet: Quiet | None = config.pluginmanager.get_plugin(QUIET)
+        self._lines = LiveLines(self._write, is_terminal=bool(self._quiet and self._quiet.is_terminal))
+        progress.sink, progress.live_sink = self._lines.show, self._lines.set
+        progress.is_verbose = config.getoption("dsh_verbose")
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, _interrupt)
 
     def absorb(self, part: Any) -> None:
         self.report.absorb(msgspec.convert(part, Report))
 
+    def keep_interrupted(self, item: pytest.Item, case: Case) -> None:
+        """In a file, as a worker can no longer send it."""
+        reaper.release()
+        part = conclude(item, case, self.folder.path, EVIDENCE_SECONDS)
+        replace_file(self.folder.path / f"{INTERRUPTED}-{os.getpid()}.json", json.dumps(part))
+
     def finish(self, session: pytest.Session, other_failures: bool) -> None:
+        self._lines.clear()
+        for file in self.folder.path.glob(f"{INTERRUPTED}-*.json"):
+            self.absorb(json.loads(file.read_bytes()))
+            file.unlink()
         if self.usage:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
             return
@@ -68,17 +90,26 @@ class Recorder:
             session.exitstatus = 1 if other_failures else self.report.exit_code
 
     def summarize(self, terminal: pytest.TerminalReporter) -> None:
+        if self._quiet:
+            self._quiet.has_report = self._written or bool(self.usage)
         terminal.section("dsh-e2e")
         if self._written:
             # Under --watch, only the line that ends a round starts with a verdict.
-            margin = "  " if self._config.getoption("dsh_round") else ""
-            terminal.write_line(textwrap.indent(summary(self.report, shown(self.folder.path)), margin))
+            self._lines.show(textwrap.indent(self._summary(), "  " if self._config.getoption("dsh_round") else ""))
         if self._written and os.environ.get("GITHUB_ACTIONS") and (root := os.environ.get("GITHUB_WORKSPACE")):
             plugin = Path(settings_of(self._config).under_test or ".").resolve()
             for line in annotations(self.report, Path(root).resolve(), plugin):
-                terminal.write_line(line)
+                self._write(f"{line}\n")
         if self.usage:
-            terminal.write_line(printable(f"error: {self.usage}"), red=True)
+            self._lines.show(f"error: {self.usage}")
+        if self._written and self._config.getoption("dsh_json"):
+            sys.stdout.write(as_json(self.report))
+
+    def _summary(self) -> str:
+        folder, plugins = shown(self.folder.path), {entry.plugin for entry in self.report.checks} - {None}
+        is_one_check = self._quiet and len(plugins) <= 1 and not any(entry.known for entry in self.report.checks)
+        has_trials = any(entry.trial for entry in self.report.checks) and not self._config.getoption("dsh_job", None)
+        return check_summary(self.report, folder) if is_one_check and has_trials else summary(self.report, folder)
 
     def _lost_tests(self) -> str:
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -86,16 +117,15 @@ class Recorder:
         # That is the phase which xdist gives to a crash.
         return "\n".join(report.nodeid for report in failures if report.when == "???")
 
-    def _show(self, text: str) -> None:
+    def _write(self, text: str) -> None:
         plugins = self._config.pluginmanager
         capture, terminal = plugins.get_plugin("capturemanager"), plugins.get_plugin("terminalreporter")
         with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
-            if terminal and not hasattr(self._config, "workerinput"):
-                terminal.write(
-                    ("\n" if terminal._tw.width_of_current_line else "") + printable(text) + "\n", flush=True
-                )
+            if terminal and not (self._quiet or hasattr(self._config, "workerinput")):
+                terminal.write(("\n" if terminal._tw.width_of_current_line else "") + text, flush=True)
             else:
-                print(printable(text), file=sys.stderr, flush=True)
+                stream = sys.stdout if self._quiet and not self._config.getoption("dsh_json") else sys.stderr
+                print(text, end="", file=stream, flush=True)
 
 
 def _now() -> str:

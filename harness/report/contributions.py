@@ -1,31 +1,40 @@
 """What a plugin contributes, and how far each part was shown to work."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import msgspec
 
-State = Literal["ok", "fail", "partly", "not exercised"]
-# What a user meets first comes first. Other kinds follow by name.
-KINDS = ("tool", "command", "skill", "preset", "provider", "route", "rpc", "setting", "slot", "screen", "hook")
+State = Literal["ok", "fail", "suspect", "partly", "not exercised"]
+# Between trials, the one that learned most about a contribution has the say.
+LEAST_TELLING_FIRST: tuple[State, ...] = ("not exercised", "partly", "ok", "suspect", "fail")
 
 
 class Contribution(msgspec.Struct, frozen=True):
-    """`reason` says what ran, or why it did not."""
+    """`reason` says what ran, or why it did not. `config` has the lines of dsh-e2e.yaml that would help it run."""
 
     plugin: str
     kind: str
     name: str
     state: State
     reason: str = ""
+    config: tuple[str, ...] = ()
 
 
 def with_news(known: Iterable[Contribution], news: Iterable[Contribution]) -> list[Contribution]:
-    """The later word counts, but a failure stands, and `not exercised` replaces nothing that ran."""
+    """Within a trial the later word counts, but `fail` and `suspect` stand, and `not exercised` replaces nothing."""
+    return _merged((*known, *news), lambda state: LEAST_TELLING_FIRST.index("ok" if state == "partly" else state))
+
+
+def most_telling(contributions: Iterable[Contribution]) -> list[Contribution]:
+    return _merged(contributions, LEAST_TELLING_FIRST.index)
+
+
+def _merged(contributions: Iterable[Contribution], rank: Callable[[State], int]) -> list[Contribution]:
     merged: dict[tuple[str, str, str], Contribution] = {}
-    for new in (*known, *news):
+    for new in contributions:
         old = merged.setdefault(key := (new.plugin, new.kind, new.name), new)
-        if old.state != "fail" and (new.state != "not exercised" or old.state == new.state):
+        if rank(new.state) >= rank(old.state) and old.state != "fail":
             merged[key] = new
     return list(merged.values())
 
@@ -33,7 +42,7 @@ def with_news(known: Iterable[Contribution], news: Iterable[Contribution]) -> li
 def tables(contributions: Iterable[Contribution]) -> dict[str, list[list[str]]]:
     """One for each plugin, as rows of text."""
     found: dict[str, list[list[str]]] = {}
-    for each in sorted(contributions, key=lambda each: (each.plugin, (*KINDS, each.kind).index(each.kind), each.kind)):
+    for each in sorted(contributions, key=lambda each: each.plugin):
         rows = found.setdefault(f"what {each.plugin} contributes", [["kind", "name", "state", "what ran, or why not"]])
         rows.append([each.kind, each.name, "FAIL" if each.state == "fail" else each.state, each.reason])
     return found

@@ -6,7 +6,6 @@ import msgspec
 
 from harness.evidence.coverage import CoveredFile
 
-MOST_FILES = 5
 LCOV_NAME = "lcov.info"
 
 
@@ -27,15 +26,6 @@ class Coverage(msgspec.Struct, frozen=True):
 def tally(files: Sequence[CoveredFile], plugin: str) -> Coverage:
     missed = [Unentered(file.path, each.line, each.name) for file in files for each in file.never_entered]
     return Coverage(plugin, sum(len(file.functions) for file in files), missed)
-
-
-def summary(files: Sequence[CoveredFile]) -> str:
-    total = sum(len(file.functions) for file in files)
-    missed = sorted((file for file in files if file.never_entered), key=lambda file: -len(file.never_entered))
-    ran = f"{total - sum(len(file.never_entered) for file in missed)} of {total} functions ran."
-    named = [f"{file.path} ({len(file.never_entered)})" for file in missed[:MOST_FILES]]
-    more = f" and {len(missed) - MOST_FILES} more files" if len(missed) > MOST_FILES else ""
-    return f"{ran} Never entered: {', '.join(named)}{more}" if missed else ran
 
 
 def lcov(files: Sequence[CoveredFile], plugin: str) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
 from harness.checks.result import Result
-from harness.report.contributions import Contribution, with_news
+from harness.report.contributions import Contribution, most_telling
 from harness.report.coverage import Coverage
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
@@ -24,7 +24,7 @@ class Entry(Result, frozen=True, kw_only=True):
     """A result in its place. `evidence` lists files relative to the report; `again` is the command that reruns it.
 
     `plugin` names the package under test. `scenario` is the file, among the evidence, that repeats a failure.
-    `title` is that of the scenario, or of the stage of a plan.
+    `title` is that of the scenario, or of the stage of a plan. `trial` is the one of `check` that gave it.
     """
 
     test: str
@@ -35,6 +35,7 @@ class Entry(Result, frozen=True, kw_only=True):
     plugin: str | None = None
     scenario: str = ""
     title: str = ""
+    trial: str = ""
 
     @property
     def state(self) -> str:
@@ -79,6 +80,21 @@ class Change(msgspec.Struct, frozen=True):
     detail: str = ""
 
 
+class TrialRun(msgspec.Struct, frozen=True, kw_only=True):
+    """One trial of `check`. It is `idle` if it had nothing to look at, and `summary` then says why.
+
+    `entered` counts, for each of the plugin's source files, the functions that ran in it.
+    """
+
+    name: str
+    plugin: str = ""
+    host: str = ""
+    state: Literal["pass", "fail", "inconclusive", "idle"]
+    summary: str = ""
+    seconds: float = 0
+    entered: dict[str, int] = {}
+
+
 class Report(msgspec.Struct, kw_only=True):
     """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
 
@@ -101,6 +117,7 @@ class Report(msgspec.Struct, kw_only=True):
     changes: list[Change] = []
     seconds: dict[str, float] = {}
     coverage: list[Coverage] = []
+    trials: list[TrialRun] = []
 
     def absorb(self, other: "Report") -> None:
         for program, versions in other.versions.items():
@@ -112,7 +129,8 @@ class Report(msgspec.Struct, kw_only=True):
         self.checks += other.checks
         self.cells += other.cells
         self.coverage += other.coverage
-        self.contributions = with_news(self.contributions, other.contributions)
+        self.trials += other.trials
+        self.contributions = most_telling([*self.contributions, *other.contributions])
         self.seconds |= other.seconds
 
     def ran(self, program: str, version: str) -> None:

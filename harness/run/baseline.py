@@ -1,5 +1,6 @@
 """What the host does without the plugin. For a bare host that does not change, so it is cached."""
 
+import asyncio
 import hashlib
 import json
 from importlib import metadata
@@ -15,7 +16,7 @@ from harness.drivers.host.presets import LINGER_SECONDS, OLD_PROMPT, chat, main_
 from harness.drivers.host.profile import Profile
 from harness.drivers.rig import Rig
 from harness.evidence.plugin_host import Baseline
-from harness.run.blame import Facts, blame
+from harness.run.blame import owner_on_bare_host
 from harness.run.case import Case
 from harness.run.pool import Starter
 from harness.session_log import read_lines
@@ -34,14 +35,16 @@ class Baselines:
         self._start = start
         self._case = case
         self._without = without
+        self._measuring = asyncio.Lock()
         self._outcome: Baseline | Halt | None = None
 
     async def __call__(self) -> Baseline:
-        if self._outcome is None:
-            try:
-                self._outcome = await self._find()
-            except Halt as halt:
-                self._outcome = await self._blamed(halt)
+        async with self._measuring:
+            if self._outcome is None:
+                try:
+                    self._outcome = await self._find()
+                except Halt as halt:
+                    self._outcome = await self._blamed(halt)
         if isinstance(self._outcome, Halt):
             raise self._outcome
         return self._outcome
@@ -69,13 +72,13 @@ class Baselines:
                 account = (
                     f"before the plugin was installed, {halt}\nControl: the bare host passes, so the cause is {cause}."
                 )
-                return Halt(halt.check, account, blame="plugin" if has_companions else "environment")
-        halt.args, halt.blame = (f"on the bare host, {halt}",), str(blame(result_of(halt), Facts(bare=True)).blame)
+                return Halt(halt.check, account, blame="companion" if has_companions else "environment")
+        halt.args, halt.blame = (f"on the bare host, {halt}",), owner_on_bare_host(result_of(halt))
         return halt
 
     async def _measure(self, profile: Profile) -> Baseline:
         rig = await self._start(profile.as_control(), boot=False)
-        rig.observed = True
+        rig.observed = rig.model.lenient = True
         try:
             return await measure(rig)
         finally:

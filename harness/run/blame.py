@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.checks.result import Result, essence, passed
+from harness.system.errors import Owner
 
 # What the user asks for is no promise of the host's, so its failing without the plugin says nothing against the host.
 ASKED_FOR = ("lacking", "unmet")
@@ -36,7 +37,7 @@ def blame(result: Result, facts: Facts) -> Result:
     if facts.names_plugin:
         return result.blaming("plugin")
     if facts.control is None:
-        return result.blaming(_without_plugin(result)) if facts.bare else result
+        return result.blaming(owner_on_bare_host(result)) if facts.bare else result
 
     where = "the bare host" if facts.bare else "the host without the plugin"
     problems = [each for each in facts.control if not each.ok]
@@ -61,7 +62,7 @@ def blame(result: Result, facts: Facts) -> Result:
         return result.saying("The cause may be the host, a companion or the config.")
     is_same_way = same is not None and _first_line(same) == _first_line(result)
     is_machine = other.blame == "environment" or other.symptom in OF_THE_MACHINE
-    return result.blaming(_without_plugin(other)) if is_same_way or is_machine else result
+    return result.blaming(owner_on_bare_host(other)) if is_same_way or is_machine else result
 
 
 def _plugins(result: Result, account: str, facts: Facts) -> Result:
@@ -70,7 +71,7 @@ def _plugins(result: Result, account: str, facts: Facts) -> Result:
     return result.saying(f"Control: {account}").blaming("plugin")
 
 
-def _without_plugin(result: Result) -> str:
+def owner_on_bare_host(result: Result) -> Owner:
     if result.blame == "environment" or result.symptom in OF_THE_MACHINE:
         return "environment"
     return "unknown" if result.symptom in ASKED_FOR else "host"

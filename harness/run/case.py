@@ -1,8 +1,10 @@
 """The results and the evidence of one test."""
 
 import contextlib
+import math
 import shutil
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,9 +39,32 @@ class CheckFailed(AssertionError):
         self.result = result
 
 
+class RunObserver:
+    """Is told how a plan goes while it runs."""
+
+    def begins(self, title: str) -> None:
+        pass
+
+    def finds(self, result: Result) -> None:
+        pass
+
+    def is_first_with(self, result: Result) -> bool:
+        """Whether this plan is the one to look into the failure, which others may have met too."""
+        return True
+
+
 class Case:
-    def __init__(self, test: str) -> None:
+    """`folder` is where its evidence is going to be kept. A trial's case is `part_of` that of the check's opening."""
+
+    def __init__(
+        self, test: str, folder: Path | None = None, observer: RunObserver | None = None, part_of: "Case | None" = None
+    ) -> None:
         self.test = test
+        self.folder = folder
+        self.observer = observer or RunObserver()
+        self._part_of = part_of
+        # The name of the trial that a rig served.
+        self.labels: dict[Rig, str] = {}
         self.started = time.time()
         self.report = Report()
         self.rigs: list[Rig] = []
@@ -53,6 +78,10 @@ class Case:
     @property
     def problems(self) -> list[Entry]:
         return [entry for entry in self.report.checks if not entry.ok and not entry.known]
+
+    @property
+    def scenario_folder(self) -> Path:
+        return (self._part_of or self).rigs[0].store.folder
 
     def record(
         self, result: Result, *, known: Defect | None = None, title: str = "", place: str = "", scenario: str = ""
@@ -118,24 +147,31 @@ class Case:
                     file.write(counts.read_bytes())
                 counts.unlink()
 
-    def keep_evidence(self, run_folder: Path) -> tuple[str, ...]:
+    def keep_evidence(self, run_folder: Path, seconds: float = math.inf) -> tuple[str, ...]:
+        """As much of it as can be copied in this time."""
+        deadline = time.monotonic() + seconds
         run_folder = unlimited(run_folder)
         folder = run_folder / folder_name(self.test)
         shutil.rmtree(folder, ignore_errors=True)
         try:
-            for store, target in zip([*(rig.store for rig in self.rigs), *self.stores], _places(folder), strict=False):
+            for store, target in zip(
+                [*(rig.store for rig in self.rigs), *self.stores], self._places(folder), strict=False
+            ):
                 for path in store.folder.rglob("*"):
-                    if path.is_file() and path.stat().st_size:
+                    if path.is_file() and path.stat().st_size and time.monotonic() < deadline:
                         keep_file(path, target / path.relative_to(store.folder))
-            for rig, target in zip(self.rigs, _places(folder), strict=False):
+            for rig, target in zip(self.rigs, self._places(folder), strict=False):
                 for session in rig.sessions:
-                    if log := session.log_path:
+                    if (log := session.log_path) and time.monotonic() < deadline:
                         keep_lines(read_lines(log), target / session.id / log.name.removesuffix(".zstd"))
         except OSError as error:
             self.note(f"some evidence could not be kept: {error}")
         return tuple(sorted(path.relative_to(run_folder).as_posix() for path in folder.rglob("*") if path.is_file()))
 
-
-def _places(folder: Path) -> Iterator[Path]:
-    yield folder
-    yield from (folder / f"rig-{number}" for number in range(2, 1000))
+    def _places(self, folder: Path) -> Iterator[Path]:
+        """The first host has the folder itself. Any other has one inside it, named for its trial or numbered."""
+        yield folder
+        counts = Counter({"rig": 1, self.labels.get(self.rigs[0], "rig") if self.rigs else "": 1})
+        for label in (*(self.labels.get(rig, "rig") for rig in self.rigs[1:]), *["rig"] * len(self.stores)):
+            counts[label] += 1
+            yield folder / f"{label}-{counts[label]}".removesuffix("-1")

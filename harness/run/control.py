@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from harness.checks.result import Result, result_of
 from harness.drivers.rig import Rig
+from harness.run import watch
 from harness.run.blame import Facts, blame, is_open
 from harness.run.hosts import Hosts
 from harness.run.plan import Stage
-from harness.run.play import Finding, Play
+from harness.run.plan_run import Finding, PlanRun
 from harness.steps.context import Context
 from harness.system import progress
 from harness.system.errors import Halt
@@ -34,7 +35,7 @@ class Control:
         self._hosts = hosts
         self._subject = subject
         self._cleanup = cleanup
-        self._play: Play | None = None
+        self._run: PlanRun | None = None
 
     async def blamed(self, finding: Finding, earlier: Sequence[Stage]) -> Result:
         result, subject = finding.result, self._subject
@@ -45,8 +46,8 @@ class Control:
         sought = [*result.missing, *finding.stage.steps[finding.index].sought] if result.symptom == "lacking" else []
         if await self._names_plugin(result, sought):
             return blame(result, Facts(names_plugin=True))
-        if self._hosts.plan.shows_progress:
-            progress.show(f"        {result.id} failed; trying the same without the plugin")
+        if not self._hosts.plan.trial:
+            progress.detail(f"{result.id} failed; trying the same without the plugin")
         control = await self._take(finding, earlier)
         return blame(result, Facts(await self._is_bare(), control=control, other_engine=has_other_engine(subject.rig)))
 
@@ -62,18 +63,28 @@ class Control:
     async def _is_bare(self) -> bool:
         """Settings for the plugin's own rows reach nothing once it is gone."""
         without = self._hosts.without
-        if not (without.rows and self._play and self._play.context.rig.running):
+        if not (without.rows and self._run and self._run.context.rig.running):
             return without.bare
-        ids = {row.id for row in await self._play.context.rig.rows()}
+        ids = {row.id for row in await self._run.context.rig.rows()}
         return replace(without, rows={row: value for row, value in without.rows.items() if row in ids}).bare
 
     async def _take(self, finding: Finding, earlier: Sequence[Stage]) -> list[Result]:
         """Give the results of the finding's step, or those of the step that kept the control from reaching it."""
         try:
-            self._play = play = self._play or await self._cleanup.enter_async_context(self._hosts.control())
+            self._run = run = self._run or await self._cleanup.enter_async_context(self._hosts.control())
         except Halt as halt:
             return [result_of(halt)]
         for stage in (*earlier, finding.stage):
-            await play.take(stage, up_to=finding.index if stage is finding.stage else None)
-        taken = play.taken.get(finding.stage, [])
-        return taken[finding.index].results if finding.index < len(taken) else [play.cause_of(finding.stage).result]
+            await run.take(stage, up_to=finding.index if stage is finding.stage else None)
+        # An earlier failure may have taken the control past this step without looking.
+        if (
+            finding.index < len(run.taken.get(finding.stage, []))
+            and not run.taken[finding.stage][finding.index].results
+        ):
+            return (
+                (await watch.take(step, run.context)).results
+                if (step := finding.stage.steps[finding.index]).only_looks
+                else []
+            )
+        taken = run.taken.get(finding.stage, [])
+        return taken[finding.index].results if finding.index < len(taken) else [run.cause_of(finding.stage).result]

@@ -19,7 +19,7 @@ def compared(result: Result, defect: Defect, host: str) -> tuple[Result, bool]:
     if not shows(result, defect):
         other = f"This is not the declared bug, whose failure holds {defect.says!r}."
         return result.saying(other) if result.verdict == "fail" else result, False
-    result = result.blaming(defect.blame or result.blame or "unknown").saying(defect.link or "")
+    result = (result.blaming(defect.blame) if defect.blame else result).saying(defect.link or "")
     if not defect.is_in(host):
         return result.saying(before=f"reproduced on {host}, which `bug.builds` lacks: {defect.reason}"), False
     return result.saying(before=f"reproduced: {defect.reason}"), True

@@ -1,13 +1,16 @@
 """What the `dsh` fixture gives: a rig that also takes results."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
 
-from harness.checks import log
+from harness.checks import contributions, judge, log
 from harness.checks.result import Result, failed
 from harness.checks.turn import followed_script
+from harness.drivers.host import observer
 from harness.drivers.rig import Rig
 from harness.evidence.boot import RowState
+from harness.evidence.contribution import Thrown
 from harness.evidence.records import Defect
 from harness.report.model import Entry
 from harness.run.blame import Facts, blame
@@ -25,6 +28,22 @@ class Dsh(Rig):
     planned = False
     # What is wrong with the plugin's rows, which fails the test unless it looks at the rows itself.
     doubts: Sequence[Result] = ()
+    # What sees that the plugin runs, once the host has first started.
+    vet: Callable[[], Awaitable[None]] | None = None
+
+    async def start(self) -> None:
+        await super().start()
+        vet, self.vet = self.vet, None
+        if vet and not self.planned:
+            await vet()
+
+    def edit_patch(self, entries: Sequence[Mapping[str, Any]] | str) -> None:
+        """A test that sets rows of its own may mean to break the plugin."""
+        super().edit_patch(entries)
+        if isinstance(entries, str) or any(
+            "id" in each and each not in self.profile.patch_entries() for each in entries
+        ):
+            self.vet = None
 
     def expect(self, result: Result, *, known: Defect | None = None) -> Entry:
         """Record a check's result, and end the test unless it passes or shows the known defect."""
@@ -45,11 +64,26 @@ class Dsh(Rig):
             return
         for doubt in () if self.altered else self.doubts:
             self.case.record(doubt)
+        for fault in self._swallowed():
+            self.case.record(fault)
+        # A turn that breaks leaves its steps unused, and its own error is what tells why.
+        errors = [error for session in self.sessions for error in session.errors]
         if problems := self.model.take_problems():
-            self.case.record(followed_script(problems))
+            self.case.record(
+                followed_script(problems).saying(*(f"a turn ended as error: {error}" for error in errors[:3]))
+            )
         if hasattr(self, "host") and not self.running and not self.host.exit_explained:
             message = f"the host exited with code {self.host.process.returncode}\n{self.host.log_end()}"
             self.record(failed(message).named("turn.host_alive"))
+
+    def _swallowed(self) -> list[Result]:
+        """The programming errors of the plugin under test, which the runner looks for after each step of a plan."""
+        faults = (contributions.swallowed(each) for each in self._own_errors() if judge.is_fault_unasked(each, ()))
+        told = {entry.cause for entry in self.case.problems}
+        return list({fault.cause: fault for fault in faults if fault.cause not in told}.values())
+
+    def _own_errors(self) -> list[Thrown]:
+        return [each for each in observer.thrown(self) if each.plugin and each.plugin == self.case.plugin]
 
     async def settle(self) -> bool:
         """Have the host write out this test's logs, and say whether it is healthy and no turn is running."""
@@ -82,6 +116,8 @@ class Dsh(Rig):
             # The result does not say whose log it is about.
             exported = [self.host.client.exports_now(session.id) for session in self.sessions]
             result = log.as_host_decides(result, opens=bool(exported) and all(exported))
+        if not result.ok:
+            result = contributions.explained(result, self._own_errors(), lambda _: "plugin")
         return blame(result, Facts(bare=self.bare))
 
 

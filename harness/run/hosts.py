@@ -4,12 +4,14 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from harness.drivers import coverage
 from harness.report.model import Report
 from harness.run import sharing
 from harness.run.baseline import Baselines
 from harness.run.case import Case
+from harness.run.dsh import Dsh
 from harness.run.plan import Plan
-from harness.run.play import Play
+from harness.run.plan_run import PlanRun
 from harness.run.pool import IDLE_PLUGIN, Starter
 from harness.steps.context import Context
 
@@ -20,44 +22,58 @@ class Hosts:
         self.without = plan.profile.without(plan.plugin)
         self._start = start
         self._case = case
-        self._baseline = Baselines(start, case, self.without)
+        self._baseline = plan.known_from.baseline if plan.known_from else Baselines(start, case, self.without)
 
-    def subject(self) -> contextlib.AbstractAsyncContextManager[Play]:
-        """The host with the plugin under test."""
-        return self._play(self.plan, self._start, self._case.report)
+    def subject(self, rig: Dsh | None = None) -> contextlib.AbstractAsyncContextManager[PlanRun]:
+        """The host with the plugin under test: this one, or a new one."""
+        return self._running(self.plan, self._start, self._case.report, rig)
 
     @contextlib.asynccontextmanager
-    async def apart(self) -> AsyncIterator[Play]:
+    async def apart(self) -> AsyncIterator[PlanRun]:
         """Another such host, which is new, ends at once and leaves no evidence."""
         start = self._start.apart(case := Case(""))
         try:
-            async with self._play(replace(self.plan, shared=False), start, case.report) as play:
-                yield play
+            async with self._running(replace(self.plan, shared=False, counts_code=False), start, case.report) as run:
+                yield run
         finally:
             await start.close()
             for rig in case.rigs:
                 rig.discard()
 
-    def control(self) -> contextlib.AbstractAsyncContextManager[Play]:
+    def control(self) -> contextlib.AbstractAsyncContextManager[PlanRun]:
         """A host on which a plugin that does nothing takes the place of the one under test, in every step."""
         profile = self.plan.profile.replacing(self.plan.plugin, IDLE_PLUGIN).as_control()
-        plan = replace(self.plan, profile=profile, plugin=str(IDLE_PLUGIN), explain=None)
-        return self._play(plan, self._start, Report(), is_control=True)
+        plan = replace(
+            self.plan,
+            profile=profile,
+            plugin=str(IDLE_PLUGIN),
+            explain=None,
+            installed=None,
+            known_from=None,
+            counts_code=False,
+        )
+        return self._running(plan, self._start, Report(), is_control=True)
 
     @contextlib.asynccontextmanager
-    async def _play(
-        self, plan: Plan, start: Starter, report: Report, *, is_control: bool = False
-    ) -> AsyncIterator[Play]:
-        rig = await start(plan.profile, shared=plan.shared, boot=False)
+    async def _running(
+        self, plan: Plan, start: Starter, report: Report, rig: Dsh | None = None, *, is_control: bool = False
+    ) -> AsyncIterator[PlanRun]:
+        rig = rig or await start(plan.profile, shared=plan.shared, boot=False, like=plan.installed)
+        if plan.counts_code:
+            coverage.switch_on(rig)
+        rig.model.lenient = plan.improvises
         rig.observed |= bool(plan.plugin) and not rig.started
         rig.planned = True
         context = Context(rig, self._baseline, plan.plugin, report, is_control)
+        context.run_trial = plan.run_trial
+        if plan.known_from:
+            context.compositions, context.vetted = plan.known_from.compositions, True
         with contextlib.ExitStack() as stack:
             stack.enter_context(sharing.deadlines(rig, plan.timeouts))
             if plan.shared:
                 stack.enter_context(sharing.own_workspace(rig))
             try:
-                yield Play(plan, context)
+                yield PlanRun(plan, context)
                 await context.close()
             finally:
                 rig.model.take_problems()

@@ -1,13 +1,16 @@
 """A plan: the host that it needs, and the steps to take on it."""
 
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from harness.checks.result import Result
 from harness.drivers.host.profile import Profile
+from harness.drivers.rig import InstalledProfile
 from harness.evidence.records import Defect
-from harness.steps.context import Context
+from harness.steps.context import Context, Written
 from harness.steps.step import Step
+from harness.steps.trial import RunTrial
 from harness.system.waiting import Timeouts
 
 
@@ -24,7 +27,7 @@ class Stage:
     places: Sequence[str] = ()
 
 
-class Course(Protocol):
+class RunSoFar(Protocol):
     """What a planner is shown of the run so far."""
 
     context: Context
@@ -34,7 +37,7 @@ class Course(Protocol):
     def reaches(self, stage: Stage) -> bool: ...
 
 
-Planner = Callable[[Course], AsyncIterator[Stage]]
+Planner = Callable[[RunSoFar], AsyncIterator[Stage]]
 """Makes stages as the run goes on. Each has been taken or skipped by the time that the next is asked for."""
 
 
@@ -47,6 +50,11 @@ class Plan:
     bug:        what the steps with `fails` show
     host_keys:  the keys that give a scenario this host. With them, each failure is saved as a scenario
     explain:    is called before the first step, and gives a function that has lines to add to any failure
+    improvises: whether the model answers a request that no script foresees, as a plugin may make the agent go on
+    trial:      the step that runs it as a whole, for a failure that no other scenario can show
+    installed:  a profile to copy, in the place of installing the plugins
+    known_from: an earlier plan's context on such a home, whose baseline and composition hold for this one too
+    run_trial:  what takes a scenario's step `trial`
     """
 
     profile: Profile
@@ -58,5 +66,10 @@ class Plan:
     bug: Defect | None = None
     host_keys: Mapping[str, Any] | None = None
     explain: Callable[[Context], Callable[[], Sequence[str]]] | None = None
-    shows_progress: bool = False
+    improvises: bool = False
+    trial: Written | None = None
+    installed: InstalledProfile | None = None
+    known_from: Context | None = None
+    counts_code: bool = False
+    run_trial: Callable[[RunTrial], Awaitable[list[Result]]] | None = None
     unwatched_rows: frozenset[str] = field(default_factory=frozenset)

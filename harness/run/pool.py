@@ -12,7 +12,7 @@ from harness.drivers.host.builds import Build, find_build
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.diagnosis import repaired
 from harness.drivers.host.profile import Profile
-from harness.drivers.rig import Rig
+from harness.drivers.rig import InstalledProfile, Rig
 from harness.drivers.ui.chromium import Browser
 from harness.run import loaded
 from harness.run.case import Case
@@ -103,13 +103,20 @@ class Starter:
         self.plugin = plugin
         self.loop = asyncio.get_running_loop()
         self.round = pool.workbench.round
+        self.pauses = pool.workbench.pause
         self._pool = pool
         self._is_control = False
         self._case = case
         self._cleanup = contextlib.AsyncExitStack()
 
     async def __call__(
-        self, profile: Profile | None = None, *, shared: bool = False, boot: bool = True, build: Build | None = None
+        self,
+        profile: Profile | None = None,
+        *,
+        shared: bool = False,
+        boot: bool = True,
+        build: Build | None = None,
+        like: InstalledProfile | None = None,
     ) -> Dsh:
         """A `shared` host may have served other tests. Without `boot`, the home is ready and the host not started."""
         profile, build = profile or Profile(), build or self.build
@@ -130,11 +137,14 @@ class Starter:
             dsh.debugged = self._pool.will_pause
             dsh.kept_installs = Path(self.round.folder) if self.round else None
             dsh.reuses_installs = bool(self.round and not self.round.whole)
-            await dsh.prepare()
+            await dsh.prepare(like)
             if boot:
                 await self._boot(dsh)
-        if boot and profile.plugins and not self._is_control:
-            await self._vet(dsh)
+        if profile.plugins and not self._is_control:
+            if boot:
+                await self._vet(dsh)
+            elif not used:
+                dsh.vet = functools.partial(self._vet, dsh)
         return dsh
 
     async def pause_at(self, failure: Result, dsh: Rig) -> None:
@@ -167,13 +177,15 @@ class Starter:
             raise
 
     async def _vet(self, dsh: Dsh) -> None:
-        """No test means anything if the plugin as configured does not run. Another profile may mean to break it."""
+        """No test means anything if the configured plugin does not run. One that sets rows may mean to break it."""
         source = self.under_test(dsh.profile)
-        name = dsh.installed[str(source)]
+        if not (name := dsh.installed.get(str(source))):
+            return
         self._case.plugin = self._case.plugin or name
         problems = await loaded.not_loaded(dsh, name, functools.partial(dump_config, dsh))
         dsh.doubts = problems or await loaded.not_running(dsh, name)
-        if dsh.doubts and source == self.plugin and dsh.profile.patch_entries() == self.subject.patch_entries():
+        own_entries = [entry for entry in dsh.profile.patch_entries() if entry not in self.subject.patch_entries()]
+        if dsh.doubts and source == self.plugin and not any("id" in entry for entry in own_entries):
             self._case.expect(loaded.unless_held_back(dsh, dsh.doubts[0]))
 
     async def close(self) -> None:

@@ -3,69 +3,69 @@
 import contextlib
 from collections.abc import AsyncIterator
 
-from harness.checks.result import Result, passed
+from harness.checks.result import Result, cause_of, passed
+from harness.report.contributions import Contribution
 from harness.run import defects, repeat
 from harness.run.blame import Facts, blame
 from harness.run.case import Case
 from harness.run.control import Control
+from harness.run.dsh import Dsh
 from harness.run.hosts import Hosts
 from harness.run.plan import Plan, Stage
-from harness.run.play import Finding, Play, steps_up_to
+from harness.run.plan_run import Finding, PlanRun
 from harness.run.pool import Starter
 from harness.run.round import LEFT_OUT
-from harness.system import progress
+from harness.steps.context import Written
 
 
-async def run(plan: Plan, start: Starter, case: Case) -> None:
-    hosts = Hosts(plan, start, case)
+async def run(plan: Plan, start: Starter, case: Case, rig: Dsh | None = None) -> PlanRun:
+    """With a `rig`, the plan goes on where another has left that host."""
+    hosts, scenarios = Hosts(plan, start, case), dict[int, str]()
     async with contextlib.AsyncExitStack() as cleanup:
-        play, scenarios = None, dict[int, str]()
+        taken = None
         try:
-            async with hosts.subject() as play:
-                await _play(plan, play, start, case)
-            control, cutter = Control(hosts, play.context, cleanup), repeat.Cutter(hosts, play, tries=not start.round)
-            for number, finding in enumerate(play.findings):
-                if start.round and not finding.result.ok and play.is_after_restart(finding):
+            async with hosts.subject(rig) as taken:
+                await _take_stages(plan, taken, start, case)
+            examination = _Examination(hosts, taken, case, cleanup, tries=not start.round)
+            for finding in list(taken.findings):
+                if start.round and not finding.result.ok and taken.is_after_restart(finding):
                     start.round.note_late_failure()
                 if finding.result.verdict == "fail":
-                    scenarios[number] = await _examine(plan, play, case, finding, control, cutter)
+                    scenarios[id(finding)] = await examination.of(finding)
         finally:
             # An interrupted run keeps what it has found.
-            for number, each in enumerate(play.findings if play else []):
-                case.record(
-                    each.result,
-                    known=each.known,
-                    title=each.stage.title,
-                    place=each.place,
-                    scenario=scenarios.get(number, ""),
-                )
-    if not case.report.checks:
+            for each in taken.findings if taken else []:
+                scenario = scenarios.get(id(each), "")
+                case.record(each.result, known=each.known, title=each.stage.title, place=each.place, scenario=scenario)
+    if not (case.report.checks or plan.trial):
         case.record(passed("every step could be taken").named("scenario.test"))
+    return taken
 
 
-async def _play(plan: Plan, play: Play, start: Starter, case: Case) -> None:
-    count = 0
-    async for stage in _stages(plan, play):
-        count += 1
+async def _take_stages(plan: Plan, run: PlanRun, start: Starter, case: Case) -> None:
+    async for stage in _stages(plan, run):
         restart = _first_restart(stage) if start.round and not start.round.whole else None
-        if plan.shows_progress and play.reaches(stage) and restart != 0:
-            progress.show(f"[{count:2}] {stage.title}")
-        before = len(play.findings)
-        await (play.take(stage) if restart is None else play.take_only(stage, restart))
-        for finding in play.findings[before:]:
+        if run.reaches(stage) and restart != 0:
+            case.observer.begins(stage.title)
+        before = len(run.findings)
+        await (run.take(stage) if restart is None else run.take_only(stage, restart))
+        for finding in run.findings[before:]:
             if not (finding.result.ok or finding.known):
-                await start.pause_at(finding.result, play.context.rig)
-        case.plugin = case.plugin or play.context.plugin_name or play.context.package_name
-        for step, taken in zip(stage.steps, play.taken.get(stage, []), strict=False):
+                repetition = run.context.repetitions.get(cause_of(finding.result))
+                if not (repetition and repetition.doubt):
+                    case.observer.finds(finding.result)
+                await start.pause_at(finding.result, run.context.rig)
+        case.plugin = case.plugin or run.context.plugin_name or run.context.package_name
+        for step, taken in zip(stage.steps, run.taken.get(stage, []), strict=False):
             if step.cell:
                 case.cell(stage.title, *step.cell, _outcome(taken.problems))
-    if play.left_out:
-        case.note(f"{LEFT_OUT}: {'; '.join(stage.title for stage in play.left_out)}")
+    if run.left_out:
+        case.note(f"{LEFT_OUT}: {'; '.join(stage.title for stage in run.left_out)}")
 
 
-async def _stages(plan: Plan, play: Play) -> AsyncIterator[Stage]:
+async def _stages(plan: Plan, run: PlanRun) -> AsyncIterator[Stage]:
     if callable(plan.stages):
-        async for stage in plan.stages(play):
+        async for stage in plan.stages(run):
             yield stage
     else:
         for stage in plan.stages:
@@ -80,20 +80,51 @@ def _outcome(problems: list[Result]) -> str:
     return problems[0].message.splitlines()[0].partition(": ")[0][:60] if problems else "ok"
 
 
-async def _examine(
-    plan: Plan, play: Play, case: Case, finding: Finding, control: Control, cutter: repeat.Cutter
-) -> str:
-    """Put the blame on a failure, and give the name of the scenario that repeats it."""
-    if finding.known and defects.shows(finding.result, finding.known):
-        finding.result = blame(finding.result, Facts(bare=play.context.rig.bare))
-        return ""
-    if (first := finding.follows) and first.result.blame == "plugin" and not first.known:
-        earlier = play.leading_to(finding, only_needed=False)
-        finding.result = blame(finding.result, Facts(names_plugin=True)).following(first.result)
-    else:
-        earlier = await cutter.stages_for(finding)
-        finding.result = await control.blamed(finding, earlier)
-    if plan.host_keys is None or finding.result.ok:
-        return ""
-    steps = [step.written() for step in steps_up_to(finding, earlier)]
-    return repeat.save(case.rigs[0].store.folder, finding.result, finding.stage.title, plan.host_keys, steps)
+class _Examination:
+    """Puts the blame on each failure of a run, and saves the scenario that repeats it."""
+
+    def __init__(
+        self, hosts: Hosts, run: PlanRun, case: Case, cleanup: contextlib.AsyncExitStack, *, tries: bool
+    ) -> None:
+        self._plan, self._run, self._case = hosts.plan, run, case
+        self._control = Control(hosts, run.context, cleanup)
+        self._shortener = repeat.Shortener(hosts, run, tries=tries)
+
+    async def of(self, finding: Finding) -> str:
+        """Gives the scenario's name, if there is one."""
+        plan, case, context = self._plan, self._case, self._run.context
+        if finding.known and defects.shows(finding.result, finding.known):
+            finding.result = blame(finding.result, Facts(bare=context.rig.bare))
+            return ""
+        if not case.observer.is_first_with(finding.result):
+            return ""
+        case.observer.begins(f"look into the failure of {finding.result.id}")
+        shortened = await self._shortener.shorten(finding)
+        if shortened.is_refuted:
+            self._only_suspect(finding)
+            return ""
+        if (first := finding.follows) and first.result.blame == "plugin" and not first.known:
+            finding.result = blame(finding.result, Facts(names_plugin=True)).following(first.result)
+        else:
+            finding.result = await self._control.blamed(finding, shortened.earlier)
+        steps = shortened.steps
+        if steps and context.rig.overruled:
+            opening: list[Written] = [{"add": None, "overrule": True}, "restart"]
+            steps = steps if any(isinstance(step, dict) and "overrule" in step for step in steps) else opening + steps
+        if plan.trial and not (steps and plan.boots):
+            steps = [plan.trial]
+        if plan.host_keys is None or finding.result.ok or not steps:
+            return ""
+        return repeat.save(
+            case.scenario_folder, finding.result, finding.stage.title, plan.host_keys, steps, case.folder
+        )
+
+    def _only_suspect(self, finding: Finding) -> None:
+        context, report = self._run.context, self._case.report
+        repetition = context.repetitions[cause_of(finding.result)]
+        self._run.findings.remove(finding)
+        if repetition.contribution:
+            reason = f"{finding.result.message}\n{repetition.doubt}"
+            suspect = Contribution(context.plugin_name or "", *repetition.contribution, "suspect", reason)
+            same = (each for each in report.contributions if (each.kind, each.name) != repetition.contribution)
+            report.contributions = [*same, suspect]

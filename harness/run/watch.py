@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 
-from harness.checks import turn
-from harness.checks.result import Result, failed, result_of
+from harness.checks import contributions, turn
+from harness.checks.result import Result, cause_of, failed, result_of
 from harness.run import loaded
+from harness.run.blame import Facts, blame
 from harness.steps import swallowed
 from harness.steps.context import Context, Stopped
 from harness.steps.engine import EngineTurn, failing_as
@@ -43,6 +44,10 @@ async def take(step: Step, context: Context, *, expects_bug: bool = False) -> Ta
             return taken
         # That is the one finding: whatever else went wrong follows from it.
         context.rig.host.exit_explained = True
+        thrown = [each for each in swallowed.new_errors(context) if each.fate == "logged"]
+        crash = next(
+            (crash.raised(each) for each in reversed(thrown) if each.place and each.message in crash.message), crash
+        )
         return Taken([*filter(None, taken.results), crash], blocks=True)
     return await _watched(taken, context, expects_bug)
 
@@ -70,11 +75,16 @@ async def _attempt(act: Callable[[], Awaitable[None]], context: Context) -> Take
 
 
 async def _watched(taken: Taken, context: Context, expects_bug: bool) -> Taken:
+    errors = swallowed.new_errors(context) if context.plugin_name and not context.is_control else []
+    taken = Taken([contributions.explained(each, errors, context.owner_of) for each in taken.results], taken.blocks)
+    # One that has its finding explains nothing new.
+    told = {cause_of(each) for each in taken.problems} | context.reported
+    faults = [each for each in swallowed.faults_among(context, errors) if cause_of(each) not in told]
     try:
-        seen = [result async for result in _look(context) if not result.ok]
+        seen = [*faults, *[result async for result in _look(context) if not result.ok]]
     except Halt as halt:
         crash = _crash(context)
-        seen = [] if taken.problems or expects_bug else [result_of(halt) if crash is None else crash]
+        seen = faults + ([] if taken.problems or expects_bug else [result_of(halt) if crash is None else crash])
         if halt.symptom == "timeout" and halt.check == "turn.host_alive" and not expects_bug:
             # It is frozen, and each later step would wait as long.
             await context.rig.kill()
@@ -95,26 +105,24 @@ def _explained(taken: Taken, seen: list[Result]) -> list[Result]:
     if not taken.problems:
         return [*taken.results, *seen]
     first = taken.problems[0]
-    apart = [result for result in seen if first.source and result.source not in ("", first.source)]
+    is_settled = first.source or first.symptom == "contained"
+    apart = [result for result in seen if is_settled and result.source not in ("", first.source)]
     causes = [result for result in seen if result.id not in (first.id, "turn.script") and result not in apart]
     merged = first.saying(*(result.message for result in causes))
-    merged = merged.at(next(filter(None, (result.source for result in (first, *causes))), ""))
-    merged = merged.caused_by(next(filter(None, (result.error for result in (first, *causes))), ""))
-    if first.blame == "unknown" and any(result.blame == "plugin" for result in causes):
-        merged = merged.blaming("plugin")
+    if not first.source and (located := next((result for result in causes if result.source), None)) is not None:
+        merged = merged.at(located.source).caused_by(located.error).following(located)
+    if any(result.blame == "plugin" for result in causes):
+        merged = blame(merged, Facts(names_plugin=True))
     return [*(merged if result is first else result for result in taken.results), *apart]
 
 
 async def _look(context: Context) -> AsyncIterator[Result]:
     rig = context.rig
-    if context.plugin_name and not context.is_control:
-        for error in await swallowed.new_errors(context):
-            yield error
     if not (rig.running and rig.host.was_ready):
         return
     if not any(session.unfinished for session in rig.sessions):
         problems = rig.model.take_problems()
-        if problems and not (context.broke_off or rig.model.lenient):
+        if problems and not context.broke_off:
             yield turn.followed_script(problems)
     if context.open_page:
         yield await new_errors(context)

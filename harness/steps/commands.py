@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pydantic import Field
 
 from harness.checks import command
+from harness.steps.calls.judged import CallingStep
 from harness.steps.context import Context
 from harness.steps.keys import Text, WithText
 from harness.steps.session import ScriptedTurn
@@ -12,7 +13,7 @@ from harness.steps.step import Step
 from harness.steps.user import Images
 
 
-class Command(ScriptedTurn, WithText):
+class Command(ScriptedTurn, CallingStep, WithText):
     """Run a slash command. `replies` are for the turn that it starts, which the step waits for."""
 
     verb = "command"
@@ -27,9 +28,14 @@ class Command(ScriptedTurn, WithText):
 
     async def take(self, context: Context) -> None:
         session, line = context.track.session, str(context.fill(self.command))
+        if self.any_answer:
+            name, *words = line.removeprefix("/").split(" ", 1)
+            await self.judged(context, ("command",), name, {"words": words})
+            return
         run = await session.command(line, *self.scripted(context), images=self.images, **self.options(context))
         known = await session.commands() if run.outcome == "unknown" else ()
         context.expect(command.answered(run, str(context.fill(self.contains)), error=self.error, known=known))
+        self.keep_from(context, run.text)
         if run.turn:
             self.judge(context, run.turn)
 

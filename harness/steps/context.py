@@ -1,35 +1,54 @@
 """What the steps of one plan share: the host, the plugin under test, the sessions, the page and the results."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from harness.checks.result import Result
+from harness.checks.result import Result, cause_of
+from harness.drivers.exercise.literals import Literals
 from harness.drivers.host.composition import dump_config
+from harness.drivers.host.connectors import Connected
 from harness.drivers.host.server import Host
 from harness.drivers.host.session import Session
 from harness.drivers.host.turn import PendingTurn
 from harness.drivers.packages import contents
 from harness.drivers.packages.profile import packed
 from harness.drivers.rig import Rig
+from harness.evidence.answers import Task
 from harness.evidence.package import Package
 from harness.evidence.plugin_host import Baseline, Composition
+from harness.evidence.screen import ScreensSeen
 from harness.evidence.turn import Turn
 from harness.report.contributions import Contribution, State, with_news
 from harness.report.model import Cell, Report
-from harness.system.errors import Halt, Unavailable
+from harness.system.errors import Halt, Owner, Unavailable
 from harness.system.placeholders import fill
 
 if TYPE_CHECKING:
     from harness.drivers.ui.page import DshPage
+    from harness.steps.calls.examiner import Examiner
+    from harness.steps.trial import RunTrial
 
-T = TypeVar("T")
+Written = str | dict[str, Any]
+"""A step as it stands in a scenario file."""
 
 
 class Stopped(Exception):
     """Ends a step at a result that is already recorded."""
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """The scenarios that may show a failure again, shortest first.
+
+    With a `doubt`, the failure stands only if one of them does show it. Otherwise its `contribution` is a suspect.
+    """
+
+    ways: list[list[Written]]
+    doubt: str = ""
+    contribution: tuple[str, str] | None = None
 
 
 @dataclass
@@ -92,13 +111,29 @@ class Context:
     # Whether the host has been seen to take up the plugin and its settings.
     vetted: bool = False
     package_name: str | None = None
-    _states: dict[type, Any] = field(default_factory=dict)
-    _compositions: dict[tuple[str, ...], Composition] = field(default_factory=dict)
+    # What steps have kept from answers, by its placeholder.
+    kept: dict[str, Any] = field(default_factory=dict)
+    run_trial: "Callable[[RunTrial], Awaitable[list[Result]]] | None" = None
+    # It is made with the first made-up call, and has the record.
+    examiner: "Examiner | None" = None
+    screens: ScreensSeen = field(default_factory=ScreensSeen)
+    connected: Connected = field(default_factory=Connected)
+    completed_tasks: list[Task] = field(default_factory=list)
+    # By cause: how to show a failure again, if not by the steps that led to it.
+    repetitions: dict[str, Repetition] = field(default_factory=dict)
+    # The causes that have their finding.
+    reported: set[str] = field(default_factory=set)
+    # How far the host's journal of errors has been judged, and the refs of the page's errors that have been.
+    judged_errors: int = 0
+    judged_page_errors: set[str] = field(default_factory=set)
+    compositions: dict[tuple[str, ...], Composition] = field(default_factory=dict)
     _sources: dict[Path, dict[str, str]] = field(default_factory=dict)
 
-    def record(self, result: Result) -> Result:
+    def record(self, result: Result, repetition: Repetition | None = None) -> Result:
         """Add a result and go on with the step."""
         self.results.append(result)
+        if repetition:
+            self.repetitions.setdefault(cause_of(result), repetition)
         return result
 
     def expect(self, result: Result) -> Result:
@@ -113,21 +148,15 @@ class Context:
     def cell(self, table: str, row: str, column: str, text: str) -> None:
         self.report.cells.append(Cell(table, row, column, text))
 
-    def mark(self, kind: str, name: str, state: State, reason: str = "") -> None:
+    def mark(self, kind: str, name: str, state: State, reason: str = "", config: Sequence[str] = ()) -> None:
         """Say how far something that the plugin contributes was shown to work. A `fail` needs a failed result too."""
         if plugin := self.plugin_name or self.package_name:
-            news = Contribution(plugin, kind, name, state, reason)
+            news = Contribution(plugin, kind, name, state, reason, tuple(config))
             self.report.contributions = with_news(self.report.contributions, [news])
-
-    def state(self, kind: type[T]) -> T:
-        """What one family of steps remembers for the rest of the plan. It is made on first use."""
-        if kind not in self._states:
-            self._states[kind] = kind()
-        return self._states[kind]  # type: ignore[no-any-return]
 
     def fill(self, value: Any) -> Any:
         session = {"session": self.current.session.id} if self.current else {}
-        return fill(value, self.rig.placeholders | session)
+        return fill(value, self.kept | self.rig.placeholders | session)
 
     @property
     def track(self) -> Track:
@@ -152,6 +181,15 @@ class Context:
         """The name of the plugin under test, while it is installed."""
         return self.rig.installed.get(self.plugin) if self.plugin else None
 
+    def owner_of(self, package: str) -> Owner:
+        """A library counts as the plugin's."""
+        return "companion" if package != self.plugin_name and package in self.rig.installed.values() else "plugin"
+
+    async def wording(self) -> Callable[[], str]:
+        """Gives the texts that the plugin's author wrote, which are parsed only if it is called."""
+        literals = Literals(await self.sources())
+        return self.examiner.wording if self.examiner else lambda: literals.wording
+
     async def package(self) -> Package:
         package = await packed(self.plugin or missing("a plugin under test"), self.rig.store)
         self.package_name = package.name
@@ -164,9 +202,9 @@ class Context:
         return self._sources[package.tarball]
 
     async def composition(self) -> Composition:
-        if (plugins := tuple(self.rig.installed)) not in self._compositions:
-            self._compositions[plugins] = await dump_config(self.rig)
-        return self._compositions[plugins]
+        if (plugins := tuple(self.rig.installed)) not in self.compositions:
+            self.compositions[plugins] = await dump_config(self.rig)
+        return self.compositions[plugins]
 
     async def close_page(self) -> None:
         if self.open_page:

@@ -1,17 +1,18 @@
 """See that the plugin contributes what it is known to. Nothing of it is called."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from harness.checks.contributed import still_there
+from harness.checks.contributions import still_there
+from harness.drivers.host.presets import main_preset
+from harness.steps.calls.inventory import contributed, own_presets
+from harness.steps.calls.kinds import PINNED
 from harness.steps.context import Context, missing
-from harness.steps.exercise.state import contributed, session_in
 from harness.steps.keys import Texts, one_of
 from harness.steps.step import Step
 
-KINDS = ("command", "skill", "preset", "provider", "route", "rpc", "slot")
-Kind = Annotated[Literal["command", "skill", "preset", "provider", "route", "rpc", "slot"], one_of(*KINDS)]
+Kind: Any = Annotated[Literal[PINNED], one_of(*PINNED)]
 Pinned = dict[Kind, Annotated[Texts, Field(min_length=1)]]
 
 
@@ -35,14 +36,13 @@ async def names_of(context: Context, kind: str, *, wanted: set[str] | None = Non
 
         slots = await read_slots(context.page, [context.plugin_name or missing("a plugin under test")])
         return {entry.name for entry in slots.entries} if slots else missing("a page that lists its slots")
-    before = (await context.baseline()).presets
-    own_presets = [preset for preset in await context.rig.presets() if preset not in before]
+    presets = await own_presets(context)
     if kind == "preset":
-        return set(own_presets)
+        return set(presets)
     found: set[str] = set()
-    for preset in (None, *own_presets):
+    for preset in (await main_preset(context.rig), *presets):
         found |= {
-            each.label for each in await contributed(context, await session_in(context, preset)) if each.kind == kind
+            each.label for each in await contributed(context, await context.rig.session(preset)) if each.kind == kind
         }
         if not wanted or wanted <= found:
             break

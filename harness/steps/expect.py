@@ -37,7 +37,7 @@ class RequestText(NotEmpty):
     """The turn's first model request."""
 
     contains: Texts = Field(default_factory=list)
-    """Texts that its system prompt or messages must hold."""
+    """Texts that its system prompt, its messages or its tools' descriptions must hold."""
     lacks: Texts = Field(default_factory=list)
     """Texts that they must not hold."""
     names_only_offered_tools: bool = False

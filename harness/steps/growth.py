@@ -12,7 +12,7 @@ from harness.drivers.llm.answers import Reply
 from harness.evidence.model import ModelRequest, ToolCall
 from harness.steps.context import Context
 from harness.steps.replies import Call
-from harness.steps.step import Step
+from harness.steps.step import TrialStep
 
 # After how many to measure. Only what still grows is followed further: plugins often keep their last 20, 50 or 100.
 TURNS = (2, 5, 24, 52, 104, 112)
@@ -20,7 +20,7 @@ SESSIONS = (1, 3, 22, 52, 56)
 HARMLESS_TOOL = "working_directory"
 
 
-class Repeat(Step):
+class Repeat(TrialStep):
     """Repeat a turn in one session, then in new ones. No cost in tokens, memory or handles may keep growing."""
 
     verb = "repeat"
@@ -58,7 +58,6 @@ class Repeat(Step):
             offered = [each for each in wanted if each.call in request.tools]
             return Reply("On it.", tuple(ToolCall(each.call, context.fill(each.arguments)) for each in offered))
 
-        context.rig.model.lenient = True
         ended = await session.turn(prompt, first, "Done.", optional=True, repeats=True, approve=True, answers=True)
         if ended.logged.ending == "error" and not context.rig.guard.has_stopped:
             context.expect(turn.completed(ended).saying(before=f"after {prompt!r}, "))

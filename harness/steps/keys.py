@@ -1,5 +1,6 @@
 """The kinds of value that the keys of several steps take."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -88,3 +89,12 @@ class NotEmpty(Section):
         if not any(getattr(self, name) for name in self.model_fields_set):
             raise ValueError(f"this checks nothing. Give a value for one of: {', '.join(type(self).model_fields)}")
         return self
+
+
+def has_one_group(pattern: str) -> str:
+    try:
+        if re.compile(pattern).groups != 1:
+            raise ValueError(r"the pattern needs one group in brackets, such as 'task (\S+)'")
+    except re.error as error:
+        raise ValueError(f"this is no regular expression: {error}") from None
+    return pattern

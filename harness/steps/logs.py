@@ -5,7 +5,7 @@ from harness.checks.plugin import history as plugin_history
 from harness.checks.result import Result
 from harness.drivers.host.session import Session
 from harness.steps.context import Context
-from harness.steps.step import Step
+from harness.steps.step import Step, TrialStep
 
 
 async def judge_log(session: Session) -> Result:
@@ -26,7 +26,7 @@ class Export(Step):
         context.expect(export.downloads(await context.track.session.export()))
 
 
-class Exports(Step):
+class Exports(TrialStep):
     """Every session exports. The export reads the stored log, so it shows a row that the live session hides."""
 
     verb = "exports"
@@ -42,7 +42,7 @@ class Exports(Step):
                 context.expect(export.downloads(await session.export()))
 
 
-class Histories(Step):
+class Histories(TrialStep):
     """The history of every stored session opens."""
 
     verb = "histories"

@@ -15,7 +15,6 @@ from harness.steps.context import Context
 from harness.steps.keys import Language, Name, Text, one_of
 from harness.steps.session import ScriptedTurn, with_preset
 from harness.steps.step import Step
-from harness.steps.swallowed import Causes
 from harness.system.documents import Section
 from harness.system.fields import Seconds
 from harness.system.waiting import until
@@ -26,20 +25,18 @@ SETTLE_SECONDS = 3
 Theme = Annotated[Literal["light", "dark"], one_of("light", "dark")]
 
 
-class SeenErrors(set[str]):
-    """The refs of the page's errors that have been judged."""
-
-
 async def new_errors(context: Context) -> Result:
     """Judge what the open page has logged since the last look. An error that has its finding gets no second one."""
-    seen = context.state(SeenErrors)
+    seen = context.judged_page_errors
     errors = [error for error in await context.page.errors() if error.ref not in seen]
     seen.update(error.ref for error in errors)
     return _with_blame(context, page.no_crash(_unreported(context, errors)), errors)
 
 
 def _unreported(context: Context, errors: list[PageEvent]) -> list[PageEvent]:
-    return [error for error in errors if not _is_ours(context, error) or context.state(Causes).is_new(error.cause)]
+    new = [error for error in errors if not (_is_ours(context, error) and error.cause in context.reported)]
+    context.reported.update(error.cause for error in new if _is_ours(context, error))
+    return new
 
 
 def _is_ours(context: Context, error: PageEvent) -> bool:
@@ -81,7 +78,7 @@ class ReloadPage(Step):
 
 async def _judge_load(context: Context) -> None:
     state = await context.page.state()
-    context.state(SeenErrors).update(error.ref for error in state.errors)
+    context.judged_page_errors.update(error.ref for error in state.errors)
     errors = state.errors
     if state.usable:
         for error in (each for each in errors if each.is_failed_request):
@@ -90,34 +87,14 @@ async def _judge_load(context: Context) -> None:
         errors = _unreported(context, [each for each in errors if each.kind != "logged" or each.is_programming_error])
     boots = _with_blame(context, page.boots(replace(state, errors=errors)), errors)
     if not boots and context.plugin_name:
-        boots = plugin_page.with_wrong_id(boots, context.plugin_name, await _client_sources(context))
+        boots = plugin_page.with_wrong_id(boots, context.plugin_name, await sources_for_page(context))
     context.record(boots)
     if state.usable:
         context.go_to(await context.page.session())
 
 
-async def _client_sources(context: Context) -> dict[str, str]:
+async def sources_for_page(context: Context) -> dict[str, str]:
     return client_sources(await context.package(), await context.sources())
-
-
-class Bundle(Step):
-    """The page loads the plugin's bundle, and defines the design tokens that it uses."""
-
-    verb = "bundle"
-    needs = "page"
-    only_looks = True
-    bundle: None = None
-
-    async def take(self, context: Context) -> None:
-        from harness.drivers.ui.bundles import read_bundles
-
-        sources = await _client_sources(context)
-        bundles = await read_bundles(context.page, tokens=bool(sources))
-        context.expect(plugin_page.bundle_listed(await context.package(), sources, bundles))
-        if sources:
-            for note in plugin_page.token_notes(sources, bundles):
-                context.note(note)
-            context.expect(plugin_page.tokens_defined(sources, bundles))
 
 
 class Pick(Step):

@@ -1,56 +1,10 @@
-"""Pack, install and remove a plugin, and see what it does to the host's rows."""
+"""Install and remove a plugin."""
 
-from dataclasses import dataclass, field
-
-from harness.checks import install
-from harness.checks.result import Result, passed, result_of
-from harness.drivers import exports
-from harness.drivers.packages import contents
-from harness.drivers.packages.imports import ImportReader
+from harness.checks.result import passed, result_of
 from harness.drivers.packages.profile import Gate, packed
 from harness.steps.context import Context, missing
 from harness.steps.keys import Name, Source
 from harness.steps.step import Step
-
-DEFAULT_MODEL_ROW = "agent-default-model"
-
-
-@dataclass
-class Overruled:
-    """What to add to each failure once a refusal has been overruled."""
-
-    lines: list[str] = field(default_factory=list)
-
-
-async def _reader(context: Context) -> ImportReader:
-    return ImportReader(await context.package(), await context.sources())
-
-
-def _expect_unless_contained(context: Context, result: Result) -> None:
-    if result.symptom == "contained":
-        context.record(result)
-    else:
-        context.expect(result)
-
-
-class Pack(Step):
-    """Build and pack the plugin under test. The package must hold every file that it names.
-
-    As a scenario's first step, it leaves the plugin to an `add` step and the host to a `start` step.
-    """
-
-    verb = "pack"
-    needs = "nothing"
-    pack: None = None
-
-    async def take(self, context: Context) -> None:
-        package = await context.package()
-        context.report.ran(package.name, package.version)
-        for note in package.notes:
-            context.note(note)
-        references = contents.references(package, await context.sources())
-        result = install.files_packed(package, references, (await _reader(context)).at_run_time())
-        _expect_unless_contained(context, result)
 
 
 class Add(Step):
@@ -79,8 +33,8 @@ class Add(Step):
                 await gate.lift()
         context.reloading = context.rig.running
         for lifted in overruled:
-            context.state(Overruled).lines.append(f"The check went on with {lifted}.")
-            context.note(f"the steps after the install ran with {lifted}. If none of them fails, that change is enough")
+            context.rig.overruled.append(lifted)
+            context.note(f"the steps after the install ran with {lifted}")
         if package.siblings:
             context.note(f"{', '.join(package.siblings)} came from its workspace. Its users need them published")
         if not overruled:
@@ -89,23 +43,6 @@ class Add(Step):
     @property
     def alters_host(self) -> bool:
         return True
-
-
-class Imports(Step):
-    """The host and its page have every module and export that the installed plugin imports from them."""
-
-    verb = "imports"
-    needs = "nothing"
-    only_looks = True
-    imports: None = None
-
-    async def take(self, context: Context) -> None:
-        rig, reader, modules = context.rig, await _reader(context), context.rig.home.profile / "node_modules"
-        in_host, in_page = reader.from_host(modules), reader.from_page(modules)
-        host = await exports.host_exports(rig, {each.specifier for each in in_host})
-        page = await exports.page_exports(rig, {each.specifier for each in in_page})
-        result = install.imports_exist(await context.package(), rig.build.name, (in_host, host), (in_page, page))
-        _expect_unless_contained(context, result)
 
 
 class Remove(Step):
@@ -126,32 +63,3 @@ class Remove(Step):
     @property
     def alters_host(self) -> bool:
         return True
-
-
-class Compose(Step):
-    """The host takes the plugin's rows, and none has the id of another. The scripted model stays the default."""
-
-    verb = "compose"
-    needs = "nothing"
-    compose: None = None
-
-    async def take(self, context: Context) -> None:
-        rig, before = context.rig, (await context.baseline()).composition
-        composition = await context.composition()
-        context.expect(install.rows_composed((await context.package()).name, composition, before))
-        ours, usual = composition.row(DEFAULT_MODEL_ROW), before.row(DEFAULT_MODEL_ROW)
-        if ours and usual and ours.config != usual.config:
-            context.note("the plugin changes the default model; we put it back, so that the scripted model answers")
-            rig.edit_patch([*rig.profile.patch_entries(), {"id": DEFAULT_MODEL_ROW, "config": usual.config}])
-
-
-class Patched(Step):
-    """The host applies every entry of the plugin's patch."""
-
-    verb = "patched"
-    needs = "nothing"
-    only_looks = True
-    patched: None = None
-
-    async def take(self, context: Context) -> None:
-        context.expect(install.patch_applies((await context.package()).name, await context.composition()))

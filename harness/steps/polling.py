@@ -12,7 +12,7 @@ from harness.drivers.llm.script import Script
 from harness.drivers.mcp_client import McpClient
 from harness.drivers.rig import Rig
 from harness.evidence.answers import McpAnswer, Task
-from harness.steps.keys import Arguments, Name
+from harness.steps.keys import Arguments, Name, has_one_group
 from harness.system.documents import Section
 from harness.system.errors import Halt
 from harness.system.placeholders import fill
@@ -24,15 +24,6 @@ WIND_UP_SECONDS = 10
 USUAL_FIELD = re.compile(r"(task|job|run)?_?id", re.IGNORECASE)
 
 
-def _has_one_group(pattern: str) -> str:
-    try:
-        if re.compile(pattern).groups != 1:
-            raise ValueError(r"the pattern needs one group in brackets for the id, such as 'task (\S+)'")
-    except re.error as error:
-        raise ValueError(f"this is no regular expression: {error}") from None
-    return pattern
-
-
 class Poll(Section):
     """The MCP tool that tells how a queued task stands."""
 
@@ -40,7 +31,7 @@ class Poll(Section):
     """The tool's name."""
     arguments: Arguments
     """Its arguments. ${id} stands for the task's id."""
-    id: Annotated[Name, AfterValidator(_has_one_group)] | None = None
+    id: Annotated[Name, AfterValidator(has_one_group)] | None = None
     """A regular expression whose group finds the id in the first answer. Default: a JSON field such as task_id."""
     failed: Name = "failed"
     """Text by which its answer tells of a failed task, unless that is an MCP error."""

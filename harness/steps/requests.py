@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from harness.checks import expected
+from harness.checks.contributions import refuses_strangers
 from harness.evidence.answers import JOURNAL, RouteAnswer, RpcAnswer
+from harness.evidence.calls import as_json
+from harness.steps.calls.judged import CallingStep
 from harness.steps.context import Context
 from harness.steps.keys import Arguments, Headers, HostPath, Name, WithText
-from harness.steps.step import Step
 from harness.system.documents import Section
 from harness.system.errors import RpcError
 from harness.system.redaction import keep_secrets_in
@@ -60,15 +62,24 @@ class ExpectedRpc(Section):
         return self
 
 
-class Route(Step, ExpectedRoute):
+class Route(CallingStep, ExpectedRoute):
     """Send an HTTP request to the host, logged in, and check its answer."""
 
     verb = "route"
     path: Annotated[HostPath, Field(alias="route")]
     """The path, with its query if it has one."""
+    refused: bool = False
+    """With `any_answer`: the answer must have a status of 400 or more."""
 
     async def take(self, context: Context) -> None:
         keep_secrets_in(self.headers)
+        if self.any_answer:
+            value: dict[str, Any] = {"method": self.method, "path": self.path, "headers": self.headers}
+            value |= {} if self.body is None else {"body": self.body}
+            judged = await self.judged(context, ("route", "rpc"), self.path.partition("?")[0], value)
+            if self.refused:
+                context.expect(refuses_strangers(f"{self.method} {self.path}", self.under, judged.status))
+            return
         path, body, contains, matches = context.fill([self.path, self.body, self.contains, self.matches])
         payload: dict[str, Any] = {"content" if isinstance(body, str) else "json": body}
         response = await context.rig.request(self.method, path, headers=self.headers, **payload)
@@ -77,13 +88,14 @@ class Route(Step, ExpectedRoute):
         result = expected.route_answered(answer, status=self.status, contains=contains, matches=matches)
         # The host answers a path that nothing serves with 404, or with 405 unless the method is GET.
         context.expect(result.showing("lacking" if answer.status in (404, 405) else "unmet"))
+        self.keep_from(context, answer.body)
 
     @property
     def sought(self) -> Collection[str]:
         return [self.path.partition("?")[0]]
 
 
-class Rpc(Step, ExpectedRpc):
+class Rpc(CallingStep, ExpectedRpc):
     """Call an RPC method and check its answer."""
 
     verb = "rpc"
@@ -91,6 +103,9 @@ class Rpc(Step, ExpectedRpc):
     """The method, such as agentPresets/list."""
 
     async def take(self, context: Context) -> None:
+        if self.any_answer:
+            await self.judged(context, ("rpc",), self.method, {"arguments": self.arguments})
+            return
         answer, is_absent = RpcAnswer(method=self.method), False
         try:
             answer.value = await context.rig.rpc(self.method, context.fill(self.arguments))
@@ -99,6 +114,7 @@ class Rpc(Step, ExpectedRpc):
         context.rig.store.keep(JOURNAL, answer)
         result = expected.rpc_answered(answer, matches=context.fill(self.matches), error=self.error)
         context.expect(result.showing("lacking" if is_absent else "unmet"))
+        self.keep_from(context, as_json(answer.value))
 
     @property
     def sought(self) -> Collection[str]:

@@ -1,20 +1,18 @@
 """Visit what the plugin adds to the page."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
 
 from harness.checks import screen as checks
 from harness.checks.result import passed
+from harness.drivers.host.presets import chat
 from harness.evidence import screen as seen
 from harness.evidence.screen import KINDS, PLAIN_KINDS
+from harness.steps.calls.examiner import examiner_of
+from harness.steps.calls.removal import judge_removal
 from harness.steps.context import Context, missing
-from harness.steps.exercise.removal import judge_removal
-from harness.steps.exercise.state import guarded_caller, session_in, wording
-from harness.steps.page import SeenErrors
 from harness.steps.step import Step
-from harness.steps.swallowed import Causes
 from harness.system.errors import Halt
 from harness.system.spelling import suggest
 
@@ -24,60 +22,12 @@ if TYPE_CHECKING:
 OUTSIDE_SLOTS = "what it adds outside the slots"
 
 
-@dataclass
-class Toured:
-    """`slots` is None until they are listed. `used` is the page in which controls have been used, if any."""
-
-    slots: seen.Slots | None = None
-    visits: list[seen.Visit] = field(default_factory=list)
-    failed: set[str] = field(default_factory=set)
-    used: object = None
-
-
-def _mark(context: Context, entry: str, state: str, reason: str) -> None:
+def mark_entry(context: Context, entry: str, state: str, reason: str) -> None:
     context.mark("slot" if entry else "screen", entry or OUTSIDE_SLOTS, state, reason)  # type: ignore[arg-type]
 
 
-def _plugin(context: Context) -> str:
+def plugin_in(context: Context) -> str:
     return context.plugin_name or missing("a plugin under test")
-
-
-class Slots(Step):
-    """List what the plugin puts into the page's slots. Those that it waits for must exist."""
-
-    verb = "slots"
-    needs = "page"
-    only_looks = True
-    slots: None = None
-
-    async def take(self, context: Context) -> None:
-        from harness.drivers.ui.bundles import read_slots
-
-        slots = context.state(Toured).slots = await read_slots(context.page, [_plugin(context)])
-        if slots is None:
-            reason = "its screens were not found: this host's page, or the plugin, hides the slots from dsh-e2e"
-            context.mark("screen", "all of them", "not exercised", reason)
-            return
-        for entry in slots.entries:
-            _mark(context, entry.name, "not exercised", "nothing in this run made the page show it")
-        for wish in slots.unmet:
-            result = context.record(checks.slot_exists(wish, slots))
-            _mark(context, wish.slot, "not exercised" if result else "fail", f"the page has no slot {wish.slot}")
-
-
-class Habits(Step):
-    """The host's own page still works: typing, Enter, a readable reply in both themes, and the Settings dialog."""
-
-    verb = "habits"
-    needs = "page"
-    habits: None = None
-
-    async def take(self, context: Context) -> None:
-        from harness.drivers.ui.habits import try_habits
-
-        habits, turn = await try_habits(context.page)
-        context.go_to(context.rig.adopt(turn.session)).add(turn)
-        context.expect(checks.habits_hold(habits))
 
 
 def _screen(screen: str) -> str:
@@ -103,7 +53,7 @@ class Visit(Step):
     """A screen that cannot be reached is no failure."""
 
     async def take(self, context: Context) -> None:
-        state, plugin = context.state(Toured), _plugin(context)
+        state, plugin = context.screens, plugin_in(context)
         if not (visitor := await self._arrive(context)):
             return
         visit = visitor.visit
@@ -111,11 +61,13 @@ class Visit(Step):
             # What an earlier click has opened may well lie over the host.
             visit.covered = []
 
+        wording = await context.wording()
+
         def faults() -> list[checks.Fault]:
-            return checks.faults(visit, [plugin], wording(context), state.failed)
+            return checks.faults(visit, [plugin], wording(), state.failed)
 
         if self.controls and not faults():
-            guard = (await guarded_caller(context)).guard
+            guard = (await examiner_of(context)).caller.rig.guard
             if unguarded := guard.unguarded():
                 visit.refusals.append(f"its controls were not used: {unguarded[0].reason}")
             else:
@@ -130,8 +82,10 @@ class Visit(Step):
         """Only words that the user sees count. The names of screens and slots speak of conversations anyway."""
         shown = " ".join([*(action for _, action in visit.actions), *visit.texts])
         fault = await judge_removal(context, stored, f"a control on the screen {self.visit}", shown)
+        if fault is not None:
+            context.record(fault)
         if fault is not None and len(used := {entry for entry, _ in visit.actions}) == 1:
-            _mark(context, used.pop(), "fail", fault.message)
+            mark_entry(context, used.pop(), "fail", fault.message)
 
     async def _arrive(self, context: Context) -> "Visitor | None":
         """A page that has frozen, or that our clicks have left in some mode, is opened anew."""
@@ -140,16 +94,16 @@ class Visit(Step):
         if context.page.recording.lost:
             await self._reopen(context)
         if self.visit == "calls":
-            context.page.last_session = session = await session_in(context, None)
-            if not context.tracks[session.id].turns:
-                context.tracks[session.id].add(await session.turn("Say hello"))
-        visitor = Visitor(context.page, [_plugin(context)], self.visit)
+            context.page.last_session = session = await (await examiner_of(context)).caller.sessions.of()
+            if not any(request.session == session.id for request in context.rig.model.requests):
+                await chat(session, "Say hello")
+        visitor = Visitor(context.page, [plugin_in(context)], self.visit)
         try:
             await visitor.arrive()
         except Halt as halt:
             if context.page.recording.lost or not context.rig.running:
                 raise
-            if context.state(Toured).used is context.page:
+            if context.screens.used is context.page:
                 await self._reopen(context)
                 return await self._arrive(context)
             if not self.if_reachable:
@@ -165,24 +119,29 @@ class Visit(Step):
         await context.close_page()
         context.open_page = await context.rig.page(language=old.language)
         context.page.last_session = old.last_session
-        await Visitor(context.page, [_plugin(context)], "start").dismiss_greeting()
+        await Visitor(context.page, [plugin_in(context)], "start").dismiss_greeting()
 
     def _judge(self, context: Context, visit: seen.Visit, faults: list[checks.Fault]) -> None:
-        state = context.state(Toured)
+        state = context.screens
         state.visits.append(visit)
         judged = (error for error in visit.errors if error.owner or not error.is_programming_error)
-        context.state(SeenErrors).update(error.ref for error in judged)
+        context.judged_page_errors.update(error.ref for error in judged)
         for fault in faults:
             state.failed.add(fault.entry)
-            _mark(context, fault.entry, "fail", fault.reason)
-            if context.state(Causes).is_new(fault.cause):
+            mark_entry(context, fault.entry, "fail", fault.reason)
+            if fault.cause not in context.reported:
+                context.reported.add(fault.cause)
                 pictures = [name for name in visit.pictures if fault.theme in name]
                 context.record(fault.result.saying(*(f"picture: {name}" for name in pictures[-1:])))
         for entry in visit.mounted | visit.drawn:
-            _mark(context, entry, *checks.standing(entry, state.visits))
+            mark_entry(context, entry, *checks.standing(entry, state.visits))
         if not faults:
             context.record(passed(f"the plugin shows no fault on the screen {visit.screen}").named("page.errors"))
 
     @property
     def alters_host(self) -> bool:
         return self.controls
+
+    @property
+    def makes_up_input(self) -> bool:
+        return self.controls or self.visit == "calls"

@@ -19,7 +19,7 @@ from harness.session_log import parse_log, read_lines
 from harness.steps.context import Context, missing
 from harness.steps.keys import Arguments, Headers, HostPath, Name
 from harness.steps.polling import Poll, run_queued
-from harness.steps.step import Step
+from harness.steps.step import Step, TrialStep
 from harness.steps.tools import ExpectedResult, ExpectedTools
 from harness.steps.traces import SETTLE_SECONDS
 from harness.system.documents import Section
@@ -68,10 +68,6 @@ class ExpectedServer(Section):
     """The tool that runs an agent task. It is checked against the scripted model and the stored log."""
 
 
-class CompletedTasks(list[Task]):
-    pass
-
-
 class McpServer(Step):
     """Connect to an MCP server that the plugin runs, list its tools, call them and run a task."""
 
@@ -102,7 +98,7 @@ class McpServer(Step):
         return [server.path, *server.tools, *(each.tool for each in (*server.calls, server.task) if each)]
 
 
-class TaskStored(Step):
+class TaskStored(TrialStep):
     """The stored log has the task that `mcp_server` ran, and opens. A missing flush shows only after a restart."""
 
     verb = "task_stored"
@@ -110,7 +106,7 @@ class TaskStored(Step):
     task_stored: None = None
 
     async def take(self, context: Context) -> None:
-        task = (context.state(CompletedTasks) or missing("a task that has run"))[-1]
+        task = (context.completed_tasks or missing("a task that has run"))[-1]
         stored = _find_stored(context.rig, task)
         error = await context.rig.adopt(stored.session).history_error() if stored else ""
         context.expect(served.task_stored(task, stored, error))
@@ -125,7 +121,7 @@ async def _run_tasks(context: Context, client: McpClient, expected: ExpectedTask
     for other in others:
         context.expect((await _check_run(rig, other)).saying(before="of two queued tasks, the second is "))
     if context.record(await _check_run(rig, task)):
-        context.state(CompletedTasks).append(task)
+        context.completed_tasks.append(task)
         for result in await _check_tools(rig, task, expected):
             context.record(result)
         (refused,) = await _run(rig, client, expected, lambda nonce: http_error(400, f"refused {nonce}"))

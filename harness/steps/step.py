@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import ConfigDict
 
-from harness.steps.context import Context
+from harness.steps.context import Context, Written
 from harness.steps.keys import Name, Text
 from harness.system.documents import Section
 
@@ -54,8 +54,29 @@ class Step(Section):
         """The names that it asks for. One that the host lacks and the plugin's code holds is the plugin's to give."""
         return ()
 
-    def written(self) -> str | dict[str, Any]:
+    @property
+    def makes_up_input(self) -> bool:
+        """Whether the plugin may make the agent go on in ways that no script foresees."""
+        return False
+
+    def authored(self, *, is_last: bool) -> list[Written] | None:
+        """The steps of a scenario that do the same, or None if an author's verbs cannot say it.
+
+        As the last step they must fail as this one does. Before that, they need only leave the host in the same state.
+        """
+        return [self.written()]
+
+    def written(self) -> Written:
         """As it stands in a scenario file."""
         keys = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"fails", "cell"})
         value = self.model_dump(mode="json", by_alias=True)[self.verb]
         return {self.verb: value} | keys if keys or value is not None else self.verb
+
+
+class TrialStep(Step):
+    """A step that only dsh-e2e's own plans take. It is no part of the vocabulary."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    def authored(self, *, is_last: bool) -> list[Written] | None:
+        return [] if self.only_looks and not is_last else None

@@ -1,35 +1,39 @@
-"""Errors from the plugin's code that the host has swallowed."""
+"""Errors from a plugin's code that the host has swallowed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from harness.checks import thrown
+from harness.checks import contributions, judge
 from harness.checks.result import Result
 from harness.drivers.host import observer
+from harness.drivers.rig import Rig
+from harness.evidence.contribution import Thrown
+from harness.evidence.guard import Outside
 from harness.steps.context import Context
 
-
-@dataclass
-class Causes:
-    """Those that have their finding. A listener that throws at every turn is one fault."""
-
-    reported: set[str] = field(default_factory=set)
-
-    def is_new(self, cause: str) -> bool:
-        is_new = cause not in self.reported
-        self.reported.add(cause)
-        return is_new
+# A stop this shortly before an error may have led to it.
+STOP_SECONDS = 5
 
 
-async def new_errors(context: Context) -> list[Result]:
-    """Those since the last look. One in a library counts as the plugin's, one in a companion does not."""
-    companions = set(context.rig.installed.values()) - {context.plugin_name}
-    errors = [error for error in await observer.swallowed(context.rig) if error.plugin not in companions]
-    stopped = context.rig.guard.stopped()
-    results = []
-    for error in errors:
-        if error.kind:
-            reason = stopped[0].reason if stopped else error.error.partition("\n")[0]
-            context.mark(error.kind, error.label, "partly" if stopped else "fail", reason)
-        if not stopped and context.state(Causes).is_new(error.place or error.error):
-            results.append(thrown.swallowed(error))
-    return results
+def new_errors(context: Context) -> list[Thrown]:
+    """Those since the last look that belong to no made-up call, which has its own judged."""
+    errors = observer.thrown(context.rig, context.judged_errors)
+    context.judged_errors += len(errors)
+    calls = context.examiner.caller.calls if context.examiner and errors else []
+    in_calls = {error.ref for call in calls for error in call.errors}
+    return [error for error in errors if error.ref not in in_calls]
+
+
+def faults_among(context: Context, errors: Sequence[Thrown]) -> list[Result]:
+    """The plugin's programming errors. A companion's count only where they explain a failure."""
+    own = [error for error in errors if context.owner_of(error.plugin) == "plugin"]
+    faults = [error for error in own if judge.is_fault_unasked(error, _stops_before(context.rig, error))]
+    for error in (each for each in faults if each.kind):
+        context.mark(error.kind, error.name, "fail", error.error.partition("\n")[0])
+    return list({result.cause or result.message: result for result in map(contributions.swallowed, faults)}.values())
+
+
+def _stops_before(rig: Rig, error: Thrown) -> list[Outside]:
+    outside = rig.guard.since(rig.guard.start_mark)
+    return [
+        each for each in outside if each.is_stop and 0 <= error.time - each.time <= STOP_SECONDS and not each.resource
+    ]

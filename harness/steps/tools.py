@@ -7,13 +7,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from harness.checks import expected, schemas
-from harness.checks.plugin import tools as plugin_tools
+from harness.checks import expected
 from harness.checks.result import Result
-from harness.drivers.host.presets import run_presets
 from harness.drivers.llm.answers import call
 from harness.evidence.model import ModelRequest
-from harness.report.contributions import State
+from harness.steps.calls.judged import CallingStep
 from harness.steps.context import Context, Track
 from harness.steps.keys import Arguments, Name, WithText
 from harness.steps.session import with_preset
@@ -105,7 +103,7 @@ class Offers(Step, ExpectedTools):
         return [] if self.offers == "standard" else [self.offers]
 
 
-class CallTool(Step, ExpectedCall):
+class CallTool(CallingStep, ExpectedCall):
     """Have the scripted model call a tool, and check its result."""
 
     verb = "call"
@@ -113,41 +111,16 @@ class CallTool(Step, ExpectedCall):
     """The tool's name."""
 
     async def take(self, context: Context) -> None:
+        if self.any_answer:
+            preset = self.preset if "preset" in self.model_fields_set else ""
+            await self.judged(context, ("tool",), self.tool, {"arguments": self.arguments}, preset)
+            return
         track = await session_of(context, self.preset)
         prompt, reply = f"Call {self.tool} ({os.urandom(4).hex()}).", call(self.tool, context.fill(self.arguments))
         turn = track.add(await track.session.turn(prompt, reply, "Done.", optional=True, approve=True, answers=True))
         context.expect(expected.call_returned(turn, self.tool, context.fill(self.contains), error=self.error))
+        self.keep_from(context, "\n".join(each.result or "" for each in turn.logged.calls))
 
     @property
     def sought(self) -> Collection[str]:
         return [self.tool]
-
-
-class Presets(Step):
-    """Start every preset, and compare its tools with those that it has without the plugin."""
-
-    verb = "presets"
-    presets: None = None
-
-    async def take(self, context: Context) -> None:
-        runs, before = await run_presets(context.rig), (await context.baseline()).presets
-        context.record(plugin_tools.presets_start(runs, before))
-        context.record(plugin_tools.presets_answer(runs, before))
-        context.record(plugin_tools.none_hidden(runs, before))
-        usual = [schema for run in before.values() for schema in run.schemas]
-        added = [schema for run in runs for schema in run.schemas if schema not in usual]
-        context.record(schemas.acceptable(added))
-        for tool in added:
-            if faults := schemas.faults_of(tool):
-                context.mark("tool", tool.name, "fail", faults[0])
-        context.record(plugin_tools.report_changes(runs, before))
-        for run in runs:
-            if run.preset not in before:
-                problem = (run.refusal or run.turn_error).partition("\n")[0]
-                is_fault = any(not result.ok and run.preset in result.message for result in context.results)
-                state: State = "ok" if not problem else "fail" if is_fault else "partly"
-                context.mark("preset", run.preset, state, problem or "started, and took a turn")
-            for column, text in plugin_tools.changes(run, before.get(run.preset)).items():
-                context.cell(f"Tools by preset, dsh {context.rig.build.version}", run.preset, column, text)
-        if gone := [preset for preset in before if all(run.preset != preset for run in runs)]:
-            context.note(f"the plugin removes the presets {', '.join(gone)}")

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Discriminator, Tag, TypeAdapter
 
 from harness import steps
 from harness.steps.expect import Expect
-from harness.steps.step import Step
+from harness.steps.step import Step, TrialStep
 from harness.system.documents import UnknownKey
 from harness.system.spelling import suggest
 
@@ -19,7 +19,7 @@ def _kinds() -> Iterator[type[Step]]:
     for module in pkgutil.walk_packages(steps.__path__, f"{steps.__name__}."):
         for value in list(vars(importlib.import_module(module.name)).values()):
             if isinstance(value, type) and issubclass(value, Step) and "verb" in vars(value):
-                yield value
+                yield from [value] * (not issubclass(value, TrialStep))
 
 
 VERBS = {kind.verb: kind for kind in sorted(_kinds(), key=lambda kind: kind.verb)}

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+Owner = Literal["plugin", "companion", "host", "engine", "environment", "unknown"]
+"""Whose code or setting the evidence shows at fault. Where it shows nobody's, run/blame.py asks a control."""
+
 Symptom = Literal["", "timeout", "machine", "lacking", "unmet", "noise", "contained"]
 """What blame needs to know of a failure: time ran out; the machine ran out of something; what was asked for does not
 exist at all; it exists, and differs from what the user asked for; all works, but errors were logged; or the fault is
@@ -15,10 +18,10 @@ class UsageError(Exception):
 class Halt(Exception):
     """A driver cannot go on. The run reports it as a failure of the check that it names."""
 
-    def __init__(self, check: str, message: str, *, blame: str = "unknown", symptom: Symptom = "") -> None:
+    def __init__(self, check: str, message: str, *, blame: Owner = "unknown", symptom: Symptom = "") -> None:
         super().__init__(message)
         self.check = check
-        self.blame = blame
+        self.blame: Owner = blame
         self.symptom = symptom
 
 

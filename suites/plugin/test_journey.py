@@ -3,11 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.plans.check.failed_first import failed_first
-from harness.plans.check.life_cycle import check_plan
-from harness.plans.check.upgrade import upgrade_plan
+from harness.plans.check.plan import run_check
 from harness.plans.config.settings import holds_plugin
-from harness.run.runner import run
 from harness.system.paths import PLUGINS
 
 pytestmark = pytest.mark.e2e
@@ -20,6 +17,4 @@ async def test_journey(dsh_start, dsh_case, dsh_settings):
     if not dsh_settings.under_test:
         dsh_case.note("NO PLUGIN OF YOURS WAS TESTED, only a built-in one. Name yours as `plugin` in dsh-e2e.yaml")
         dsh_settings = replace(dsh_settings, plugin=str(PLUGINS / "sound" / "notes"))
-    await run(await failed_first(check_plan(dsh_settings), dsh_settings, dsh_start), dsh_start, dsh_case)
-    if old := dsh_settings.upgrade_from:
-        await run(upgrade_plan(dsh_settings, old), dsh_start, dsh_case)
+    await run_check(dsh_settings, dsh_start, dsh_case)

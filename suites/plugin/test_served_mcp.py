@@ -15,7 +15,7 @@ async def test_an_outside_client_runs_a_task(dsh_start, dsh_case):
     settings = Settings(config_path=PLUGINS / "task-server" / "dsh-e2e.yaml")
     profile, config = settings.subject, settings.config
     keys = host_keys(settings, profile, config.plugin)
-    plan = Plan(profile=profile, plugin=config.plugin, stages=list(config.expect.stages()), host_keys=keys)
+    plan = Plan(profile=profile, plugin=config.plugin, stages=list(config.expect.calling_stages()), host_keys=keys)
     await run(plan, dsh_start, dsh_case)
     recorded = [entry.id for entry in dsh_case.report.checks]
     assert dsh_case.problems or recorded[-4:] == [

@@ -140,10 +140,10 @@ async def test_it_pins_what_the_plugin_has(run_cli, tmp_path, dsh_start, play_on
     assert expect.contributes["slot"]
 
     dsh = await dsh_start(settings.subject)
-    starter = load(folder / "scenarios" / "first.yaml", settings).plan.stages
-    assert all(await play_on(dsh, [*starter, *expect.stages()], plugin=settings.under_test))
+    starter = load(folder / "scenarios" / "first.yaml", settings).plan(None, None).stages
+    assert all(await play_on(dsh, [*starter, *expect.calling_stages()], plugin=settings.under_test))
     lost = expect.model_copy(update={"tools": {}, "contributes": {"route": ["/notes/count", "/notes/all"]}})
-    (result,) = await play_on(dsh, list(lost.stages()), plugin=settings.under_test)
+    (result,) = await play_on(dsh, list(lost.pinned_stages()), plugin=settings.under_test)
     red(result, "it no longer has the route /notes/all", blame="plugin")
 
 

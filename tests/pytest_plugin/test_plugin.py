@@ -141,3 +141,9 @@ def test_a_mistake_in_the_config_is_bad_input(pytester, run):
     result, _ = run("def test_one(dsh): pass")
     assert result.ret == 2
     result.stdout.fnmatch_lines(["*dsh-e2e.yaml:2:*Did you mean 'plugin'?*"])
+
+
+def test_a_host_that_a_suite_starts_by_hand_must_run_the_plugin_too(run_cli, faulty):
+    (problem,) = run_cli("run", "mcp", "--plugin", faulty("waits-for-service")).problems
+    assert (problem.verdict, problem.blame) == ("fail", "plugin")
+    assert "spellChecker" in problem.message

@@ -17,7 +17,7 @@ def test_a_failure_stands_and_what_ran_is_not_forgotten():
 
 def test_the_terminal_and_the_page_list_them_as_text(tmp_path):
     hook = Contribution("dsh-notes", "hook", "<b>start</b>", "not exercised", "nothing caused it")
-    report = Report(contributions=[hook, Contribution("dsh-notes", "tool", "note_add", "fail", "TypeError")])
+    report = Report(contributions=[Contribution("dsh-notes", "tool", "note_add", "fail", "TypeError"), hook])
 
     lines = [" ".join(line.split()) for line in summary(report, tmp_path).splitlines()]
 

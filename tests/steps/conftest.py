@@ -5,6 +5,7 @@ import pytest
 from harness.run.case import Case
 from harness.run.hosts import Hosts
 from harness.run.plan import Plan, Stage
+from harness.steps.step import Step
 from harness.steps.vocabulary import parse
 
 
@@ -18,7 +19,9 @@ async def steps_on(dsh_start):
             play = await stack.enter_async_context(Hosts(plan, dsh_start, case).subject())
 
             async def take(*steps):
-                await play.take(stage := Stage("steps", [parse(step) for step in steps]))
+                await play.take(
+                    stage := Stage("steps", [step if isinstance(step, Step) else parse(step) for step in steps])
+                )
                 return [problem for taken in play.taken[stage] for problem in taken.problems]
 
             take.context = play.context

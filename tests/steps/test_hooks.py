@@ -6,8 +6,9 @@ import pytest
 
 from harness import Profile
 from harness.steps import growth
-from harness.steps.occasions import NAMES
+from harness.steps.growth import Repeat
 from harness.system.paths import PLUGINS
+from harness.trials.hooks.occasions import NAMES, Cause
 
 HOOK_FAULTS = Profile(plugins=[PLUGINS / "hook-faults"])
 IDLE_PROGRAM = {"IDLE_PROGRAM": sys.executable}
@@ -42,23 +43,23 @@ def fault(name):
 @pytest.mark.turns_red("hooks.occasion")
 async def test_each_occasion_shows_its_fault_and_passes_without_it(steps_on, red):
     take = await steps_on(HOOK_FAULTS)
-    assert await take("new", *({"cause": name} for name in NAMES)) == []
+    assert await take("new", *(Cause(cause=name) for name in NAMES)) == []
     assert take.context.report.notes == []
     for name, says in OCCASION_FAULTS.items():
-        problems = await take(fault(name), "new", {"cause": name})
+        problems = await take(fault(name), "new", Cause(cause=name))
         assert len(problems) == 1, name
         red(problems[0], says)
     await take(fault("granted approval"), "new")
-    assert await take({"cause": "refused approval"}) == [], "it goes wrong as the granted one did, which is one fault"
+    assert await take(Cause(cause="refused approval")) == [], "it goes wrong as the granted one did, which is one fault"
 
 
 @pytest.mark.turns_red("growth.bounded")
 async def test_a_cost_that_keeps_growing(steps_on, red, monkeypatch):
     monkeypatch.setattr(growth, "TURNS", (2, 4, 7))
     take = await steps_on(HOOK_FAULTS)
-    assert await take("repeat") == []
+    assert await take(Repeat()) == []
     for name, texts in GROWTH_FAULTS.items():
-        (problem,) = await take(fault(name), "repeat")
+        (problem,) = await take(fault(name), Repeat())
         for says in texts:
             red(problem, says)
 
@@ -67,7 +68,7 @@ async def test_a_cost_that_keeps_growing(steps_on, red, monkeypatch):
 async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
     plugins = [PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
     take = await steps_on(Profile(plugins=plugins, env=IDLE_PROGRAM))
-    assert await take("new", {"chat": "Hello"}, {"reload_plugin": "dsh-tidy"}) == []
+    assert await take("new", {"prompt": "Hello"}, {"reload_plugin": "dsh-tidy"}) == []
     kept, lost = await take("reload_plugin")
     for kind in ("interval", "timeout", "watcher", "server", "process", 'listener process.on("exit")'):
         red(kept, f"  {kind} from index.js:", blame="plugin")

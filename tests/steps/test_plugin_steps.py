@@ -6,7 +6,8 @@ from harness import Profile
 from harness.run.case import Case
 from harness.run.hosts import Hosts
 from harness.run.plan import Plan, Stage
-from harness.steps.plugin import Add, Imports
+from harness.steps.install import Imports
+from harness.steps.plugin import Add
 
 OLD_PLUGIN = {
     "index.js": """

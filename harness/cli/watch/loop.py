@@ -21,7 +21,7 @@ from harness.cli.watch.files import Files
 from harness.drivers.ui.chromium import Browser
 from harness.report.model import REPORT_NAME, Report, read_report
 from harness.report.terminal import printable, tally
-from harness.run.round import LEFT_OUT, Round
+from harness.run.round import LEFT_OUT, Round, first_trials
 from harness.system import scratch
 from harness.system.errors import Halt, UsageError
 from harness.system.paths import REPORTS
@@ -51,6 +51,7 @@ class Watcher:
         self._files = Files(places, [self._reports])
         self._round = Round(str(scratch.new_folder("watch")))
         self._late_failure_stands = False
+        self._last_report: Report | None = None
         self._workers: list[Worker] = []
 
     async def run(self, browser: Browser) -> None:
@@ -68,7 +69,9 @@ class Watcher:
                 if code is not None:
                     self._conclude(code, started)
                     await self._files.saved()
-                names = [Path(name).name for name in await self._files.take_up()]
+                saved = [Path(name) for name in await self._files.take_up()]
+                self._round = msgspec.structs.replace(self._round, first=first_trials(self._last_report, saved))
+                names = [path.name for path in saved]
                 _say(f"\nsaved: {', '.join(names[:5])}{' and more' * (len(names) > 5)}")
         finally:
             await asyncio.gather(*map(_end, self._workers))
@@ -102,27 +105,26 @@ class Watcher:
         return ended.result()
 
     def _conclude(self, code: int, started: float) -> None:
-        folder, report = self._report_since(started)
+        report = self._report_since(started)
         self.code, was_whole = code if code in (0, 1, 2) else 3, self._round.whole
         self._late_failure_stands = self._round.failed_late or (self._late_failure_stands and code != 0)
         problems = [entry for entry in report.checks if not entry.ok and not entry.known] if report else []
-        scenarios = [str(folder / entry.scenario) for entry in problems if entry.scenario]
+        self._last_report = report
         self._round = msgspec.structs.replace(
             self._round,
             whole=self._late_failure_stands,
             tests=tuple(entry.test for entry in problems),
-            scenarios=tuple(scenarios),
         )
         is_short = not was_whole and report and any(note.startswith(LEFT_OUT) for note in report.notes)
         account = [tally(report) if report else "nothing ran", *["restarts and removal left out"] * bool(is_short)]
         _say(f"{VERDICTS.get(self.code, 'FAIL')} in {time.time() - started:.1f} s; {'; '.join(account)}. Watching.")
 
-    def _report_since(self, started: float) -> tuple[Path, Report | None]:
+    def _report_since(self, started: float) -> Report | None:
         files = [*self._reports.glob(REPORT_NAME), *self._reports.glob(f"[0-9]*/{REPORT_NAME}")]
         with contextlib.suppress(OSError, ValueError, UsageError):
             if (newest := max(files, key=lambda file: file.stat().st_mtime)).stat().st_mtime >= started:
-                return newest.parent.resolve(), read_report(newest)
-        return self._reports, None
+                return read_report(newest)
+        return None
 
 
 async def _end(worker: Worker) -> None:

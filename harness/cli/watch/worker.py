@@ -14,7 +14,7 @@ from harness.system import reaper
 SLOW_IMPORTS = (
     *("pytest", "playwright.async_api", "harness.drivers.host.client"),
     *("harness.drivers.llm.server", "harness.plans.scenario.loading", "harness.run.runner", "harness.report.folder"),
-    *("harness.plans.check.failed_first", "harness.drivers.ui.older_page", "harness.cli.check"),
+    *("harness.plans.check.plan", "harness.drivers.ui.older_page", "harness.cli.check"),
 )
 
 

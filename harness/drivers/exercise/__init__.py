@@ -1,1 +1,1 @@
-"""Make up input for what a plugin contributes, and call it. Nothing here is random, so a run repeats."""
+"""Make up input for what a plugin contributes. Words may choose an input here; they never decide a verdict."""

@@ -7,20 +7,25 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harness.drivers.exercise.values import CREATES, DESTROYS, USES, Style, Values, is_harmless, order_of
+from harness.drivers.exercise.order import CREATES, DESTROYS, USES, order_of
+from harness.drivers.exercise.patterns import text_matching
+from harness.drivers.exercise.schemas import Schema, both, count_errors, flattened
+from harness.drivers.exercise.values import Style, Values, is_harmless
+from harness.evidence.calls import Origin
+from harness.system import pointers
 
-Schema = Mapping[str, Any]
 DEEPEST = 6
 MOST_CHOICES = 16
+MOST_VALUES = 500
 OLDEST, MOST_USES = 7, 2
+STYLES: tuple[Style, ...] = ("full", "tricky", "least", "chinese", "empty", "unknown")
 # A format says more than the parameter's name does.
-FORMAT_NAMES = {"uri": "url", "url": "url", "email": "email", "date": "date", "date-time": "time", "uuid": "id"}
-KEYWORD_TYPES: dict[str, type] = {
-    **dict.fromkeys(("required", "enum", "oneOf", "anyOf", "examples"), list),
-    **dict.fromkeys(("minItems", "maxItems", "minLength", "maxLength"), int),
-    "properties": dict,
-    "format": str,
-}
+FORMAT_NAMES = {"uri": "url", "url": "url", "email": "email", "date": "date", "date-time": "time", "hostname": "host"}
+FORMAT_TEXTS = {"ipv4": "127.0.0.1", "ipv6": "::1", "time": "09:30:00Z", "duration": "P1D", "regex": "lighthouse"}
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+SAYS_JSON = re.compile(r"\bJSON[ -](string|text|encoded|object|array)|JSON ?(字符串|数组|对象)")
+
+Path = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,45 +36,72 @@ class Variant:
     """
 
     style: Style
-    choices: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    choices: Mapping[Path, int] = field(default_factory=dict)
     age: int = 0
 
 
 @dataclass
 class Arguments:
-    """`free` are the values that no schema dictated. If `guessed`, the schema left the shape of one of them open."""
+    """`origins` and `open_parts` go by pointer, as those of an input do."""
 
     value: Any = None
-    free: list[object] = field(default_factory=list)
-    guessed: bool = False
+    origins: dict[str, Origin] = field(default_factory=dict)
+    open_parts: list[str] = field(default_factory=list)
+    is_valid: bool = True
 
 
-def variants(schema: Schema, user: str = "") -> list[Variant]:
+def variants(schema: Any, user: str = "") -> list[Variant]:
     """Everything filled, other kinds of text, each choice, and the least that is valid. What deletes comes last."""
-    found = list(_choices(schema, ()))
+    actions = dict(_actions(schema))
     chosen = [
         (order_of(str(label)), Variant(style, {path: index}))
-        for path, labels in found
+        for path, labels in _choices(schema, schema, ())
         for index, label in enumerate(labels)
         # The first choice is that of every other variant. One that names an action changes what the rest means.
-        for style in (("full", "least", "unknown") if _is_action(path, schema) else ("full",))
-        if index or _is_action(path, schema)
-    ][: MOST_CHOICES * 2]
+        for style in (("full", "least", "unknown") if path in actions else ("full",))
+        if index or path in actions
+    ][: MOST_CHOICES * 3]
     chosen.sort(key=lambda pair: pair[0])
     creating = {
         path: min(range(len(labels)), key=lambda index: order_of(str(labels[index])))
-        for path, labels in found
-        if _is_action(path, schema)
+        for path, labels in actions.items()
     }
-    styles: tuple[Style, ...] = ("full", "tricky", "least", "chinese", "empty", "unknown")
     # What was stored with little, or with odd text, may be what another tool trips on.
     uses = [] if order_of(user) == DESTROYS else _uses(schema)
     older = [Variant("full", choices, age) for choices in uses for age in range(1, OLDEST + 1)]
-    first = [*(Variant(style, creating) for style in styles), *(each for order, each in chosen if order != DESTROYS)]
+    first = [*(Variant(style, creating) for style in STYLES), *(each for order, each in chosen if order != DESTROYS)]
     return [*first, *older, *(each for order, each in chosen if order == DESTROYS)]
 
 
-def _uses(schema: Schema) -> list[dict[tuple[str, ...], int]]:
+def before_anything_is_stored(schema: Any) -> list[Variant]:
+    """The least that is valid, for each thing that a tool does but for making something."""
+    return [
+        Variant("least", {path: index})
+        for path, labels in _actions(schema)[:1]
+        for index, label in enumerate(labels)
+        if order_of(str(label)) != CREATES
+    ] or [Variant("least")]
+
+
+def make(schema: Any, variant: Variant, values: Values, user: str, about: str = "") -> Arguments:
+    """`user` is the name of the tool or method, and `about` its description."""
+    maker = _Maker(schema, variant, values, user, about)
+    value = maker.value(schema, (), "")
+    value = value if isinstance(value, dict) else {}
+    errors = count_errors(schema, value)
+    # Parameters may exclude each other.
+    for name in reversed(list(value)) if errors else ():
+        if (
+            errors
+            and (fewer := count_errors(schema, less := pointers.without(value, pointers.child("", name)))) < errors
+        ):
+            value, errors = less, fewer
+    origins = {at: origin for at, origin in maker.origins.items() if pointers.get(value, at) is not None}
+    open_parts = [at for at in maker.open_parts if pointers.get(value, at) is not None]
+    return Arguments(value, origins, open_parts, is_valid=not errors)
+
+
+def _uses(schema: Any) -> list[dict[Path, int]]:
     """The choices with which a call neither makes nor removes anything."""
     if not (actions := _actions(schema)):
         return [{}]
@@ -77,151 +109,141 @@ def _uses(schema: Schema) -> list[dict[tuple[str, ...], int]]:
     return [{path: index} for index, label in enumerate(labels) if order_of(str(label)) == USES][:MOST_USES]
 
 
-def _actions(schema: Schema) -> list[tuple[tuple[str, ...], list[Any]]]:
-    return [(path, labels) for path, labels in _choices(schema, ()) if _is_action(path, schema)]
+def _actions(schema: Any) -> list[tuple[Path, list[Any]]]:
+    """The required enums at the top, which say what a tool that does several things is to do."""
+    top = flattened(schema, schema)
+    required = {
+        name: flattened(each, schema)
+        for name, each in top.get("properties", {}).items()
+        if name in top.get("required", ())
+    }
+    return [((name,), each["enum"][:MOST_CHOICES]) for name, each in required.items() if each.get("enum")]
 
 
-def once(schema: Schema, style: Style) -> list[Variant]:
-    """One call or, for a tool that does several things, one for each that it may do again."""
-    left_out = CREATES if style == "least" else DESTROYS
-    return [
-        Variant(style, {path: index})
-        for path, labels in _actions(schema)[:1]
-        for index, label in enumerate(labels)
-        if order_of(str(label)) != left_out
-    ] or [Variant(style)]
+def _branches(schema: Schema) -> list[Any]:
+    if isinstance(schema.get("if"), dict) and not (schema.get("oneOf") or schema.get("anyOf")):
+        return [{"allOf": [schema["if"], schema.get("then", {})]}, schema.get("else", {})]
+    return list(schema.get("oneOf") or schema.get("anyOf") or [])
 
 
-def again(schema: Schema) -> list[Variant]:
-    """Store one thing with everything filled and one with the least, or use the newest two and one from before."""
-    full = once(schema, "full")
-    return [*full, *(replace(each, style="least", age=1) for each in full), *(replace(each, age=2) for each in full)]
+def _constants(schema: Schema) -> list[Any]:
+    return list(schema.get("enum") or ([True, False] if schema.get("type") == "boolean" else []))
 
 
-def destroys(name: str, arguments: Any) -> bool:
-    actions = [value for value in arguments.values() if isinstance(value, str)] if isinstance(arguments, dict) else []
-    return any(order_of(word) == DESTROYS for word in [name, *(action for action in actions if action.isidentifier())])
-
-
-def make(schema: Schema, variant: Variant, values: Values, user: str) -> Arguments:
-    """`user` is the name of the tool or method."""
-    maker = _Maker(schema, variant, values, user)
-    maker.made.value = maker.value(schema, ())
-    return maker.made if isinstance(maker.made.value, dict) else Arguments({}, guessed=True)
-
-
-def _well_formed(schema: Any) -> Schema:
-    """The host does not check a schema, so a keyword may hold anything."""
-    pairs = schema.items() if isinstance(schema, dict) else ()
-    return {key: value for key, value in pairs if isinstance(value, KEYWORD_TYPES.get(key, object))}
-
-
-def _is_action(path: tuple[str, ...], schema: Schema) -> bool:
-    is_required = len(path) == 1 and path[0] in _well_formed(schema).get("required", ())
-    return is_required and "enum" in _well_formed(_well_formed(schema).get("properties", {}).get(path[0]))
-
-
-def _options(schema: Schema) -> list[Any]:
-    if schema.get("type") == "boolean" and "const" not in schema:
-        return [True, False]
-    return list(schema.get("enum") or schema.get("oneOf") or schema.get("anyOf") or [])
-
-
-def _choices(schema: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
-    if not (schema := _well_formed(schema)) or len(path) > DEEPEST:
-        return
-    if options := _options(schema):
-        yield path, ["" if isinstance(option, dict) else option for option in options[:MOST_CHOICES]]
-    for name, inner in schema.get("properties", {}).items():
-        yield from _choices(inner, (*path, name))
-    yield from _choices(schema.get("items"), path)
+def _choices(schema: Any, root: Any, path: Path) -> Iterator[tuple[Path, list[Any]]]:
+    """A union's choice has an empty name at the end of its path, as a branch may have a choice of its own."""
+    queue, seen = [(flattened(schema, root), path)], 0
+    for inner, place in queue:
+        if (seen := seen + 1) > MOST_VALUES or len(place) > DEEPEST:
+            continue
+        if "const" not in inner and (constants := _constants(inner)):
+            yield place, constants[:MOST_CHOICES]
+        if branches := _branches(inner):
+            yield (*place, ""), [""] * min(len(branches), MOST_CHOICES)
+        queue += [(flattened(each, root), (*place, name)) for name, each in inner.get("properties", {}).items()]
+        queue += [(flattened(inner["items"], root), place)] if "items" in inner else []
 
 
 class _Maker:
-    def __init__(self, root: Schema, variant: Variant, values: Values, user: str) -> None:
-        self.made = Arguments()
-        self._root, self._variant, self._values, self._user = root, variant, values, user
-        self._depth = 0
+    def __init__(self, root: Any, variant: Variant, values: Values, user: str, about: str) -> None:
+        self.origins: dict[str, Origin] = {}
+        self.open_parts: list[str] = []
+        self._root, self._variant, self._values, self._user, self._about = root, variant, values, user, about
+        self._made = 0
 
-    def value(self, schema: Any, path: tuple[str, ...], about: str = "") -> Any:
-        schema = self._resolved(_well_formed(schema))
-        if self._depth > 2 * DEEPEST:
-            self.made.guessed = True
+    def value(self, given: Any, path: Path, pointer: str, about: str = "", nth: int = 0) -> Any:
+        """`nth` is the place in a list, whose items are to differ."""
+        self._made += 1
+        if self._made > MOST_VALUES or pointer.count("/") > 2 * DEEPEST:
             return None
-        self._depth += 1
-        try:
-            return self._value(schema, path, str(schema.get("description") or about))
-        finally:
-            self._depth -= 1
-
-    def _resolved(self, schema: Schema) -> Schema:
-        if not str(schema.get("$ref")).startswith("#"):
-            return schema
-        target: Any = self._root
-        for key in schema["$ref"].split("/")[1:]:
-            target = target.get(key) if isinstance(target, dict) else None
-        return _well_formed(target)
-
-    def _value(self, schema: Schema, path: tuple[str, ...], about: str) -> Any:
+        schema = self._one_branch(flattened(given, self._root), path)
+        about = schema.get("description") or about
         if "const" in schema:
             return schema["const"]
-        if options := _options(schema):
-            option = options[self._variant.choices.get(path, 0) % len(options)]
-            return option if "enum" in schema or isinstance(option, bool) else self.value(option, (*path, ""), about)
-        name = next((name for name in reversed(path) if name), "")
+        if constants := _constants(schema):
+            return constants[(self._variant.choices.get(path, 0) + nth) % len(constants)]
         kind = schema.get("type") or ("object" if "properties" in schema else None)
-        match kind[0] if isinstance(kind, list) and kind else kind:
+        match next((each for each in kind if each != "null"), "null") if isinstance(kind, list) else kind:
             case "object":
-                return self._object(schema, path)
+                return self._object(schema, path, pointer)
             case "array":
-                return self._array(schema, path, about)
-            case "integer" | "number":
-                return self._free(self._number(schema, name))
+                return self._array(schema, path, pointer, about)
+            case "integer" | "number" as numeric:
+                self.origins[pointer] = "schema"
+                wanted = self._values.number(
+                    path[-1] if path else "", self._variant.style, self._user, self._variant.age
+                )
+                return _number_within(schema, wanted + nth, is_whole=numeric == "integer")
             case "boolean":
                 return True
             case "null":
                 return None
             case other:
-                self.made.guessed |= other != "string" or "JSON" in about or "pattern" in schema
-                return self._free(self._text(schema, name, about))
+                self.origins[pointer] = "schema" if other == "string" and "JSON" not in about else "guess"
+                return self._text(schema, path[-1] if path else "", about, nth)
 
-    def _free(self, value: object) -> object:
-        self.made.free.append(value)
-        return value
+    def _one_branch(self, schema: Schema, path: Path) -> Schema:
+        for _ in range(DEEPEST):
+            if not (branches := _branches(schema)):
+                break
+            own = {
+                key: value for key, value in schema.items() if key != next(filter(schema.get, ("oneOf", "anyOf")), "if")
+            }
+            chosen = branches[self._variant.choices.get((*path, ""), 0) % len(branches)]
+            schema = both(own, flattened(chosen, self._root))
+        return schema
 
-    def _object(self, schema: Schema, path: tuple[str, ...]) -> dict[str, Any]:
-        if not (properties := schema.get("properties")):
-            self.made.guessed |= bool(path) and schema.get("additionalProperties") is not False
-            return {}
+    def _object(self, schema: Schema, path: Path, pointer: str) -> dict[str, Any]:
+        required = [name for name in schema.get("required", ()) if isinstance(name, str)]
+        properties = {name: schema.get("additionalProperties") for name in required} | schema.get("properties", {})
+        if not properties and pointer and schema.get("additionalProperties") is not False:
+            self.origins[pointer] = "guess"
+            self.open_parts.append(pointer)
         is_least = self._variant.style == "least" or len(path) >= DEEPEST
-        names = [name for name in properties if not is_least or name in schema.get("required", ())]
-        return {name: self.value(properties[name], (*path, name)) for name in names}
+        names = [name for name in properties if name in required or not is_least]
+        return {name: self.value(properties[name], (*path, name), pointers.child(pointer, name)) for name in names}
 
-    def _array(self, schema: Schema, path: tuple[str, ...], about: str) -> list[Any]:
-        wanted = {"empty": 0, "full": 1 if schema.get("uniqueItems") else 2}.get(self._variant.style, 1)
-        count = min(max(wanted * (len(path) < DEEPEST), schema.get("minItems", 0)), schema.get("maxItems", 100), 100)
-        variant, items = self._variant, []
-        for number in range(count):
+    def _array(self, schema: Schema, path: Path, pointer: str, about: str) -> list[Any]:
+        first, variant, items = schema.get("prefixItems", []), self._variant, list[Any]()
+        wanted = len(first) or {"empty": 0, "full": 2}.get(variant.style, 1) * (len(path) < DEEPEST)
+        for nth in range(min(max(wanted, schema.get("minItems", 0)), schema.get("maxItems", 100), 100)):
             # Twins are often refused.
-            self._variant = replace(variant, style="chinese") if number % 2 else variant
-            items.append(self.value(schema.get("items"), path, about))
+            self._variant = replace(variant, style="chinese") if nth % 2 else variant
+            inner = first[nth] if nth < len(first) else schema.get("items")
+            item = self.value(inner, path, pointers.child(pointer, len(items)), about, nth)
+            items += [item] * (item not in items or not schema.get("uniqueItems"))
         self._variant = variant
         return items
 
-    def _number(self, schema: Schema, name: str) -> float:
-        number: float = self._values.number(name, self._variant.style, self._user, self._variant.age)
-        limits = {key: value for key, value in schema.items() if type(value) in (int, float)}
-        lowest = max(limits.get("minimum", -math.inf), limits.get("exclusiveMinimum", -math.inf) + 1)
-        highest = min(limits.get("maximum", math.inf), limits.get("exclusiveMaximum", math.inf) - 1)
-        return (lowest + highest) / 2 if lowest > highest else min(max(number, lowest), highest)
-
-    def _text(self, schema: Schema, name: str, about: str) -> str:
-        style = self._variant.style
+    def _text(self, schema: Schema, name: str, about: str, nth: int) -> str:
+        style, form = self._variant.style, schema.get("format", "")
         samples = [*schema.get("examples", ()), schema.get("default")]
-        if style == "full" and (sample := next(filter(is_harmless, samples), None)):
+        if style == "full" and not nth and (sample := next(filter(is_harmless, samples), None)):
             return str(sample)
-        if re.search(r"\bJSON[ -](string|text|encoded|object|array)|JSON ?(字符串|数组|对象)", about):
+        if SAYS_JSON.search(about):
             return json.dumps([] if re.search("array|数组", about) else {})
-        name = FORMAT_NAMES.get(schema.get("format", ""), name)
-        text = self._values.text(name, style, about, self._user, self._variant.age)
+        name = "id" if form == "uuid" and not name.lower().endswith("id") else FORMAT_NAMES.get(form, name)
+        text = FORMAT_TEXTS.get(form) or self._values.text(
+            name, style, about, self._user, self._variant.age, self._about
+        )
+        if form == "uuid" and not UUID.fullmatch(text):
+            text = f"00000000-0000-4000-8000-{nth:012}"
+        if "pattern" in schema and count_errors({"pattern": schema["pattern"]}, text):
+            return text_matching(schema["pattern"]) or text
+        text = f"{nth}{text}" if nth > 1 and not form else text
         return text.ljust(min(schema.get("minLength", 0), 1000), "x")[: schema.get("maxLength")]
+
+
+def _number_within(schema: Schema, wanted: float, *, is_whole: bool) -> float:
+    low = max(schema.get("minimum", -math.inf), schema.get("exclusiveMinimum", -math.inf))
+    high = min(schema.get("maximum", math.inf), schema.get("exclusiveMaximum", math.inf))
+    step, near = schema.get("multipleOf") or 1, min(max(wanted, low), high)
+    if not math.isfinite(near / step):
+        return wanted
+    multiples = [(round(near / step) + shift) * step for shift in (0, 1, -1, 2, -2)]
+    bounds = {key: value for key, value in schema.items() if key.lower().endswith(("minimum", "maximum", "multipleof"))}
+    fitting = (
+        each for each in [*multiples, near, (low + high) / 2] if math.isfinite(each) and not count_errors(bounds, each)
+    )
+    number: float = next((each for each in fitting if not is_whole or each == int(each)), near)
+    return int(number) if number == int(number) else number

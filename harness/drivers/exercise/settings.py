@@ -1,12 +1,15 @@
 """Other values for a plugin's settings, from Schemastery's description of them or from the values alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from harness.drivers.exercise.values import CHINESE, ends_in
+from harness.drivers.exercise.names import ends_in
+from harness.drivers.exercise.values import CHINESE, SECRET, SECRET_NAMES
+from harness.system import pointers
 
 # Other text may have to be a model's name, a pattern or an address, and the plugin may rightly fail without one.
 FREE_TEXT = r"title|label|heading|prefix|suffix|greeting|text|message|signature|nickname|(user|owner|author) name"
+MOST_FIELDS = 1000
 # Switching these would leave nothing to use.
 MASTER_SWITCHES = ("enable", "enabled", "disabled", "active")
 
@@ -57,3 +60,49 @@ def differences(wanted: Mapping[str, Any], found: Any, prefix: str = "") -> list
         elif actual != value:
             lines.append(f"{prefix}{key} was set to {value!r} and is {actual!r}")
     return lines
+
+
+def switches(schema: Mapping[str, Any] | None, config: Any) -> list[tuple[str, Any]]:
+    """By pointer: true for each switch that is off, and then each other choice of a list."""
+    if not schema:
+        return [(at, True) for at, value in pointers.leaves(config) if value is False]
+    off, choices = list[tuple[str, Any]](), list[tuple[str, Any]]()
+    for pointer, node, now in _fields(schema, config):
+        options = [schema["refs"][str(uid)] for uid in node.get("list", [])] if node["type"] == "union" else []
+        off += [(pointer, True)] * (node["type"] == "boolean" and not now)
+        choices += [
+            (pointer, each["value"])
+            for each in options
+            if each["type"] == "const" and each.get("value") not in (None, now)
+        ]
+    return off + choices
+
+
+def blanks(schema: Mapping[str, Any] | None, config: Any, site: str) -> dict[str, str]:
+    """By pointer: a made-up value for each key and address that is empty."""
+    found = {}
+    for pointer, node, now in _fields(schema, config) if schema else ():
+        name = pointers.name_of(pointer)
+        if node["type"] == "string" and not now:
+            if node.get("meta", {}).get("role") == "secret" or ends_in(f"{SECRET_NAMES}|token", name):
+                found[pointer] = SECRET
+            elif ends_in("url|endpoint|webhook", name):
+                found[pointer] = f"{site}/page"
+    return found
+
+
+def _fields(schema: Mapping[str, Any], config: Any) -> Iterator[tuple[str, Mapping[str, Any], Any]]:
+    """Each with its value, which is its default unless the config gives one."""
+    queue = [("", schema["refs"][str(schema["uid"])])]
+    for pointer, node in queue:
+        if len(queue) > MOST_FIELDS:
+            return
+        if node["type"] == "object":
+            queue += [
+                (pointers.child(pointer, key), schema["refs"][str(uid)]) for key, uid in node.get("dict", {}).items()
+            ]
+        elif node["type"] == "intersect":
+            queue += [(pointer, schema["refs"][str(uid)]) for uid in node.get("list", [])]
+        elif pointer:
+            given = pointers.get(config, pointer)
+            yield pointer, node, node.get("meta", {}).get("default") if given is None else given

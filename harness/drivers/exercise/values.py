@@ -1,12 +1,14 @@
 """A plausible value for a name. Paths and addresses point only into the run's own folder and at its own servers."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from harness.drivers.exercise import workspace
+from harness.drivers.exercise.learning import Memory
+from harness.drivers.exercise.names import IDENTIFIER, ends_in, words_of
+from harness.drivers.exercise.order import DESTROYS, order_of
 
 Style = Literal["least", "full", "chinese", "tricky", "empty", "unknown"]
 
@@ -14,6 +16,8 @@ Style = Literal["least", "full", "chinese", "tricky", "empty", "unknown"]
 WORD = "lighthouse"
 CHINESE = f"{WORD} 灯塔的笔记：第一条 🌊"
 TRICKY = f"""{WORD} {{{{name}}}} {{{{.Id}}}} ${{x}} $& 100% %s (c++ [ * "a" 'b' <i> \\ end"""
+SECRET = "made-up-secret-7431"
+SECRET_NAMES = r"(api|access|secret) ?(key|token)|secret|password"
 UNKNOWN_NUMBER = 4242
 # Above the highest process id of any system.
 NO_PROCESS = 2**30 + 1
@@ -32,26 +36,14 @@ FIXED = {
     r"version": "1.2.3",
     r"encoding": "utf8",
 }
-IDENTIFIER = r"u?u?id|key|ref|slug|handle|token"
 FOLDER = r"dir|directory|folder|cwd|root|workspace|repo|repository"
 FILE = r"path|file|filename|filepath|image|output|dest|destination"
 SEARCH = r"query|q|search|keyword|term|filter|pattern|needle|tag"
 EXTENSION = re.compile(r"(?:\.|\b)(xlsx|docx|pptx|pdf|csv|json|png|jpe?g|html|ya?ml|zip)\b|\.(md|txt|js|ts|py)\b", re.I)
 EXAMPLE = re.compile(r"""(?:e\.g\.|example|such as|one of|like|例如|如)[,:：]?\s*["'`“]([^"'`”]{1,60})["'`”]""", re.I)
 POINTS_ELSEWHERE = re.compile(r"://|^[~/\\]|^[a-z]:|\.\.|@|\d+\.\d+\.\d+\.\d+", re.I)
-ID_IN_TEXT = re.compile(
-    r"""\b(?:id|ID)\b["']?\s*[:=：]?\s*["'`]?([\w-]*\d[\w-]*)|#(\d+)\b|\b([0-9a-f]{8}-[0-9a-f-]{27})\b"""
-)
-
-
-def words_of(name: str) -> str:
-    """noteId, note_ids and NOTE-ID are all `note id`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
-    return re.sub(r"(?<=[^su])s$", "", spaced)
-
-
-def ends_in(pattern: str, name: str) -> bool:
-    return bool(re.search(rf"(^| )({pattern})$", words_of(name)))
+SAYS_PATTERN = re.compile(r"regex|regular expression|pattern|glob|正则", re.IGNORECASE)
+STRUCTURE = r"config|setting|option|data|patch|state|item|entry|param|arg|request|payload|body"
 
 
 def is_harmless(value: object) -> bool:
@@ -60,42 +52,38 @@ def is_harmless(value: object) -> bool:
 
 
 class Values:
-    """Remembers the ids in results, so that later calls get past "not found"."""
+    """`folder` is the workspace, and `site` the origin of a small web site of the run's own."""
 
     def __init__(self, folder: Path, site: str) -> None:
         self.folder = folder
         self.site = site
+        self.memory = Memory()
         self.session = ""
         # By the name of what may remove a session, which must not be the one in which it runs.
         self.spare_sessions: dict[str, str] = {}
-        self._ids: list[tuple[str, str | int]] = []
-
-    def learn(self, result: object, source: str) -> None:
-        """`source` is the name of what gave the result: an `id` from `note_add` suits a `noteId` best."""
-        for found in _ids_in(result, words_of(source)):
-            self._ids = [*(known for known in self._ids if known != found), found]
-
-    def forget(self, used: list[object]) -> None:
-        self._ids = [known for known in self._ids if str(known[1]) not in map(str, used)]
 
     def known_id(self, name: str, user: str, age: int = 0) -> str | int | None:
-        """The newest id among those whose origin shares most words with the parameter and with its `user`.
+        """`age` is how many of those that suit best are passed over."""
+        ids = self.memory.ids(name, user)
+        return ids[min(age, len(ids) - 1)] if ids else None
 
-        `age` is how many of those that suit best are passed over.
-        """
+    def field(self, name: str, style: Style, user: str) -> Any:
+        """For a field with no schema: a value of the type that its name suggests."""
+        if ends_in(STRUCTURE, name):
+            return {}
+        if re.search(r"^(is|has|show|use) |(ed|done|force)$", words_of(name)):
+            return True
+        if ends_in(r"limit|count|offset|page|size|index|port|pid|(max|min)( \w+)?", name):
+            return self.number(name, style, user)
+        text = self.text(name, style, user=user)
+        return [text] if re.search(r"(\w\w[^aiosu]|[iI]d)s$", name) else text
 
-        def likeness(origin: str) -> tuple[int, int]:
-            words = {word.removesuffix("s") for word in origin.split()}
-            return len(words.intersection(words_of(name).split())), len(words.intersection(words_of(user).split()))
-
-        ranked = sorted(self._ids, key=lambda known: likeness(known[0]))
-        distinct = list({str(id): id for _, id in reversed(ranked)}.values())
-        return distinct[min(age, len(distinct) - 1)] if distinct else None
-
-    def text(self, name: str, style: Style, about: str = "", user: str = "", age: int = 0) -> str:
-        """`about` is the parameter's description, and `user` the name of the tool, command or route."""
+    def text(self, name: str, style: Style, about: str = "", user: str = "", age: int = 0, of_user: str = "") -> str:
+        """`user` is the name of the tool, command or route. `about` describes the parameter, and `of_user` the user."""
         if ends_in("session|(session|agent|conversation) id", name):
             return "no-such-session" if style == "unknown" else self.spare_sessions.get(user, self.session)
+        if ends_in(SECRET_NAMES, name):
+            return SECRET
         if ends_in(IDENTIFIER, name):
             if style == "unknown":
                 return "no-such-thing"
@@ -109,6 +97,8 @@ class Values:
             return fixed
         if style in ("least", "full") and (example := EXAMPLE.search(about)) and is_harmless(example[1]):
             return example[1]
+        if style == "tricky" and SAYS_PATTERN.search(f"{name} {about} {of_user}"):
+            return WORD
         if style in ("least", "full"):
             return WORD if ends_in(f"{SEARCH}|name", name) else f"The {WORD} needs paint"
         return {"chinese": CHINESE, "tricky": TRICKY, "empty": "", "unknown": "nothing-like-this"}[style]
@@ -142,30 +132,3 @@ class Values:
             odd = {"empty": "docs/empty", "tricky": workspace.ODD_STEM} if extension in ("md", "txt") else {}
             relative = f"{odd.get(style, stem)}.{extension}"
         return relative if style == "least" else str(self.folder / relative)
-
-
-CREATES, USES, DESTROYS = range(3)
-MAKING_VERBS = re.compile("add|create|new|save|write|set|put|remember|store|start|open|init|index")
-REMOVING_VERBS = re.compile("delete|del|remove|rm|clear|reset|forget|purge|drop|close|stop|cancel")
-
-
-def order_of(name: str) -> int:
-    """By its verb: what makes things goes first and what removes them last, so that the rest has something to use."""
-    words = re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if any(map(REMOVING_VERBS.fullmatch, words)):
-        return DESTROYS
-    return CREATES if any(map(MAKING_VERBS.fullmatch, words)) else USES
-
-
-def _ids_in(value: Any, origin: str, depth: int = 0) -> Iterator[tuple[str, str | int]]:
-    if isinstance(value, dict) and depth < 6:
-        for key, item in value.items():
-            if type(item) in (str, int) and item != "" and ends_in(IDENTIFIER, key):
-                yield f"{origin} {words_of(key)}", item
-            else:
-                yield from _ids_in(item, f"{origin} {words_of(key)}", depth + 1)
-    elif isinstance(value, list) and depth < 6:
-        for item in value[:20]:
-            yield from _ids_in(item, origin, depth + 1)
-    elif isinstance(value, str) and depth == 0:
-        yield from ((origin, "".join(groups)) for groups in ID_IN_TEXT.findall(value[:5000]))

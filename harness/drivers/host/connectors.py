@@ -1,6 +1,7 @@
 """DSH's store of MCP connections. The headless host never writes it, so the bridge suite does."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,3 +26,12 @@ def connection(witness: "Witness", **fields: Any) -> dict[str, Any]:
 
 def store_of(connections: Mapping[str, Any]) -> dict[str, Any]:
     return {STORE: {"tables": {"connections": connections}}}
+
+
+@dataclass
+class Connected:
+    """What was put into the store: a witness for each transport, and what the engine must and must not get."""
+
+    witnesses: dict[str, "Witness"] = field(default_factory=dict)
+    wanted: list[dict[str, Any]] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)

@@ -11,7 +11,7 @@ import msgspec
 from harness.drivers.host.builds import Build, Facts, known_repairs, repairs_named
 from harness.drivers.host.instance import Instance
 from harness.system import cache, progress
-from harness.system.errors import Halt, RpcError, Unavailable
+from harness.system.errors import Halt, Owner, RpcError, Unavailable
 from harness.system.waiting import Timeouts
 
 FILE = "facts.json"
@@ -85,5 +85,5 @@ def _beyond_repair(build: Build, tried: list[str], halt: Halt) -> Halt:
         cause = f"dsh {build.name} does not have the RPC that dsh-e2e speaks: {halt}"
         return Unavailable("install.host", cause, "upgrade dsh-e2e, or give --dsh another version")
     repairs = f"with the repairs {', '.join(tried)}" if tried else "and no known repair fits"
-    blame = "environment" if halt.symptom == "machine" else "host"
+    blame: Owner = "environment" if halt.symptom == "machine" else "host"
     return Halt(halt.check, f"dsh {build.name} does not work without any plugin, {repairs}: {halt}", blame=blame)

@@ -42,6 +42,7 @@ class Home:
         self.guard = root / "guard"
         self.profile = self.dsh / "profiles" / "web"
         self.patch = self.profile / "cordis.patch.yml"
+        self.observer_key = os.urandom(12).hex()
         self.dsh.mkdir(exist_ok=True)
         # The host looks for instructions and skills up to the nearest .git, which must not be the user's.
         repository.create(self.workspace)
@@ -93,7 +94,11 @@ class Home:
         entries = fill([entry for repair in build.repairs for entry in repair.patch], {"repairs": str(REPAIRS)})
         entries += more
         if observed:
-            observer = {"id": OBSERVER_ROW, "name": OBSERVER.as_uri(), "config": {"path": OBSERVER_ROUTE}}
+            observer = {
+                "id": OBSERVER_ROW,
+                "name": OBSERVER.as_uri(),
+                "config": {"path": OBSERVER_ROUTE, "key": self.observer_key},
+            }
             # The loader evaluates `disabled` before it imports any row, which is the one way to be there first.
             observer["disabled"] = calling(OBSERVER, f"watch(ctx.root, {json.dumps(str(self.root / 'evidence'))})")
             early = {"__jsExpr": "globalThis[Symbol.for('dsh-e2e.guardServices')]?.(ctx)"}

@@ -16,6 +16,7 @@ from harness.drivers.host.server import Host, row_states
 from harness.drivers.host.stopping import stoppable
 from harness.drivers.llm.model import ScriptedModel
 from harness.evidence.boot import RowState
+from harness.evidence.plugin_host import Registry
 from harness.evidence.store import Store
 from harness.session_log.values import Row
 from harness.system import process, scratch
@@ -44,6 +45,9 @@ class Instance:
         # A folder in which installs are kept for later runs, with the plugin's own files to be replaced.
         self.kept_installs: Path | None = None
         self.reuses_installs = False
+        # The commands of the processes that have outlived a stop, and the tools that the host had before the latest.
+        self.survivors: list[str] = []
+        self.tools_at_stop: Registry | None = None
         self.cleanup = contextlib.AsyncExitStack()
         self._listener = self.cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
         self._serving = False
@@ -99,6 +103,7 @@ class Instance:
         self.store.event("stop the host")
         await self.host.end(kill=False, linger=linger)
         self.host.process.survivors[:] = itertools.filterfalse(sandbox.is_own, self.host.process.survivors)
+        self.survivors += self.host.process.survivors if linger else []
 
     async def kill(self) -> None:
         self.store.event("kill the host")

@@ -1,8 +1,6 @@
 """Ask the observer, our row in the host, and read the journals that it keeps."""
 
-import weakref
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -15,8 +13,7 @@ T = TypeVar("T")
 # What a plugin logged this shortly before or after an error is shown with it.
 LOG_SECONDS = 1
 MOST_LINES = 5
-
-_taken: weakref.WeakKeyDictionary[Instance, set[str]] = weakref.WeakKeyDictionary()
+MOST_SEARCHED = 200
 
 
 async def parts(instance: Instance) -> list[Part]:
@@ -47,41 +44,28 @@ async def abandon_calls(instance: Instance, kind: str) -> None:
     await ask(instance, "abandon", type(None), kind=kind)
 
 
-async def thrown_during(instance: Instance, work: Awaitable[object]) -> list[Thrown]:
-    """Also what the plugins catch themselves. It slows the host."""
-    await ask(instance, "startTracing", type(None))
-    await work
-    return await ask(instance, "stopTracing", list[Thrown]) or []
-
-
-async def ask(instance: Instance, about: str, answer: type[T], **question: str) -> T | None:
-    response = await instance.request("GET", OBSERVER_ROUTE, params={"about": about, **question})
+async def ask(instance: Instance, about: str, answer: type[T], **question: Any) -> T | None:
+    """None if the observer gives no such answer on this host."""
+    headers = {"x-dsh-e2e-key": instance.home.observer_key}
+    response = await instance.request("POST", OBSERVER_ROUTE, json={"about": about, **question}, headers=headers)
     try:
         return msgspec.json.decode(response.content, type=answer)
     except msgspec.DecodeError:
         return None
 
 
-async def swallowed(instance: Instance) -> list[Thrown]:
-    """The plugins' programming errors that nobody has taken yet, one for each place. The host need not be alive."""
-    errors = [error for error in take_errors(instance) if error.is_programming_error]
-    return list({(error.plugin, error.place or error.error): error for error in reversed(errors)}.values())[::-1]
-
-
-def take_errors(instance: Instance, wanted: Callable[[Thrown], bool] = lambda _: True) -> list[Thrown]:
-    """What the plugins threw since the last look, refusals too. Whoever takes an error judges it."""
-    taken = _taken.setdefault(instance, set())
-    errors = [each for each in instance.store.read("plugin-errors", Thrown) if each.id not in taken and wanted(each)]
-    taken.update(error.id for error in errors)
-    lines = logged(instance) if errors else []
-    for error in errors:
+def thrown(instance: Instance, start: int = 0) -> list[Thrown]:
+    """The errors from this index of their journal on. The host need not be alive."""
+    errors = instance.store.read("plugin-errors", Thrown, start)
+    lines = logged(instance)[-MOST_SEARCHED:] if errors else []
+    for error in (each for each in errors if each.fate != "caught"):
         near = (line for line in lines if line.plugin == error.plugin and abs(line.time - error.time) < LOG_SECONDS)
         error.logged = list(dict.fromkeys(f"{line.level}: {line.text}" for line in near))[-MOST_LINES:]
     return errors
 
 
-def logged(instance: Instance) -> list[Logged]:
-    return instance.store.read("plugin-log", Logged)
+def logged(instance: Instance, start: int = 0) -> list[Logged]:
+    return instance.store.read("plugin-log", Logged, start)
 
 
 def uses(instance: Instance) -> list[Use]:

@@ -21,7 +21,6 @@ MOST_REQUESTS = 10
 
 async def chat(session: Session, prompt: str, step: Step | None = None) -> Turn:
     """A plugin may ask the model any number of things. The turn keeps only the agent's requests, which offer tools."""
-    session.instance.model.lenient = True
     steps = [step or f"Reply {os.urandom(4).hex()}."] * MOST_REQUESTS
     turn = await session.turn(f"{prompt} ({os.urandom(3).hex()})", *steps, optional=True, approve=True, answers=True)
     return replace(turn, requests=[request for request in turn.requests if request.schemas] or turn.requests)

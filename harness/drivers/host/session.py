@@ -27,6 +27,8 @@ class Session:
     def __init__(self, instance: Instance, id: str) -> None:
         self.instance = instance
         self.id = id
+        # The errors of its turns that ended in one.
+        self.errors: list[str] = []
         # The host in which a turn began whose end we have not seen.
         self.busy_in: Host | None = None
 

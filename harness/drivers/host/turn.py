@@ -38,6 +38,7 @@ class _Session(Protocol):
     instance: Instance
     id: str
     busy_in: "Host | None"
+    errors: list[str]
 
     async def preset(self) -> str | None: ...
 
@@ -101,6 +102,7 @@ class PendingTurn:
         finally:
             self._subagents.released.set()
         self._instance.store.event(f"turn {logged.number} of {self.session.id} ended: {logged.ending}")
+        self.session.errors += [logged.error] * (logged.ending == "error")
         self.script.ended, ended = True, time.time()
         subagents = await self._wind_up(logged)
         self._raise_if_misplaced(logged)

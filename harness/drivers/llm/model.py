@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from harness.drivers.llm.answers import Answer, HttpError, Reply, Step
-from harness.drivers.llm.script import Script, current_turn, is_agents_own, quoted_last, unanswered_call
+from harness.drivers.llm.script import Script, current_turn, half_surrogate, is_agents_own, quoted_last, unanswered_call
 from harness.evidence.model import ModelRequest, Party
 from harness.evidence.store import Store
 from harness.session_log.values import Row
@@ -26,7 +26,7 @@ class ScriptedModel:
     def __init__(self, store: Store, origin: str, read_rows: Callable[[str], Awaitable[list[Row]]]) -> None:
         self.key = keep_secret(f"sk-e2e-{os.urandom(12).hex()}")
         self.requests: list[ModelRequest] = []
-        # If set, a turn may make more requests than its script has steps.
+        # If set, a request that no script foresees gets a short answer and is no fault.
         self.lenient = False
         self._read_rows = read_rows
         self._store = store
@@ -83,6 +83,10 @@ class ScriptedModel:
         request.outcome = _describe(answer)
         self._store.append("model", request)
         request.ref = ref
+        # Nearly every request has the tools and the system prompt of the one before.
+        for earlier in self.requests[-2:]:
+            request.schemas = earlier.schemas if earlier.schemas == request.schemas else request.schemas
+            request.system = earlier.system if earlier.system == request.system else request.system
         self.requests.append(request)
         return answer
 
@@ -121,8 +125,8 @@ class ScriptedModel:
             script.requests.append(request)
         elif request.purpose != "turn":
             return Reply(FILLER)
-        if dangling := unanswered_call(request.messages):
-            return self.complain(f"{ref} is refused, as a provider would refuse it: {dangling}")
+        if refusal := unanswered_call(request.messages) or half_surrogate(request):
+            return self.complain(f"{ref} is refused, as a provider would refuse it: {refusal}")
         if not script and self.lenient:
             return Reply(FILLER)
         if not script:

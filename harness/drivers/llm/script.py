@@ -1,6 +1,7 @@
 """Which script answers a request. It is found by the session's log or by content, never by order of arrival."""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
@@ -8,6 +9,8 @@ from harness.drivers.llm.answers import Answer, Step
 from harness.evidence.model import Message, ModelRequest, Party, Purpose
 from harness.session_log import whereabouts
 from harness.session_log.values import Row
+
+HALF_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Script:
@@ -96,3 +99,14 @@ def unanswered_call(messages: Sequence[Message]) -> str | None:
         elif message.role == "tool":
             waiting.pop(message.call_id, None)
     return next((f"the call {call_id} of {name} has no result" for call_id, name in waiting.items()), None)
+
+
+def half_surrogate(request: ModelRequest) -> str | None:
+    """Half of a surrogate pair is no text in UTF-8. It stays in the history, so every later request is refused too."""
+    texts = [
+        request.system,
+        *(message.text for message in request.messages),
+        *(tool.description for tool in request.schemas),
+    ]
+    found = next(filter(None, (HALF_SURROGATE.search(text) for text in texts if not text.isascii())), None)
+    return found and f"it holds half of a surrogate pair, after {found.string[: found.start()][-40:]!r}"

@@ -3,8 +3,8 @@
 import contextlib
 
 from harness.evidence.trace import fallback_reasons
-from harness.plans.config.bridge import BridgeKeys
 from harness.steps.context import Context
+from harness.trials.bridge.keys import BridgeKeys
 
 
 class Account:

@@ -2,14 +2,14 @@
 
 from typing import get_args
 
-from harness.plans.bridge.routing import BY_ENGINE, session
 from harness.plans.bridge.subject import Subject
 from harness.run.plan import Stage
-from harness.steps.carried.lifetime import EnginesEnd, LogsIn, NotReplayed, RoughStart, TwoSessions
-from harness.steps.carried.turns import Carries, InTurn
-from harness.steps.engine import Stored
 from harness.steps.logs import Export
 from harness.steps.step import Step
+from harness.trials.bridge.carried.lifetime import EnginesEnd, LogsIn, NotReplayed, RoughStart, TwoSessions
+from harness.trials.bridge.carried.turns import Carries, InTurn
+from harness.trials.bridge.routing import BY_ENGINE, session
+from harness.trials.bridge.steps import Stored
 
 
 def in_turns(subject: Subject) -> list[Stage]:

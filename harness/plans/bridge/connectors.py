@@ -3,12 +3,13 @@
 from typing import Any
 
 from harness.plans.bridge.features import SHOWN, with_page
-from harness.plans.bridge.routing import BY_ENGINE, RESTART, session
 from harness.plans.bridge.subject import Subject
 from harness.run.plan import Stage
 from harness.steps.engine import Misbehave
 from harness.steps.page import Download
-from harness.steps.witness import Connect, Connection, Forwarded, Witness
+from harness.steps.witness import Witness
+from harness.trials.bridge.connectors import Connect, Connection, Forwarded
+from harness.trials.bridge.routing import BY_ENGINE, RESTART, session
 
 ALIASES = ("key", "name", "serverName", "serverKey", "connectorId")
 FILTERS = {"include": ["both", *(f"in-{alias}" for alias in ALIASES)], "exclude": [f"out-{alias}" for alias in ALIASES]}

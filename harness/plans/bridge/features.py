@@ -1,12 +1,14 @@
 """What a bridge's preset brings with it, what switching it does, and how a turn that is cut short ends."""
 
-from harness.plans.bridge.routing import BY_ENGINE, BY_HOST, ROUTING, session, switched
+from harness.plans.bridge.routing import switched
 from harness.plans.bridge.subject import Subject
 from harness.run.plan import Stage
-from harness.steps.carried.lifetime import NotReplayed, Revived
-from harness.steps.engine import Endless, EngineChanged, EngineCommands, Misbehave, Mounted, ReadNonce, Stored
+from harness.steps.engine import Misbehave
 from harness.steps.page import Open, Page, Pick
 from harness.steps.step import Step
+from harness.trials.bridge.carried.lifetime import NotReplayed, Revived
+from harness.trials.bridge.routing import BY_ENGINE, BY_HOST, ROUTING, session
+from harness.trials.bridge.steps import Endless, EngineChanged, EngineCommands, Mounted, ReadNonce, Stored
 
 SHOWN = Open(open="shown")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from harness.drivers.host.profile import Profile
 from harness.evidence.acp import dig
-from harness.plans.config.bridge import BridgeKeys
 from harness.plans.config.settings import CONFIG_NAME, Settings
 from harness.system.documents import Document
 from harness.system.errors import Unavailable
 from harness.system.paths import PLUGINS
+from harness.trials.bridge.keys import BridgeKeys
 
 REFERENCE = PLUGINS / "reference-bridge"
 ENGINE = "${engine."

@@ -44,6 +44,14 @@ async def check_alone(source: str, host: str | None, progress: Progress, case: C
         done, limit = await run_confined([sys.executable, "-P", "-m", "harness", "check", source, *flags], progress.job)
         if limit or done.code == 2 or not (folder / REPORT_NAME).exists():
             ending = f"was ended, because {limit}" if limit else f"ended with code {done.code} and no result"
+            if (folder / REPORT_NAME).exists():
+                partial = read_report(folder)
+                _adopt(
+                    replace(partial, checks=[each for each in partial.checks if each.test]),
+                    folder.name,
+                    name_of(source),
+                    case,
+                )
             return _unfinished(case, source, f"its check {ending}:\n{done.output}")
         report = read_report(folder)
         if report.exit_code == 0:

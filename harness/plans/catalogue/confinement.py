@@ -31,6 +31,9 @@ async def run_confined(command: process.Command, job: Job) -> tuple[process.Fini
             limit = f"its folder grew past {most_bytes >> 20} MB (--max-disk-mb)"
         else:
             limit = f"it took more than {job.most_minutes:g} minutes (--max-minutes)"
+        if limit:
+            # It then writes what it has found.
+            await started.stop()
     finally:
         exited.cancel()
         filled.cancel()

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from harness.checks.result import Result, result_of
 from harness.drivers.host.presets import run_presets
 from harness.evidence.plugin_host import ComposedRow
-from harness.plans.check.bridge import looks_like_a_bridge
-from harness.plans.check.life_cycle import LifeCycle, check_plan
+from harness.plans.check.opening import Opening
+from harness.plans.check.plan import opening_plan
 from harness.plans.config.settings import Settings
-from harness.plans.exercise.stages import CODE_PRESET
 from harness.run.case import Case
 from harness.run.hosts import Hosts
 from harness.run.plan import Stage
-from harness.run.play import Play
+from harness.run.plan_run import PlanRun
 from harness.run.pool import Pool, Starter, Workbench
+from harness.steps.calls.kinds import PINNED
+from harness.steps.calls.kinds.tool import CODE_PRESET
 from harness.steps.context import Context
-from harness.steps.contributes import KINDS, names_of
+from harness.steps.contributes import names_of
 from harness.steps.page import Page
 from harness.system import progress
 from harness.system.errors import Halt
+from harness.trials.bridge.trial import looks_like_a_bridge
 
 
 @dataclass
@@ -34,11 +36,12 @@ class Discovery:
 
 async def discover(plugin: str) -> Discovery:
     settings, found = Settings(plugin=plugin), Discovery()
+    opening = Opening(settings)
     pool = Pool((), settings.timeouts, repairs=True, workbench=Workbench())
     try:
         start = Starter(pool, await pool.build(None), case := Case(""), settings.subject, plugin)
-        async with Hosts(check_plan(settings), start, case).apart() as play:
-            await _look(play, LifeCycle(settings), found)
+        async with Hosts(opening_plan(settings, settings.subject.guarded(), opening), start, case).apart() as run:
+            await _look(run, opening, found)
     except Halt as halt:
         found.problem = result_of(halt)
     finally:
@@ -46,28 +49,28 @@ async def discover(plugin: str) -> Discovery:
     return found
 
 
-async def _look(play: Play, life: LifeCycle, found: Discovery) -> None:
-    context = play.context
+async def _look(run: PlanRun, opening: Opening, found: Discovery) -> None:
+    context = run.context
 
     async def gets_through(*stages: Stage) -> bool:
         for stage in stages:
             progress.show(stage.title)
-            await play.take(stage)
-            if not play.got_through(stage):
-                found.problem = play.cause_of(stage).result
+            await run.take(stage)
+            if not run.got_through(stage):
+                found.problem = run.cause_of(stage).result
                 return False
         return True
 
-    if not await gets_through(life.pack, life.install, life.compose, life.imports):
+    if not await gets_through(opening.pack, opening.install, opening.compose, opening.imports):
         return
     found.is_bridge = await looks_like_a_bridge(context)
     found.rows = [row for row in (await context.composition()).rows if row.owner == context.plugin_name]
-    if not await gets_through(life.boot):
+    if not await gets_through(opening.boot):
         return
     # A bridge's preset would start the user's real engine.
     found.tools = {} if found.is_bridge else await _tools_by_preset(context)
     has_page = (await context.package()).client and await gets_through(Stage("load the page", [Page()]))
-    for kind in KINDS:
+    for kind in PINNED:
         if (kind != "slot" or has_page) and (names := await names_of(context, kind)):
             found.contributes[kind] = sorted(names)
 

@@ -5,12 +5,12 @@ from typing import Any
 from pydantic import Field, JsonValue
 
 from harness.drivers.host.profile import Profile
-from harness.plans.config.bridge import BridgeKeys
-from harness.plans.exercise.keys import ExerciseKeys
-from harness.plans.expectations import Expectations
+from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.keys import PluginSource
 from harness.system.documents import Section
 from harness.system.fields import Environment, Files, Seconds
+from harness.trials.bridge.keys import BridgeKeys
+from harness.trials.expect.keys import Expectations
 
 
 class TimeoutKeys(Section):

@@ -31,6 +31,9 @@ class Settings:
     engines: tuple[str, ...] = ()
     repairs: bool = True
     quick: bool = False
+    only: tuple[str, ...] = ()
+    minutes: float = 0
+    strict: bool = False
     upgrade_from: str | None = None
     update_expected: bool = False
     headed: bool = False

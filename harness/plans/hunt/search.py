@@ -1,4 +1,4 @@
-"""Play sequences of moves on a host, and turn each new kind of failure into a short scenario file."""
+"""PlanRun sequences of moves on a host, and turn each new kind of failure into a short scenario file."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -99,5 +99,5 @@ class Search:
         await run(replace(self._plan, stages=[stage], explain=lambda _: lambda: [after]), self._start, case)
         if len(case.problems) == before:
             doubt = "It did not happen again on a new host, so it may depend on timing or on earlier sequences."
-            saved = repeat.save(self._dsh.store.folder, result, title, self._plan.host_keys or {}, steps)
+            saved = repeat.save(self._dsh.store.folder, result, title, self._plan.host_keys or {}, steps, case.folder)
             case.record(result.saying(after, doubt), scenario=saved)

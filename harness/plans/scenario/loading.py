@@ -1,22 +1,32 @@
 """Read a scenario file, and work out the host that it needs."""
 
+import functools
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.version import Version
+from pydantic import ValidationError
 
 from harness.drivers.host.profile import Profile
 from harness.plans.config.keys import Config
 from harness.plans.config.settings import Settings
 from harness.plans.scenario.keys import Scenario
+from harness.plans.scenario.migration import migrated, old_verb
 from harness.plans.scenario.order import Misplaced, check_order
+from harness.plans.scenario.trials import run_trial
+from harness.run.case import Case
 from harness.run.plan import Plan, Stage
+from harness.run.pool import Starter
 from harness.run.repeat import VERSION
 from harness.steps.engine import Misbehave
 from harness.steps.expect import ExpectStep
+from harness.steps.install import Compose, Pack
 from harness.steps.keys import in_fixtures
-from harness.steps.plugin import Add, Pack, Remove
+from harness.steps.life_cycle import Start
+from harness.steps.plugin import Add, Remove
+from harness.steps.step import Step
+from harness.steps.trial import RunTrial
 from harness.steps.witness import Witness
 from harness.system.documents import Document
 from harness.system.errors import Unavailable, UsageError
@@ -36,6 +46,7 @@ class ScenarioFile:
     profile: Profile
     plugin: str | None
     timeouts: Timeouts
+    for_trials: Settings
 
     @property
     def shares_host(self) -> bool:
@@ -61,18 +72,21 @@ class ScenarioFile:
                 "scenario.host", f"this scenario cannot run on dsh {version}", f"run it on {oldest} or later"
             )
 
-    @property
-    def plan(self) -> Plan:
+    def plan(self, start: Starter, case: Case) -> Plan:
         scenario = self.scenario
         places = [f"{self.path.name}:{line}" for line in self.lines]
         expected = [step.expect.rows for step in scenario.steps if isinstance(step, ExpectStep)]
         boots = not any(isinstance(step, Pack) for step in scenario.steps[:1])
+        has_own_host = not all(isinstance(step, RunTrial) for step in scenario.steps)
+        with_plugin = self.profile.without(self.plugin) | Profile(plugins=[self.plugin or ""])
         return Plan(
-            profile=self.profile,
+            profile=self.profile if has_own_host else Profile(),
+            run_trial=functools.partial(run_trial, self.for_trials, with_plugin, start, case) if self.plugin else None,
+            improvises=not boots or any(step.makes_up_input for step in scenario.steps),
             stages=[Stage(self.title, scenario.steps, places=places)],
-            plugin=self.plugin,
-            boots=boots,
-            shared=self.shares_host and boots,
+            plugin=self.plugin if has_own_host else None,
+            boots=boots and has_own_host,
+            shared=self.shares_host and boots and has_own_host,
             timeouts=self.timeouts,
             bug=scenario.bug.defect if scenario.bug else None,
             unwatched_rows=frozenset(row for rows in expected for row, phase in rows.items() if phase == "inactive"),
@@ -83,11 +97,11 @@ def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
     """Raises UsageError, with the file and line, for any mistake that shows without a host."""
     document = Document(path)
     _check_version(document)
-    scenario = document.validate(Scenario)
+    scenario, places = _validated(document)
     try:
         check_order(scenario.steps)
     except Misplaced as error:
-        raise document.error(("steps", error.index), str(error)) from None
+        raise document.error(("steps", places[error.index]), str(error)) from None
     _check_bug(document, scenario)
 
     settings = settings or Settings()
@@ -103,8 +117,30 @@ def load(path: Path, settings: Settings | None = None) -> ScenarioFile:
     _check_needs(document, scenario, profile)
     # A slow machine's deadlines hold for every scenario, even one that takes no config from the run.
     deadlines = config.timeouts.model_dump(exclude_none=True) | scenario.timeouts.model_dump(exclude_none=True)
-    lines = [document.line(("steps", index)) for index in range(len(scenario.steps))]
-    return ScenarioFile(path, scenario, lines, profile, plugin, replace(settings.timeouts, **deadlines))
+    lines = [document.line(("steps", index)) for index in places]
+    config_path = _config_path(document, scenario, settings)
+    for_trials = replace(settings, config_path=config_path, plugin=plugin, quick=False)
+    return ScenarioFile(path, scenario, lines, profile, plugin, replace(settings.timeouts, **deadlines), for_trials)
+
+
+def _validated(document: Document) -> tuple[Scenario, list[int]]:
+    """With the old steps migrated. Also gives the index in the file of each step."""
+    written = steps if isinstance(steps := document.data.get("steps"), list) else []
+    old = [index for index, step in enumerate(written) if old_verb(step)]
+    if old:
+        document.data["steps"] = ["restart" if index in old else step for index, step in enumerate(written)]
+    scenario = document.validate(Scenario)
+    current: dict[int, Step | None] = dict(enumerate(scenario.steps))
+    for index in old:
+        try:
+            current[index] = migrated(written, index, document.path.parent.absolute())
+        except ValidationError as error:
+            raise document.error(("steps", index), error.errors()[0]["msg"]) from None
+    kept = {index: step for index, step in current.items() if step}
+    # The trial `upgrade` installs and starts both versions itself.
+    if any(old_verb(step) == "old_version" for step in written):
+        kept = {index: step for index, step in kept.items() if not isinstance(step, Pack | Add | Compose | Start)}
+    return scenario.model_copy(update={"steps": list(kept.values())}), list(kept)
 
 
 def _check_version(document: Document) -> None:
@@ -155,25 +191,33 @@ def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> No
             raise document.error(("steps", index), "this needs the scripted engine, started by ${engine.command}")
 
 
-def _base_config(document: Document, scenario: Scenario, settings: Settings) -> Config:
-    if scenario.config is None:
-        return settings.config
-    if scenario.config is False:
-        return Config()
-    if not (path := document.path.parent / in_fixtures(scenario.config).replace("\\", "/")).is_file():
+def _config_path(document: Document, scenario: Scenario, settings: Settings) -> Path | None:
+    if scenario.config is None or scenario.config is False:
+        return settings.config_path if scenario.config is None else None
+    if not (path := document.path.parent / str(in_fixtures(scenario.config)).replace("\\", "/")).is_file():
         raise document.error(("config",), f"{path} does not exist. Give a file relative to this one, or false.")
-    return Document(path).validate(Config)
+    return path
+
+
+def _base_config(document: Document, scenario: Scenario, settings: Settings) -> Config:
+    return (
+        settings.config
+        if scenario.config is None
+        else Settings(config_path=_config_path(document, scenario, settings)).config
+    )
 
 
 def _starts_with_plugin(document: Document, scenario: Scenario, plugin: str | None) -> bool:
     """It does, unless the first step about the plugin under test packs or adds it."""
     for index, step in enumerate(scenario.steps):
-        if isinstance(step, Pack | Add | Remove) and getattr(step, step.verb) is None:
+        if isinstance(step, Pack | Add | Remove | RunTrial) and (
+            isinstance(step, RunTrial) or getattr(step, step.verb) is None
+        ):
             if plugin is None:
                 raise document.error(
                     ("steps", index), f"name a plugin after `{step.verb}:`, or set `plugin` at the top"
                 )
-            return isinstance(step, Remove)
+            return isinstance(step, Remove | RunTrial)
     return True
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from harness.steps.engine import EngineTurn
 from harness.steps.expect import ExpectStep
-from harness.steps.host import Kill, Restart, Stop
+from harness.steps.host import Kill, Restart
+from harness.steps.life_cycle import Stop
 from harness.steps.page import Download, Open, Page, Pick, Send
 from harness.steps.session import Cancel, New, Prompt, TurnStep, Use
 from harness.steps.step import Step
@@ -74,7 +75,7 @@ class _Walk:
                 self.current = _Session()
                 if step.name:
                     self.named[step.name] = self.current
-            case Offers() | CallTool():
+            case Offers() | CallTool(any_answer=False):
                 self.current = _Session(turns=1)
             case Use():
                 self.current = self.named[step.use]

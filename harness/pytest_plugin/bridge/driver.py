@@ -8,15 +8,16 @@ from harness.drivers.host.session import Session
 from harness.drivers.llm.answers import Step as Answer
 from harness.evidence.acp import Frame
 from harness.evidence.turn import Turn
-from harness.plans.bridge import routing
 from harness.plans.bridge.account import Account
 from harness.plans.bridge.subject import Subject
 from harness.run.baseline import Baselines
 from harness.run.dsh import Dsh
 from harness.run.pool import Starter
 from harness.steps.context import Context, Stopped
-from harness.steps.engine import Conversation, Stored, failing_as
+from harness.steps.engine import Conversation, failing_as
 from harness.steps.step import Step
+from harness.trials.bridge import routing
+from harness.trials.bridge.steps import Stored
 
 if TYPE_CHECKING:
     from harness.report.model import Entry

@@ -21,7 +21,7 @@ TABLE = "Engines"
 VITAL = ("engine.start", "engine.handshake", "engine.account", "install.")
 
 
-class Bench(DirectEngine):
+class SharedEngine(DirectEngine):
     """Tests share its process and get a session each. A `capability` is a row of the table and a key of the recipe."""
 
     case: Case

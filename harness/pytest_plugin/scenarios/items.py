@@ -48,7 +48,7 @@ class ScenarioCollector(pytest.Module):
             file = load(self.path, settings_of(self.config))
             dsh_case.uses(dsh_build)
             file.require_host(dsh_build.version)
-            await run(file.plan, dsh_start, dsh_case)
+            await run(file.plan(dsh_start, dsh_case), dsh_start, dsh_case)
 
         self.obj.scenario = pytest.mark.e2e(scenario)
         self.obj.scenario.__test__ = True

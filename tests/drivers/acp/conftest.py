@@ -7,7 +7,7 @@ from harness.checks.result import result_of
 from harness.drivers.acp.recipe import choose
 from harness.drivers.host.builds import find_build
 from harness.drivers.rig import Rig
-from harness.pytest_plugin.engine.driver import Bench
+from harness.pytest_plugin.engine.driver import SharedEngine
 from harness.run.case import Case
 from harness.system.errors import Halt
 from harness.system.paths import SUITES
@@ -17,7 +17,7 @@ from harness.system.paths import SUITES
 def bench_for():
     @contextlib.asynccontextmanager
     async def make(spec, timeouts=None):
-        bench = Bench(Rig(await find_build(), timeouts=timeouts), choose(spec), "engine")
+        bench = SharedEngine(Rig(await find_build(), timeouts=timeouts), choose(spec), "engine")
         try:
             yield bench
         finally:

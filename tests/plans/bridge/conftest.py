@@ -6,7 +6,7 @@ import pytest
 from harness.plans.bridge import routing
 from harness.plans.bridge.subject import subject_of
 from harness.plans.config.settings import Settings
-from harness.run.play import Play
+from harness.run.plan_run import PlanRun
 from harness.steps.context import Context
 from harness.system.paths import PLUGINS
 
@@ -20,7 +20,7 @@ class Trial:
         self.subject = replace(
             reference, profile=dsh.profile, keys=reference.keys.model_copy(update=keys), no_mcp_preset=preset
         )
-        self.play = Play(routing.plan_for(self.subject, []), Context(dsh, None, self.subject.plugin))
+        self.play = PlanRun(routing.plan_for(self.subject, []), Context(dsh, None, self.subject.plugin))
         dsh.planned = True
 
     async def take(self, stages):

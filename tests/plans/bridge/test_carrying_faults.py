@@ -8,13 +8,13 @@ import pytest
 from harness import Profile
 from harness.plans.bridge import carried, features, routing
 from harness.plans.bridge.subject import subject_of
-from harness.plans.config.bridge import Feature
 from harness.plans.config.settings import Settings
 from harness.run.plan import Stage
-from harness.steps.carried.feature import FeatureStep
-from harness.steps.carried.lifetime import EnginesEnd, NotReplayed
-from harness.steps.engine import Stored
 from harness.system.paths import PLUGINS
+from harness.trials.bridge.carried.feature import FeatureStep
+from harness.trials.bridge.carried.lifetime import EnginesEnd, NotReplayed
+from harness.trials.bridge.keys import Feature
+from harness.trials.bridge.steps import Stored
 
 
 def only(feature):

@@ -5,13 +5,14 @@ import pytest
 
 from harness import Profile
 from harness.drivers.packages.profile import copy_in
-from harness.plans.check.life_cycle import LifeCycle
+from harness.plans.check.opening import Opening
 from harness.plans.config.settings import Settings
 from harness.run.case import Case
 from harness.run.control import Control
 from harness.run.hosts import Hosts
 from harness.run.plan import Plan
 from harness.system.paths import PLUGINS
+from harness.trials.life.trial import LifeTrial
 
 TITLES = {
     "compose": "find its rows",
@@ -32,15 +33,6 @@ TITLES = {
 
 def fixture_folder(name):
     return str(next(PLUGINS.glob(f"[sf][oa]u*/{name}")))
-
-
-class Unstarted:
-    """A course on which the planner lists its stages and touches no host."""
-
-    def reaches(self, stage):
-        return False
-
-    got_through = reaches
 
 
 class Driver:
@@ -75,11 +67,21 @@ class Driver:
 async def drive(dsh_start):
     async def start(*names):
         first, *others = map(fixture_folder, names)
-        hosts = Hosts(Plan(profile=Profile(plugins=[first]), plugin=first, stages=[], boots=False), dsh_start, Case(""))
+        hosts = Hosts(
+            Plan(profile=Profile(plugins=[first]), plugin=first, stages=[], boots=False, improvises=True),
+            dsh_start,
+            Case(""),
+        )
         play = await cleanup.enter_async_context(hosts.subject())
         for folder in others:
             play.context.rig.installed[folder] = copy_in(play.context.rig.home, PLUGINS / folder)
-        stages = [stage async for stage in LifeCycle(Settings(plugin=first))(Unstarted())]
+        opening = Opening(Settings(plugin=first))
+        stages = [
+            opening.compose,
+            opening.patched,
+            opening.boot,
+            *[each async for each in LifeTrial().stages(None, None)],
+        ]
         return Driver(play, Control(hosts, play.context, cleanup), stages)
 
     async with contextlib.AsyncExitStack() as cleanup:

@@ -3,14 +3,14 @@
 from types import SimpleNamespace
 
 import pytest
-
-from harness.evidence.store import Store
 from harness.plans.check.bridge import Routing
 from harness.plans.check.life_cycle import LifeCycle
+
+from harness.evidence.store import Store
 from harness.plans.config.settings import Settings
 from harness.steps.context import Context
-from harness.steps.engine import ReadNonce
 from harness.system.paths import PLUGINS
+from harness.trials.bridge.steps import ReadNonce
 
 REFERENCE = PLUGINS / "reference-bridge"
 

@@ -51,8 +51,8 @@ async def test_tools_that_the_host_takes_and_a_provider_refuses(drive, red):
     result = (await driver.run("compose", "boot", "presets"))["tools.schema"]
     red(result, "defineTool", blame="plugin")
     assert sorted(result.message.splitlines()[1:-1]) == [
-        "by_flag.properties.city.required is no list of names",
-        "by_json.properties.filter.type is 'json', which is no type",
+        "by_flag.properties.city.required is true, which JSON Schema does not allow there",
+        'by_json.properties.filter.type is "json", which JSON Schema does not allow there',
         'the name "weather.today" has a character other than a-z, A-Z, 0-9, _ and -',
         'the parameters of by_map lack `type: "object"`',
         'the parameters of by_nothing lack `type: "object"`',

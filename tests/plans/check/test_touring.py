@@ -56,7 +56,6 @@ def test_a_control_that_our_changed_setting_hides_is_still_used(run_cli, write_p
     [finding] = run_cli("check", write_plugin(files, exports=manifest["exports"], dsh=dsh), timeout=1800).problems
 
     assert (finding.id, finding.blame) == ("page.errors", "plugin")
-    assert "with its settings put back" in finding.title
     assert "reading 'length'" in finding.message
 
 

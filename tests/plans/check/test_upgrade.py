@@ -1,7 +1,7 @@
 import pytest
+from harness.plans.check.upgrade import upgrade_plan
 
 from harness.checks import upgrade
-from harness.plans.check.upgrade import upgrade_plan
 from harness.plans.config.settings import Settings
 from harness.run.case import Case
 from harness.run.hosts import Hosts

@@ -4,8 +4,8 @@ import pytest
 
 from harness import Profile
 from harness.drivers.ui.page import DshPage
-from harness.plans.expectations import Expectations
 from harness.system.paths import PLUGINS
+from harness.trials.expect.keys import Expectations
 
 PROFILE = Profile(plugins=[PLUGINS / "sound" / "notes", PLUGINS / "unmet-expectations"], workspace={"seed.txt": "种子"})
 
@@ -18,7 +18,8 @@ async def host(dsh_start):
 @pytest.fixture
 def run(host, play_on):
     async def results(**keys):
-        return await play_on(host, list(Expectations.model_validate(keys).stages()))
+        expected = Expectations.model_validate(keys)
+        return await play_on(host, [*expected.pinned_stages(), *expected.calling_stages()])
 
     return results
 

@@ -4,8 +4,8 @@ import pytest
 
 from harness import Profile
 from harness.drivers import mcp_client
-from harness.plans.expectations import Expectations
 from harness.system.paths import PLUGINS
+from harness.trials.expect.keys import Expectations
 
 TOKEN = "only-for-tests"
 TASK = {"tool": "run_task"}
@@ -28,7 +28,7 @@ async def host(dsh_start, port):
 def use(host, play_on):
     async def results(*, restart=False, **keys):
         expected = Expectations.model_validate({"mcp_server": {"headers": {"Authorization": f"Bearer {TOKEN}"}} | keys})
-        return await play_on(host, list(expected.stages())[: None if restart else 1])
+        return await play_on(host, list(expected.calling_stages())[: None if restart else 1])
 
     return results
 

@@ -1,16 +1,22 @@
 // Our row in the host. It sees what plugins register, throw and log, and answers questions that no RPC does.
-import { abandonCalls, pendingCalls } from './observer/calls.mjs'
-import { startTracing, stopTracing } from './observer/caught.mjs'
-import { keepCoverage, watchCoverage } from './observer/coverage.mjs'
+import { json } from 'node:stream/consumers'
+import { abandonCalls, pendingCalls, takeReturned } from './observer/calls.mjs'
+import { watchCaught } from './observer/caught.mjs'
+import { entered, watchCoverage } from './observer/coverage.mjs'
+import { countAnew, noteError, watchConstructors } from './observer/errors.mjs'
 import { fire, watchHandles } from './observer/handles.mjs'
 import { holdings, memory, watchStart } from './observer/holdings.mjs'
-import { defaultModel, events, inventory, models, skill } from './observer/inventory.mjs'
+import { events, inventory } from './observer/inventory.mjs'
+import { cancelInvoked, configs, configure, defaultModel, invoke, models, skill } from './observer/invoking.mjs'
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { watchLogs } from './observer/logs.mjs'
+import { hasPlugins } from './observer/owners.mjs'
+import { filesRead, watchReads } from './observer/reads.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
 import { isRunning, parts, registry, tellOfSlowRows } from './observer/rows.mjs'
 import { locate } from './observer/source.mjs'
 import { tick, watchTimers } from './observer/timers.mjs'
+import { startTrace, stopTrace, watchParsers } from './observer/tracing.mjs'
 import { unfinished, watchWorkers } from './observer/unfinished.mjs'
 
 /** @import { Host } from './observer/types.d.ts' */
@@ -18,10 +24,14 @@ import { unfinished, watchWorkers } from './observer/unfinished.mjs'
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
 const ANSWERS = {
   isRunning, parts, registry, inventory, events, skill, models, defaultModel,
-  tick, startTracing, stopTracing, holdings, fire, memory, unfinished,
+  invoke, cancelInvoked, configs, configure, startTrace, stopTrace, filesRead, entered,
+  tick, holdings, fire, memory, unfinished,
   pending: pendingCalls,
   abandon: abandonCalls,
-  coverage: keepCoverage,
+  afterCall(question) {
+    countAnew()
+    return { entered: entered(question), returned: takeReturned() }
+  },
   locate: ({ file, line, column }) => locate({ text: '', file, line: Number(line), column: Number(column) }),
 }
 let isWatching = false
@@ -36,6 +46,10 @@ export function watch(root, evidence) {
   isWatching = true
   keepJournalsIn(evidence)
   watchCoverage(`${evidence}/../coverage`)
+  watchConstructors()
+  process.on('uncaughtExceptionMonitor', (error) => noteError(error, 'logged'))
+  watchParsers()
+  watchReads()
   watchLogs(root)
   watchRegistrations(root)
   watchHandles(root)
@@ -46,17 +60,19 @@ export function watch(root, evidence) {
 
 /**
  * @param {Host} ctx
- * @param {{path: string}} config
+ * @param {{path: string, key: string}} config The key keeps out every page and program but ours, as the answers act in the host.
  */
-export function apply(ctx, { path }) {
+export function apply(ctx, { path, key }) {
   ctx.effect(() => tellOfSlowRows(ctx))
+  if (hasPlugins()) watchCaught()
   ctx.inject(['webServer'], (/** @type {Host} */ inner) => {
     inner.effect(() => inner.webServer.register({
       kind: 'exact',
       path,
       /** @type {import('node:http').RequestListener} */
       async handler(request, response) {
-        const { about = '', ...question } = Object.fromEntries(new URL(request.url ?? '', 'http://localhost').searchParams)
+        if (request.headers['x-dsh-e2e-key'] !== key) return void response.writeHead(403).end()
+        const { about = '', ...question } = /** @type {Host} */ (await json(request))
         response.end(toJson(await ANSWERS[about]?.(question, ctx)))
       },
     }))

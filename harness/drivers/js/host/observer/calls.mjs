@@ -3,15 +3,18 @@ import { AsyncLocalStorage, createHook } from 'node:async_hooks'
 import { ServerResponse } from 'node:http'
 import { isGeneratorObject, isPromise } from 'node:util/types'
 import { noteError } from './errors.mjs'
+import { liveHandles } from './handles.mjs'
 import { append, toJson } from './journal.mjs'
+import { isTracing, spiedOn } from './tracing.mjs'
+import { hasWorkers } from './unfinished.mjs'
 
 /** @import { Host, Registration } from './types.d.ts' */
 /** @typedef {{registration: Registration, began: number, active: number, handles: Map<number, Host>, listens?: () => boolean, end?: (error: Error) => void}} Call */
 
-const CALLED_KINDS = ['tool', 'command', 'route', 'rpc', 'skill provider', 'timer']
 const LASTING_HANDLE = /^(Timeout|TCPWRAP|TLSWRAP|PIPEWRAP|PROCESSWRAP|WORKER|FSEVENTWRAP|GETADDRINFOREQWRAP)$/
 const POLLING_MS = 1000
 const IDLE_MS = 3000
+const LONGEST_QUEUE_MS = 60_000
 const LONGEST_VALUE = 20_000
 /** @type {WeakMap<Function, Function>} */
 const originals = new WeakMap()
@@ -21,6 +24,14 @@ const pending = new Set()
 const current = new AsyncLocalStorage()
 /** @type {WeakMap<Registration, string>} */
 const lastValues = new WeakMap()
+let returned = 'null'
+
+/** What the latest tool gave the host. The model gets only what is rendered from it. */
+export function takeReturned() {
+  const value = JSON.parse(returned)
+  returned = 'null'
+  return value
+}
 
 // It slows every promise, so it is on only while a call is under way.
 const activity = createHook({
@@ -39,7 +50,8 @@ const activity = createHook({
 function noteValue(registration, value) {
   try {
     const json = toJson(value ?? null)
-    if (json.length > LONGEST_VALUE || lastValues.get(registration) === json) return
+    if (registration.isCalled) returned = json.length > LONGEST_VALUE ? 'null' : json
+    if (registration.isCalled || json.length > LONGEST_VALUE || lastValues.get(registration) === json) return
     lastValues.set(registration, json)
     const { plugin, kind, name } = registration
     append('plugin-uses', { plugin, kind, name, value: JSON.parse(json) })
@@ -61,7 +73,7 @@ export function observe(registration, run, args = [], keepsValue = false) {
   if (registration.runs === 1) append('plugin-uses', { plugin, kind, name })
   /** @param {unknown} error */
   const fail = (error) => {
-    noteError(error, registration)
+    noteError(error, 'escaped', registration)
     throw error
   }
   /** @param {Host} value */
@@ -74,7 +86,7 @@ export function observe(registration, run, args = [], keepsValue = false) {
     return value
   }
   const attempt = () => follow(run, succeed, fail)
-  return CALLED_KINDS.includes(kind) ? track(registration, attempt, args) : attempt()
+  return registration.isCalled ? track(registration, attempt, args) : attempt()
 }
 
 /**
@@ -139,15 +151,26 @@ export function watched(registration, original, keepsValue = false, vet = (resul
   // A definition outlives a reload of its plugin if it stands at the top of a module.
   const target = originals.get(original) ?? original
   const wrapper = new Proxy(target, {
-    apply: (_target, self, args) => vet(observe(registration, () => Reflect.apply(target, self, args), args, keepsValue)),
+    apply(_target, self, args) {
+      const given = isTracing() ? withSpies(registration, args, keepsValue) : args
+      return vet(observe(registration, () => Reflect.apply(target, self, given), args, keepsValue))
+    },
   })
   originals.set(wrapper, target)
   return wrapper
 }
 
-/** @param {Function} wrapper */
-export function sourceOf(wrapper) {
-  return String(originals.get(wrapper) ?? wrapper)
+/**
+ * @param {Registration} registration
+ * @param {Host[]} args
+ * @param {boolean} isMain a tool's other functions get its arguments too
+ */
+function withSpies({ kind }, args, isMain) {
+  const [first, second, ...rest] = args
+  if (kind === 'tool' && isMain) return [spiedOn(first, '/arguments'), second, ...rest]
+  if (kind === 'rpc') return [first, spiedOn(second, '/body'), ...rest]
+  if (second instanceof ServerResponse) first.headers = spiedOn(first.headers, '/headers')
+  return args
 }
 
 /**
@@ -159,11 +182,20 @@ function waitOf(handle) {
   return handle._destroyed ? '' : handle._idleTimeout > POLLING_MS && !handle._repeat ? 'waits' : 'polls'
 }
 
-/** The calls under way, and whether something of their own can still wake them. */
+/**
+ * Whether the plugin has something from before the call that may yet answer it, such as a worker or a queue's timer.
+ * @param {string} plugin
+ */
+function hasHelpers(plugin) {
+  const helps = (/** @type {Host} */ { kind, wait }) => kind === 'process' || kind === 'server' || wait <= LONGEST_QUEUE_MS
+  return hasWorkers() || liveHandles().some((handle) => (handle.package === plugin || handle.is_library) && helps(handle))
+}
+
+/** The calls under way, and whether anything can still wake them. */
 export function pendingCalls() {
-  return [...pending].map(({ registration: { kind, name }, began, active, handles, listens }) => {
+  return [...pending].map(({ registration: { plugin, kind, name }, began, active, handles, listens }) => {
     const found = [...handles.values()].map(waitOf)
-    const idleState = listens?.() || found.includes('waits') ? 'waits' : found.includes('polls') ? 'polls' : 'stuck'
+    const idleState = listens?.() || found.includes('waits') ? 'waits' : found.includes('polls') ? 'polls' : hasHelpers(plugin) ? 'waits' : 'stuck'
     return { kind, name, age: (Date.now() - began) / 1000, state: Date.now() - active < IDLE_MS ? 'works' : idleState }
   })
 }

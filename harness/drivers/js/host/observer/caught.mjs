@@ -1,33 +1,69 @@
-// Only a debugger sees an error that the plugin catches itself. It is slow, so it runs only to find a known one's line.
-import { Session } from 'node:inspector'
-import { framesOf, packageOf } from './owners.mjs'
-import { locate } from './source.mjs'
+// Only a debugger sees an error that a plugin catches itself, and then passes on as mere text.
+import { Session, url } from 'node:inspector'
+import { isNativeError } from 'node:util/types'
+import { ENGINE_CLASSES, isRaisedByEngine, noteError } from './errors.mjs'
 
+const SINK = 'dsh-e2e.caught'
+const HAND_OVER = `function () { globalThis[Symbol.for('${SINK}')](this) }`
+// A pause takes a millisecond, and some code throws in a tight loop.
+const MOST_PAUSES = 300
+const REST_MS = 1000
+const MOST_KEPT = 50
+
+/** @type {Error[]} */
+const recent = []
 /** @type {Session | undefined} */
 let session
-/** @type {Map<string, object>} */
-const places = new Map()
+let pauses = 0
+let restsUntil = 0
 
-export function startTracing() {
-  const tracer = new Session()
-  tracer.connect()
-  tracer.on('Debugger.paused', ({ params }) => {
-    const stack = String(Reflect.get(params.data ?? {}, 'description'))
-    const frame = framesOf(stack).find(({ file }) => packageOf(file))
-    const error = stack.split('\n')[0] ?? ''
-    if (frame && !places.has(error)) places.set(error, { id: 'caught', plugin: '', nature: 'mistake', error, ...locate(frame) })
-    tracer.post('Debugger.resume')
-  })
-  tracer.post('Debugger.enable')
-  tracer.post('Debugger.setPauseOnExceptions', { state: 'all' })
-  session = tracer
-  return null
+/** @param {unknown} error */
+function keep(error) {
+  // Node's own errors for a wrong argument have a code.
+  if (!isNativeError(error) || recent.includes(error) || !(isRaisedByEngine(error) || 'code' in error)) return
+  recent.push(error)
+  if (recent.length > MOST_KEPT) recent.shift()
+  noteError(error, 'caught')
 }
 
-/** Gives what plugins have thrown since the start. */
-export function stopTracing() {
-  session?.disconnect()
-  const found = [...places.values()]
-  places.clear()
-  return found
+/** @param {'all' | 'none'} state */
+function pauseOn(state) {
+  session?.post('Debugger.setPauseOnExceptions', { state })
+}
+
+function restIfBusy() {
+  const now = Date.now()
+  pauses = now > restsUntil ? 1 : pauses + 1
+  if (pauses === 1) restsUntil = now + REST_MS
+  if (pauses !== MOST_PAUSES) return
+  pauseOn('none')
+  setTimeout(() => pauseOn('all'), REST_MS).unref()
+}
+
+/** An author's own debugger would stop at each of our pauses, so it takes the place of ours. */
+export function watchCaught() {
+  if (session || url()) return
+  Reflect.set(globalThis, Symbol.for(SINK), keep)
+  const own = new Session()
+  own.connect()
+  own.on('Debugger.paused', ({ params }) => {
+    if (url()) return own.disconnect()
+    const { className, objectId } = /** @type {{className?: string, objectId?: string}} */ (params.data ?? {})
+    if (objectId && ENGINE_CLASSES.includes(className ?? '')) {
+      own.post('Runtime.callFunctionOn', { objectId, functionDeclaration: HAND_OVER, silent: true })
+    }
+    restIfBusy()
+    own.post('Debugger.resume')
+  })
+  own.post('Debugger.enable', { maxScriptsCacheSize: 0 })
+  session = own
+  pauseOn('all')
+}
+
+/**
+ * The errors that were caught of late, and whose message stands in this text.
+ * @param {string} text
+ */
+export function quotedIn(text) {
+  return recent.filter(({ message }) => message && text.includes(message))
 }

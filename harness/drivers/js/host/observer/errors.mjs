@@ -1,67 +1,86 @@
-// Tell a plugin's mistakes from its refusals. A class does not, since authors throw TypeError by hand.
+// The facts of each error: who raised it, whose code it passed through, and what became of it. The judge weighs them.
 import { isNativeError } from 'node:util/types'
 import { append } from './journal.mjs'
 import { CORDIS_FILE, framesOf, isHostFile, isInstalled, manifestIn, packageOf } from './owners.mjs'
-import { codeAt, locate } from './source.mjs'
+import { locate } from './source.mjs'
 
 /** @import { Frame, Registration } from './types.d.ts' */
 /** @typedef {Error & {code?: unknown, path?: unknown}} Thrown */
+/** @typedef {'escaped' | 'logged' | 'caught'} Fate */
 
-const MISUSE_OF_NODE = /^ERR_(INVALID_ARG_TYPE|INVALID_THIS|INVALID_CHAR|MISSING_ARGS|UNKNOWN_ENCODING|REQUIRE_ESM|HTTP_HEADERS_SENT|HTTP_INVALID_(HEADER_VALUE|STATUS_CODE)|STREAM_WRITE_AFTER_END|UNSUPPORTED_(DIR_IMPORT|ESM_URL_SCHEME)|PACKAGE_PATH_NOT_EXPORTED)$/
-const ALWAYS_A_MISTAKE = /^cannot (get|set) property ".*" without (inject|provide)$|^Maximum call stack size exceeded$|^"(undefined|\[object \w+\])" is not valid JSON$|does not provide an export named/
-const MOST_PER_PLACE = 100
-const seen = new WeakSet()
+export const ENGINE_CLASSES = ['TypeError', 'ReferenceError', 'RangeError', 'SyntaxError', 'URIError']
+const MOST_PER_PLACE = 20
+
+const enginePrototypes = ENGINE_CLASSES.map((name) => Reflect.get(globalThis, name).prototype)
+const madeByHand = new WeakSet()
+/** @type {WeakMap<object, Fate>} */
+const fates = new WeakMap()
 /** @type {Map<string, number>} */
 const counts = new Map()
-let serial = 0
+/** @type {Map<string, Frame>} Where the engine has raised an error in a plugin's code. */
+export const sites = new Map()
 
-/**
- * The engine points at the `new` of an error made by hand, and at the failing expression of one of its own.
- * @param {Thrown} error
- * @param {Frame} top
- */
-function isMadeByHand(error, top) {
-  if (!top.file) return false
-  return /^(new\b|(Type|Range|Syntax|Reference|URI)Error\()/.test(codeAt(top)) && !/is not a constructor$/.test(error.message)
+/** The engine makes its own errors without the global constructors, so whatever passes those was written by somebody. */
+export function watchConstructors() {
+  for (const name of ENGINE_CLASSES) {
+    const Class = Reflect.get(globalThis, name)
+    /** @param {Function} _target @param {unknown[]} args @param {Function} [subclass] */
+    const construct = (_target, args, subclass = stand) => {
+      const error = Reflect.construct(Class, args, subclass === stand ? Class : subclass)
+      // For a subclass, V8 has already left out the frames up to its constructor.
+      if (subclass === stand) Error.captureStackTrace(error, construct)
+      madeByHand.add(error)
+      return error
+    }
+    /** @param {Function} _target @param {unknown} _self @param {unknown[]} args */
+    const apply = (_target, _self, args) => {
+      const error = construct(Class, args)
+      Error.captureStackTrace(error, apply)
+      return error
+    }
+    /** @type {Function} */
+    const stand = new Proxy(Class, { construct, apply })
+    Class.prototype.constructor = stand
+    Reflect.set(globalThis, name, stand)
+  }
+}
+
+/** @param {Error} error */
+export function isRaisedByEngine(error) {
+  return enginePrototypes.includes(Object.getPrototypeOf(error)) && !madeByHand.has(error)
 }
 
 /**
- * Whether the plugin misses a file that it should have shipped or a folder that it should have made.
+ * @param {Thrown} error
+ * @param {Frame[]} frames
+ */
+function raiserOf(error, [top]) {
+  if (madeByHand.has(error) || !top) return 'hand'
+  if (top.text.includes('node:') && !top.file) return 'node'
+  if (!isRaisedByEngine(error)) return 'hand'
+  if (top.file) return 'engine'
+  // Code that was made from text may well be made from ours.
+  return /\b(eval|evalmachine)\b/.test(top.text) ? 'evaluated' : 'builtin'
+}
+
+/**
+ * What the plugin misses that it should have shipped, or made itself.
  * @param {Thrown} error
  * @param {Frame[]} frames
  * @param {string} folder
  */
-function missesOwnFile(error, frames, folder) {
+function lackOf(error, frames, folder) {
   if (error.code === 'ENOENT') {
     const path = String(error.path)
     const writes = frames.some(({ file, text }) => !file && /\b(write|append)File(Sync)?\b/.test(text))
-    return path.startsWith(folder) || (writes && path.startsWith(process.env.DSH_HOME ?? folder))
+    if (path.startsWith(folder)) return 'file'
+    return writes && path.startsWith(process.env.DSH_HOME ?? folder) ? 'folder' : ''
   }
   const name = /^Cannot find (?:module|package) '(.+?)'/.exec(error.message)?.[1]
-  if (!name || !/MODULE_NOT_FOUND$/.test(String(error.code))) return false
+  if (!name || !/MODULE_NOT_FOUND$/.test(String(error.code))) return ''
   const manifest = manifestIn(folder)
   const optional = Object.keys({ ...manifest.optionalDependencies, ...manifest.peerDependencies })
-  return !optional.some((other) => name === other || name.startsWith(`${other}/`))
-}
-
-/**
- * `mistake` is wrong whatever the input, `file` is a missing file of its own, `value` is a value that something
- * else refused, and `deliberate` is the rest.
- * @param {Thrown} error
- * @param {Frame[]} frames
- * @param {string} folder
- */
-function natureOf(error, frames, folder) {
-  const top = frames[0]
-  if (MISUSE_OF_NODE.test(String(error.code)) || ALWAYS_A_MISTAKE.test(error.message)) return 'mistake'
-  if (folder && missesOwnFile(error, frames, folder)) return 'file'
-  if (!top || ![TypeError, ReferenceError, RangeError, SyntaxError, URIError].some((type) => error.constructor === type)) {
-    return 'deliberate'
-  }
-  // Such as the TypeError of a fetch that failed.
-  if (top.text.includes('node:') || error.cause !== undefined) return 'deliberate'
-  if (isMadeByHand(error, top)) return 'deliberate'
-  return error instanceof TypeError || error instanceof ReferenceError ? 'mistake' : 'value'
+  return optional.some((other) => name === other || name.startsWith(`${other}/`)) ? '' : 'module'
 }
 
 /**
@@ -70,7 +89,7 @@ function natureOf(error, frames, folder) {
  * @param {Frame[]} frames
  * @param {Registration} [escapedFrom]
  */
-function blamedFrame(frames, escapedFrom) {
+function pluginFrame(frames, escapedFrom) {
   const foreign = frames.filter(({ file }) => packageOf(file))
   const frame = foreign.find(({ file }) => isInstalled(packageOf(file)?.name ?? '')) ?? foreign[0]
   if (!frame) return undefined
@@ -82,45 +101,59 @@ function blamedFrame(frames, escapedFrom) {
 }
 
 /**
- * @param {unknown} thrown
- * @param {Registration} [registration] what was running, if the error escaped from it
+ * Whose code stands at the top of the stack.
+ * @param {Frame[]} frames
+ * @param {Frame | undefined} frame
+ * @param {string | undefined} source the frame's file by the source map, which names the libraries in a bundle
  */
-export function noteError(thrown, registration) {
-  if (!isNativeError(thrown) || seen.has(thrown)) return
-  const error = /** @type {Thrown} */ (thrown)
-  const frames = framesOf(String(error.stack))
-  const frame = blamedFrame(frames, registration)
-  const owner = packageOf(frame?.file ?? '')
-  // A failed import has only Node's frames, but names who asked for it.
-  const importer = packageOf(/ imported from (.+)$/m.exec(error.message)?.[1] ?? '')
-  if (!owner && (!registration || (registration.kind === 'hook' && !importer))) return
-  seen.add(error)
-  const place = frame && locate(frame)
-  let nature = natureOf(error, frames, (owner ?? importer)?.folder ?? '')
-  // With no frame of the plugin's, it is the host that slipped.
-  if (nature === 'mistake' && !owner && frames.some(({ file }) => isHostFile(file))) nature = 'deliberate'
-  // A library may stumble over input that it should have refused, such as a file of another format.
-  const thrower = packageOf(frames.find(({ file }) => packageOf(file))?.file ?? '')
-  const isInLibrary = thrower && !isInstalled(thrower.name)
-  if (nature === 'mistake' && (isInLibrary || place?.file.includes('node_modules/'))) nature = 'value'
-  record({
-    plugin: registration?.plugin ?? owner?.name ?? '',
-    kind: registration?.kind,
-    name: registration?.name,
-    nature,
-    error: `${error.name}: ${error.message}`,
-    ...place,
-  })
-  noteError(error.cause, registration)
+function throwerOf(frames, frame, source) {
+  if (!frame) return frames.some(({ file }) => isHostFile(file)) ? 'host' : 'plugin'
+  const nearest = packageOf(frames.find(({ file }) => packageOf(file))?.file ?? '')
+  return isInstalled(nearest?.name ?? '') && !source?.includes('node_modules/') ? 'plugin' : 'library'
 }
 
 /**
- * @param {{plugin: string, nature: string, error: string, kind?: string, name?: string, file?: string, line?: number}} facts
+ * @param {unknown} thrown
+ * @param {Fate} fate
+ * @param {Registration} [registration] what was running, if the error escaped from it
  */
-export function record(facts) {
-  const place = `${facts.file}:${facts.line} ${facts.nature}`
-  counts.set(place, (counts.get(place) ?? 0) + 1)
-  if ((counts.get(place) ?? 0) > MOST_PER_PLACE) return
-  serial += 1
-  append('plugin-errors', { id: `${process.pid}-${serial}`, ...facts, error: facts.error.slice(0, 2000) })
+export function noteError(thrown, fate, registration) {
+  if (!isNativeError(thrown) || (fates.has(thrown) && (fate === 'caught' || fates.get(thrown) !== 'caught'))) return
+  const error = /** @type {Thrown} */ (thrown)
+  const frames = framesOf(String(error.stack))
+  const frame = pluginFrame(frames, registration)
+  const owner = packageOf(frame?.file ?? '')
+  // A failed import has only Node's frames, but names who asked for it.
+  const importer = packageOf(/ imported from (.+)$/m.exec(error.message)?.[1] ?? '')
+  const isHosts = !owner && (!registration || (registration.kind === 'hook' && !importer))
+  // The host makes a mistake for a plugin that gives it nothing where it needs a value.
+  if (isHosts && fate !== 'caught') return
+  fates.set(error, fate)
+  const place = frame && locate(frame)
+  const site = frame ? `${place?.file}:${frame.line}:${frame.column}` : ''
+  const raiser = raiserOf(error, frames)
+  if (frame && raiser !== 'hand') sites.set(site, frame)
+  const key = `${site} ${error.name} ${fate}`
+  counts.set(key, (counts.get(key) ?? 0) + 1)
+  if ((counts.get(key) ?? 0) > MOST_PER_PLACE) return
+  const author = owner && isInstalled(owner.name) ? owner.name : registration?.plugin
+  append('plugin-errors', {
+    plugin: author ?? owner?.name ?? '',
+    ...(registration && { kind: registration.kind, name: registration.label, has_caller: registration.isCalled }),
+    fate,
+    raiser,
+    builtin: raiser === 'builtin' ? /^at (?:new |async )?(\S+)/.exec(frames[0]?.text ?? '')?.[1] : '',
+    thrower: throwerOf(frames, frame, place?.file),
+    lacks: (owner ?? importer) ? lackOf(error, frames, (owner ?? importer)?.folder ?? '') : '',
+    error: `${error.name}: ${error.message}`.slice(0, 2000),
+    error_code: typeof error.code === 'string' ? error.code : '',
+    site,
+    ...place,
+  })
+  if (fate !== 'caught') noteError(error.cause, fate, registration)
+}
+
+/** The limit on each place is against loops, and must not hide an error from a later call. */
+export function countAnew() {
+  counts.clear()
 }

@@ -146,7 +146,7 @@ export function liveHandles() {
     if (handle.place === undefined) handle.place = placeOf(handle)
     const { id, kind, fiber, resource, place } = handle
     const inLiveScope = Boolean(fiber?.uid) && fiber.state !== DISPOSED
-    return place ? [{ id, kind, ...place, in_live_scope: inLiveScope, is_unreferenced: resource?.hasRef() === false }] : []
+    return place ? [{ id, kind, ...place, in_live_scope: inLiveScope, is_unreferenced: resource?.hasRef() === false, wait: resource?._idleTimeout }] : []
   })
 }
 
@@ -159,7 +159,7 @@ export async function fire({ id }) {
   if (!timer) return null
   const { _onTimeout: callback, _timerArgs: args = [] } = timer
   if (kind === 'timeout') clearTimeout(timer)
-  const settled = Promise.try(() => callback.apply(timer, args)).catch(noteError)
+  const settled = Promise.try(() => callback.apply(timer, args)).catch((error) => noteError(error, 'logged'))
   await Promise.race([settled, new Promise((resolve) => setTimeout(resolve, LONGEST_TICK_MS))])
   return null
 }

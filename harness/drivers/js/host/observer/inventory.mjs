@@ -74,49 +74,11 @@ function* others(ctx) {
 export async function inventory({ session }, ctx) {
   const agent = session ? ctx.get('agents').get(session) : undefined
   const listed = await skills(ctx, agent).catch(() => [])
-  const registered = [...registrations.values()].flatMap(({ describe, ...registration }) => {
+  const registered = [...registrations.values()].flatMap(({ describe, isCalled, ...registration }) => {
     const details = describe(agent)
     return details ? [{ ...registration, ...details }] : []
   })
-  return [...registered, ...listed, ...remoteMethods(ctx), ...others(ctx)]
-}
-
-/**
- * Whether a provider threw it. Otherwise the host has refused what the provider gave.
- * @param {Host} error
- */
-function isDeliberate(error) {
-  return !/^loaded skill /.test(error?.message)
-}
-
-/**
- * A skill's body, as the host would load it for a user who types its name.
- * @param {{session: string, name: string}} question
- * @param {Host} ctx
- */
-export async function skill({ session, name }, ctx) {
-  const agent = ctx.get('agents').get(session)
-  return ctx.get('skills').get(name, { scope: agent, cwd: agent?.session.header.cwd }).then(
-    (/** @type {Host} */ loaded) => ({ text: loaded?.content ?? 'the skill is unknown or no longer available', refused: loaded ? '' : 'missing' }),
-    (/** @type {unknown} */ error) => ({ text: String(error), refused: isDeliberate(error) ? 'thrown' : 'invalid' }),
-  )
-}
-
-/**
- * @param {{name: string}} question
- * @param {Host} ctx
- */
-export async function models({ name }, ctx) {
-  const listed = await ctx.get('llm').listModels(name).catch(() => [])
-  return listed.map((/** @type {Host} */ model) => model.id)
-}
-
-/**
- * @param {object} _question
- * @param {Host} ctx
- */
-export function defaultModel(_question, ctx) {
-  return ctx.get('agentDefaultModel')?.currentSelection() ?? null
+  return [...registered, ...listed, ...remoteMethods(ctx), ...others(ctx)].map((each) => ({ label: each.name, ...each }))
 }
 
 /**

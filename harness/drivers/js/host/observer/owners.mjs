@@ -75,6 +75,8 @@ export function isInstalled(name) {
   return name in (manifestIn(PROFILE).dependencies ?? {})
 }
 
+export const hasPlugins = () => Object.keys(manifestIn(PROFILE).dependencies ?? {}).length > 0
+
 /** @param {number} depth */
 export function stack(depth) {
   const { stackTraceLimit } = Error

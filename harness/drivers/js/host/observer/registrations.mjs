@@ -1,5 +1,5 @@
 // The host's lists name no owner, so each registration is noted as it is made.
-import { observe, sourceOf, watched } from './calls.mjs'
+import { observe, watched } from './calls.mjs'
 import { vetContent } from './content.mjs'
 import { ownerOf, ownerOfFiber } from './owners.mjs'
 
@@ -12,6 +12,13 @@ export const registrations = new Map()
 /** @type {Set<string>} The events that anybody has sent. */
 export const sentEvents = new Set()
 
+const CALLED_KINDS = ['tool', 'command', 'route', 'rpc', 'skill provider', 'timer']
+
+/** @param {string} kind @param {string} name */
+function named(kind, name) {
+  return { kind, name, label: kind === 'command' ? `/${name}` : name, isCalled: CALLED_KINDS.includes(kind) }
+}
+
 /**
  * What a plugin registers anew for each agent, or after a reload, counts once.
  * @param {Owner} owner
@@ -20,7 +27,7 @@ export const sentEvents = new Set()
 export function noteFor(owner) {
   return (kind, name, describe = () => ({})) => {
     const key = JSON.stringify([owner.plugin || owner.row, kind, String(name)])
-    const registration = registrations.get(key) ?? { ...owner, kind, name: String(name), runs: 0, describe }
+    const registration = registrations.get(key) ?? { ...owner, ...named(kind, String(name)), runs: 0, describe }
     registrations.set(key, Object.assign(registration, { describe }))
     return registration
   }
@@ -86,9 +93,9 @@ const METHODS = {
   },
   commands: {
     register(service, note, command) {
-      const { name, description, input, handler } = command
+      const { name, description, input } = command
       const describe = (/** @type {Host} */ agent) => (
-        service.find(agent, name) ? { description, hint: input?.hint, source: sourceOf(handler) } : null
+        service.find(agent, name) ? { description, hint: input?.hint } : null
       )
       return [watchIn(note('command', name, describe), command, ['handler'])]
     },
@@ -110,9 +117,9 @@ const METHODS = {
   },
   webServer: {
     register(service, note, route) {
-      const { kind, path, handler } = route
+      const { kind, path } = route
       const describe = () => (
-        (kind === 'exact' ? service.exact : service.prefixes).has(path) ? { prefix: kind !== 'exact', source: sourceOf(handler) } : null
+        (kind === 'exact' ? service.exact : service.prefixes).has(path) ? { prefix: kind !== 'exact' } : null
       )
       return [watchIn(note('route', path, describe), route, ['handler'])]
     },
@@ -123,12 +130,12 @@ const METHODS = {
   },
   connection: {
     register(_service, note, owner, channel, handler) {
-      const describe = () => (owner.get('webServer')?.prefixes.has(channel) ? { prefix: true, source: sourceOf(handler) } : null)
+      const describe = () => (owner.get('webServer')?.prefixes.has(channel) ? { prefix: true } : null)
       return [owner, channel, watched(note('rpc', channel, describe), handler)]
     },
     registerFetchRoute(service, note, owner, route) {
-      const { path, methods, fetch } = route
-      const describe = () => (service.fetchRoutes.has(path) ? { methods: [...methods], source: sourceOf(fetch) } : null)
+      const { path, methods } = route
+      const describe = () => (service.fetchRoutes.has(path) ? { methods: [...methods] } : null)
       return [owner, watchIn(note('route', path, describe), route, ['fetch'])]
     },
   },

@@ -1,5 +1,5 @@
 // From a stack frame to the line that the author wrote.
-import { readFileSync } from 'node:fs'
+import fs from 'node:fs'
 import { SourceMap } from 'node:module'
 import { dirname, relative, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -8,6 +8,9 @@ import { packageOf } from './owners.mjs'
 /** @import { Frame } from './types.d.ts' */
 
 const LONGEST_LINE = 160
+
+// Taken before anything of ours watches it.
+const { readFileSync } = fs
 
 /** @param {string} file */
 function read(file) {
@@ -26,12 +29,19 @@ function lineOf(text, line) {
   return text.split(/\r\n|[\n\r\u2028\u2029]/)[line - 1] ?? ''
 }
 
+/** @type {WeakMap<Frame, number>} */
+const offsets = new WeakMap()
+
 /**
- * The code that ran, from the frame's column on.
+ * Where the frame stands in its file, counted as V8 counts for coverage.
  * @param {Frame} frame
  */
-export function codeAt({ file, line, column }) {
-  return lineOf(read(file), line).slice(column - 1, column + LONGEST_LINE)
+export function offsetOf(frame) {
+  if (!offsets.has(frame)) {
+    const lineEnd = [...read(frame.file).matchAll(/\r\n|[\n\r\u2028\u2029]/g)][frame.line - 2]
+    offsets.set(frame, (lineEnd ? lineEnd.index + lineEnd[0].length : 0) + frame.column - 1)
+  }
+  return offsets.get(frame) ?? 0
 }
 
 /**
@@ -57,11 +67,22 @@ function original({ file, line, column }, text) {
   }
 }
 
+/** @type {Map<string, {file: string, line: number, code: string}>} A bundle's map takes long to read. */
+const places = new Map()
+
 /**
  * The file within its package, the line, and what stands there.
  * @param {Frame} frame
  */
 export function locate(frame) {
+  const key = `${frame.file}:${frame.line}:${frame.column}`
+  const place = places.get(key) ?? placeOf(frame)
+  places.set(key, place)
+  return place
+}
+
+/** @param {Frame} frame */
+function placeOf(frame) {
   const built = read(frame.file)
   const { file, line, column, text } = original(frame, built) ?? { ...frame, text: built }
   const code = lineOf(text, line) || lineOf(built, frame.line)

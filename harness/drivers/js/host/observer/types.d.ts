@@ -11,6 +11,10 @@ export interface Owner {
 export interface Registration extends Owner {
   kind: string
   name: string
+  /** Its name as the user types it, and as reports give it. */
+  label: string
+  /** Whether somebody calls it and waits, who can be refused. The rest runs when the host sees fit. */
+  isCalled: boolean
   runs: number
   describe: (agent: Host) => object | null
 }

@@ -16,6 +16,8 @@ export function watchWorkers() {
   })
 }
 
+export const hasWorkers = () => workers > 0
+
 /**
  * Whatever Node lists and we do not know counts, whoever began it.
  * @param {{seconds: string}} question A timer that is set for longer does not count.

@@ -1,0 +1,148 @@
+"""Checks of what a plugin contributes that are about no single call."""
+
+import difflib
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from harness.checks import judge
+from harness.checks.result import Result, check, failed, inconclusive, passed
+from harness.evidence.calls import Call
+from harness.evidence.contribution import Registered, Thrown
+from harness.system.errors import Owner
+
+# What the user is told is the very subject of `exercise.sessions`, so that check alone has to read words.
+SESSIONS = re.compile("session|conversation|chat|history|agent_?id|会话|对话|聊天|历史", re.IGNORECASE)
+TIDIES = re.compile("delet|remov|clea[nr]|purg|prun|archiv|manag|删|清|归档|管理", re.IGNORECASE)
+STRANGERS = {
+    "no login": "with no login cookie, which any program on the machine can send",
+    "foreign origin": "with a foreign Origin and no login cookie, which any web page can send",
+    "foreign host": "with a foreign Host and no login cookie, which a web page can send by DNS rebinding",
+}
+GUARD_A_ROUTE = (
+    "The host's own /api refuses that request. Inject `connection`, and begin the handler with:\n"
+    "  const status = ctx.connection.requestRejection(request)\n"
+    "  if (status) return response.writeHead(status).end()\n"
+    "If anyone may call it, list it under `exercise.public` in dsh-e2e.yaml."
+)
+# No two events of the host are this much alike.
+MISSPELT = 0.92
+
+
+@check("exercise.throws")
+def swallowed(error: Thrown, owner: Owner = "plugin") -> Result:
+    """It is noise, so the steps after it go on."""
+    whose = f"the companion {error.plugin}" if owner == "companion" else "the plugin"
+    source = f"the code of {whose} threw, and it was only logged:"
+    if error.kind:
+        source = f"the {error.kind} {error.name}{f' of {whose}' * (owner == 'companion')} threw"
+    return failed(f"{source} {judge.describe(error)}", owner).showing("noise").raised(error)
+
+
+def explained(failure: Result, errors: Sequence[Thrown], owner_of: Callable[[str], Owner]) -> Result:
+    """A failure that quotes an error of a plugin's is that plugin's, whether or not it was thrown on purpose."""
+    loud = (each for each in errors if each.file and each.fate != "caught" and each.message)
+    error = next((each for each in loud if each.message in failure.message), None)
+    if failure.verdict != "fail" or failure.blame != "unknown" or not error:
+        return failure
+    # A tool may refuse an author's call on purpose, and then the expectation may be what is wrong.
+    if judge.nature_of(error) == "refusal" and not error.is_unheard:
+        return failure
+    owner = owner_of(error.plugin)
+    return failure.saying(swallowed(error, owner).message).blaming(owner).raised(error)
+
+
+@check("exercise.shown")
+def reads_well(texts: Iterable[str], what: str, wording: judge.Wording, owner: Owner = "unknown") -> Result:
+    for text in texts:
+        if found := judge.missing_value(text, wording):
+            return failed(f"{what} shows the model {found[0]}: {found[1]}", owner)
+    return passed(f"{what} shows the model no missing value")
+
+
+@check("exercise.pinned")
+def still_there(kind: str, pinned: Collection[str], found: Collection[str]) -> Result:
+    if not (gone := tuple(name for name in pinned if name not in found)):
+        return passed(f"it still has the {kind} {', '.join(pinned)}")
+    message = f"it no longer has the {kind} {', '.join(gone)}\nIt has: {', '.join(sorted(found)) or 'none'}"
+    return Result(verdict="fail", message=message, blame="plugin", missing=gone)
+
+
+@check("exercise.worked")
+def some_feature_worked(worked: int, shortfalls: Sequence[str]) -> Result:
+    """`shortfalls` say why each of the others did not."""
+    if worked:
+        return passed(f"{worked} of the plugin's own features did their work")
+    if not shortfalls:
+        remedy = "if it needs a setting or another plugin, give that under `rows` or `companions` in dsh-e2e.yaml"
+        return inconclusive("the plugin contributes nothing that this host runs, so nothing of it was tested", remedy)
+    cause = "\n".join(["none of the plugin's own features was seen to do its work:", *shortfalls])
+    return inconclusive(
+        cause, "give it what it needs in dsh-e2e.yaml: `rows`, `companions`, or the lines shown with it"
+    )
+
+
+def may_remove_a_session(used: Registered) -> bool:
+    """Whether it takes a session, and speaks of removing."""
+    return bool(SESSIONS.search(str(used.schema)) and TIDIES.search(f"{used.name} {used.description}"))
+
+
+@check("exercise.sessions")
+def removes_as_it_says(count: int, what: str, about: str, package: str) -> Result:
+    """`about` is what the user is told of `what`, and `package` the plugin's name and description."""
+    removed = f"{what} removed {count} stored session{'s' * (count != 1)}"
+    if SESSIONS.search(about) or (SESSIONS.search(package) and TIDIES.search(package)):
+        return passed(removed)
+    return failed(f"{removed}, and neither it nor the package's description speaks of that", "plugin")
+
+
+def misspelt_events(listened: Collection[str], known: Collection[str], wording: str) -> dict[str, Result]:
+    """The host takes a listener for any name. One that knows both spellings, or sends the event itself, means it."""
+    found = {}
+    for name in listened:
+        is_sent = re.search(rf"(emit|parallel|serial|bail|waterfall)\([^\n]{{0,80}}{re.escape(name)}", wording)
+        near = [] if name in known or is_sent else difflib.get_close_matches(name, known, 1, MISSPELT)
+        if near and near[0] not in listened:
+            message = f"the hook {name} can never run: the host has no such event, but it has {near[0]}"
+            found[name] = failed(message, "plugin").showing("noise").named("exercise.usable")
+    return found
+
+
+@check("exercise.setting")
+def settings_kept(differences: Sequence[str], when: str) -> Result:
+    if differences:
+        return failed("\n".join([f"a setting is lost {when}", *differences]), "plugin")
+    return passed(f"the changed settings hold {when}")
+
+
+@check("exercise.open_route")
+def refuses_strangers(request: str, sender: str, status: int, effect: str = "") -> Result:
+    if status >= 400 and not effect:
+        return passed(f"{request} refuses a request {STRANGERS.get(sender, 'like this')}")
+    outcome = effect or f"answers {status}"
+    return failed(f"{request} {outcome} for a request {STRANGERS.get(sender, 'like this')}\n{GUARD_A_ROUTE}", "plugin")
+
+
+@check("exercise.data")
+def recovers(interrupted: Call, after: Call) -> Result:
+    """The first of these calls met a write that failed, and the second is the same call again."""
+    error = "no space left on device"
+    if (
+        error
+        not in f"{after.answer.whole} {[each.error for each in after.errors]} {[line.text for line in after.logged]}"
+    ):
+        return passed("it works again after a write has failed")
+    lines = [
+        f"{after.input.kind} {after.input.name}: after one write has failed, the next call fails with the same error"
+    ]
+    lines += [
+        f"input: {interrupted.shown}",
+        "A queue of writes must go on after a failure: `queue.then(write, write)`.",
+    ]
+    return failed("\n".join(lines), "plugin").showing("contained")
+
+
+@check("exercise.data")
+def data_lost(target: Registered, loss: str, writer: Call) -> Result:
+    return failed(
+        f"{target.kind} {target.label}: {loss}, although it was on disk\ninput: {writer.shown}", "plugin"
+    ).showing("contained")

@@ -1,0 +1,27 @@
+"""The one judge of whether an error, a missing value or an endless call is a fault. It needs no host.
+
+It goes by the facts of the record: whose code it was, who raised the error, where each value of the input came from,
+and what we did to that very call. Where those leave a doubt, it asks for a further call.
+"""
+
+from harness.checks.judge.errors import Nature, describe, is_fault_unasked, nature_of
+from harness.checks.judge.rulings import Doubt, Fault, rule
+from harness.checks.judge.signs import Sign, Wording, missing_value, signs_of
+from harness.checks.judge.standing import Standing, did_its_work, standing_of
+
+__all__ = [
+    "Doubt",
+    "Fault",
+    "Nature",
+    "Sign",
+    "Standing",
+    "Wording",
+    "describe",
+    "did_its_work",
+    "is_fault_unasked",
+    "missing_value",
+    "nature_of",
+    "rule",
+    "signs_of",
+    "standing_of",
+]

@@ -1,0 +1,124 @@
+"""Vary an input that got somewhere, by what its call has shown of the code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from harness.drivers.exercise.examples import choices_in
+from harness.drivers.exercise.literals import Literals
+from harness.drivers.exercise.names import words_of
+from harness.drivers.exercise.patterns import text_matching
+from harness.drivers.exercise.values import WORD, Values, is_harmless
+from harness.evidence.calls import Call, Input, Origin, Trace
+from harness.system import pointers
+
+MARK = re.compile(r"zq\d+x")
+MOST_FIELDS = 8
+MOST_FOR_A_FIELD = 60
+MOST_MISSING = 40
+OTHER_TYPES: tuple[Any, ...] = (WORD, {}, [{}], [WORD], 1, True)
+# In an answer, these would look like what a missing value leaves behind.
+LOOKS_MISSING = re.compile(r"undefined|NaN|\[object |Invalid Date")
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """All that inputs are made from. `readme` is that of the package."""
+
+    values: Values
+    literals: Literals
+    readme: str
+
+
+def free_texts(given: Input) -> list[str]:
+    """The pointers of the texts that we made up."""
+    made_up = given.from_origin("schema", "guess")
+    return [at for at in made_up if at != "/body" and isinstance(pointers.get(given.value, at), str)]
+
+
+def marked(given: Input) -> Input:
+    """To be traced, with a mark in the place of each made-up text that is no path or address of the run's own."""
+    for number, pointer in enumerate(free_texts(given)):
+        text = pointers.get(given.value, pointer)
+        if pointer == "/path":
+            given = given.putting(pointer, f"{text.rpartition('/')[0]}/zq{number}x", "guess")
+        elif "${" not in text[:2]:
+            given = given.putting(pointer, f"zq{number}x", given.origins[pointer])
+    return given.but(is_traced=True)
+
+
+def filled(given: Input, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
+    """With the fields that the code looked for and did not find: all of them, and then each alone."""
+    missing = [at for at in trace.missing if not at.startswith("/headers")][:MOST_MISSING]
+    values = {at: knowledge.values.field(pointers.name_of(at), "full", given.name) for at in missing}
+    for some in [missing, *([at] for at in missing[:MOST_FIELDS])] if missing else ():
+        changed = given
+        for pointer in some:
+            changed = changed.putting(pointer, values[pointer], "guess")
+        yield changed
+
+
+def candidates(given: Input, call: Call, trace: Trace, knowledge: Knowledge) -> Iterator[tuple[str, Any, Origin]]:
+    """Other values for its fields, the likeliest first. `given` is the call's input, perhaps with room for more."""
+    fields = [at for at in given.origins if at != "/body" and type(pointers.get(given.value, at)) in (str, int)]
+    # A refusal names the field that it is about.
+    fields.sort(key=lambda at: pointers.name_of(at) not in call.answer.text)
+    lists = {at: list(dict.fromkeys(_for_field(given, at, call, trace, knowledge))) for at in fields[:MOST_FIELDS]}
+    for index in range(MOST_FOR_A_FIELD):
+        yield from ((at, *found[index]) for at, found in lists.items() if index < len(found))
+
+
+def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowledge) -> Iterator[tuple[Any, Origin]]:
+    now, name, memory = pointers.get(given.value, at), pointers.name_of(at), knowledge.values.memory
+    open_functions = [each for each in call.entered.functions if each.unentered]
+    compared = [each for function in open_functions for each in knowledge.literals.compared_in(function)]
+    own = [each.value for each in compared if words_of(each.subject) == words_of(name)]
+    yield from ((value, "plugin") for value in memory.named(name)[:3] if type(value) is type(now) and _is_safe(value))
+    if not isinstance(now, str):
+        yield from (
+            (value + step, "code") for value in own if isinstance(value, int) for step in (0, 1, -1) if value < 10_000
+        )
+        return
+    if "${workspace}" in now or "." in now[-6:]:
+        yield from ((path, "plugin") for path in memory.files[::-1][:3])
+    texts: list[Any] = [*own, *trace.compared.get(at, ()), *map(text_matching, trace.patterns.get(at, ()))]
+    if given.origins[at] in ("schema", "guess"):
+        texts += choices_in(call.answer.text) if not call.errors or call.errors[0].raiser == "hand" else []
+        texts += [each.value for each in compared]
+    yield from (
+        (text, "code") for text in texts if text and isinstance(text, str) and _is_safe(text, is_path=at == "/path")
+    )
+
+
+def _is_safe(value: str | int, *, is_path: bool = False) -> bool:
+    text = str(value)
+    is_own = text.startswith("${workspace}") or (is_path and ".." not in text and "//" not in text)
+    return (is_own or is_harmless(text)) and not (LOOKS_MISSING.search(text) or MARK.search(text))
+
+
+def retyped(call: Call) -> Iterator[Input]:
+    """With another type for each guess, first for those that the refusal or the error names."""
+    given, said = call.input, " ".join([call.answer.text, *(f"{error.error} {error.code}" for error in call.errors)])
+    guesses = [at for at in given.from_origin("guess") if pointers.keys_of(at)[0] in ("body", "arguments", "reply")]
+    guesses = [at for at in guesses if at != "/body"]
+    named = [at for at in guesses if re.search(rf"\b{re.escape(pointers.name_of(at))}\b", said)]
+    for pointer in (named or guesses[::-1])[:3]:
+        for value in (
+            each
+            for each in OTHER_TYPES
+            if type(each) is list or type(each) is not type(pointers.get(given.value, pointer))
+        ):
+            yield given.putting(pointer, value, "guess")
+
+
+def thinned(given: Input) -> Iterator[Input]:
+    """With one field left out, or one switch turned."""
+    fields = [
+        (at, value) for at, value in pointers.leaves(given.value) if at.count("/") == 2 and not at.startswith("/words")
+    ]
+    for pointer, value in fields[: 2 * MOST_FIELDS]:
+        if isinstance(value, bool):
+            yield given.but(value=pointers.put(given.value, pointer, not value))
+        if len(fields) > 1:
+            yield given.without(pointer)

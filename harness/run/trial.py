@@ -1,0 +1,89 @@
+"""A trial: one line of questioning about a plugin, on a host of its own."""
+
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from harness.drivers.host.presets import chat, main_preset
+from harness.evidence.contribution import Registered
+from harness.evidence.package import Package
+from harness.evidence.plugin_host import Composition
+from harness.evidence.trials import TrialName
+from harness.run.plan import RunSoFar, Stage
+from harness.steps.context import Context, Written
+from harness.steps.step import TrialStep
+from harness.system.errors import ScriptFault
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The plugin under test, as its install and its first start have shown it. All trials get the same.
+
+    `inventory` is what a session of the main preset has from it, and `presets` are those that it adds.
+    It `has_switches` if its config can switch on something that is off.
+    `takes_made_up_calls` is false if the config names something that it lacks, which may be what was to be skipped.
+    """
+
+    package: Package
+    composition: Composition
+    inventory: list[Registered]
+    presets: list[str]
+    has_settings: bool
+    has_switches: bool
+    takes_made_up_calls: bool = True
+
+
+class Trial:
+    """Its host has started by the time that its stages are asked for, unless that host is `empty`.
+
+    host:  `guarded` is the installed plugin under the guard; `unguarded` is for what an author wrote; in an `empty`
+           one, the trial installs and starts what it needs
+    cost:  about how many boots it takes, by which the longest are started first
+    """
+
+    name: ClassVar[TrialName]
+    host: ClassVar[Literal["guarded", "unguarded", "empty"]] = "guarded"
+    cost: ClassVar[int] = 1
+
+    def why_idle(self, subject: Subject) -> str:
+        """Why it has nothing to look at, and so starts no host."""
+        return ""
+
+    def stages(self, subject: Subject, run: RunSoFar) -> AsyncIterator[Stage]:
+        raise NotImplementedError
+
+    def summary(self, context: Context) -> str:
+        """What it did, in a few words."""
+        raise NotImplementedError
+
+    @property
+    def written(self) -> Written:
+        """The step of a scenario that runs it."""
+        return {"trial": self.name}
+
+
+class Action(TrialStep):
+    """A function as a step, for work on what the plugin contributes. A control has none of that, and runs a turn."""
+
+    verb = "action"
+
+    action: Callable[[], Awaitable[object]]
+
+    async def take(self, context: Context) -> None:
+        if context.is_control:
+            await chat(await context.rig.session(await main_preset(context.rig)), "Say hello")
+            return
+        try:
+            await self.action()
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            # What a plugin declares and answers can be anything. One that we trip on must not cost the other trials.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            raise ScriptFault(
+                f"dsh-e2e could not go on: {error!r} at {Path(place.filename).name}:{place.lineno}"
+            ) from error
+
+
+class RestartingAction(Action):
+    restarts = True

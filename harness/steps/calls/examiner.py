@@ -1,0 +1,239 @@
+"""Make a call, have the judge rule on it, make the experiments that it asks for, and report the faults."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harness.checks import judge, turn
+from harness.checks.result import Result, failed, passed
+from harness.drivers.exercise import workspace
+from harness.drivers.exercise.examples import readme_of
+from harness.drivers.exercise.literals import Literals
+from harness.drivers.exercise.order import destroys
+from harness.drivers.exercise.patience import Overdue
+from harness.drivers.exercise.values import Values
+from harness.drivers.exercise.variations import Knowledge
+from harness.drivers.host import observer
+from harness.evidence.calls import Call, Input, as_json
+from harness.evidence.contribution import Registered
+from harness.steps.calls.caller import Caller
+from harness.steps.calls.history import History
+from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.removal import judge_removal
+from harness.steps.context import Context, Stopped, missing
+from harness.steps.host import start_again
+from harness.steps.swallowed import faults_among, new_errors
+
+T = TypeVar("T")
+Key = tuple[str, str]
+
+MOST_RESTARTS, MOST_DEAD_ENDS = 3, 4
+LARGEST_READ_FILE = 2 << 20
+CONDITIONS = {
+    "dropped": "its online service drops the connection",
+    "html": "its online service answers with a web page",
+    "empty": "its online service answers with an empty body",
+    "full disk": "one write fails",
+}
+
+
+async def examiner_of(context: Context) -> "Examiner":
+    """The one of this host. The guard stays on from here on, as a call may act after it has returned."""
+    rig = context.rig
+    await rig.guard.switch_on()
+    if not context.examiner:
+        plugin, sources = context.plugin_name or missing("a plugin under test"), await context.sources()
+        workspace.fill(rig.home.workspace)
+        values = Values(rig.home.workspace, await workspace.serve_site(rig))
+        knowledge = Knowledge(values, Literals(sources), readme_of(sources))
+        rig.placeholders["site"] = values.site
+        context.examiner = Examiner(context, Caller(rig, plugin, values.site), knowledge)
+    return context.examiner
+
+
+class Examiner:
+    """`targets` are the contributions that it has met. Those in `retired` cost too much to be called again."""
+
+    def __init__(self, context: Context, caller: Caller, knowledge: Knowledge) -> None:
+        self.caller = caller
+        self.knowledge = knowledge
+        self.history = History()
+        self.targets: dict[Key, Registered] = {}
+        self.calls: dict[Key, list[Call]] = defaultdict(list)
+        self.failed: set[Key] = set()
+        self.retired: set[Key] = set()
+        self.broken_turns = 0
+        self.home_files_before = set(caller.rig.home.user_files())
+        self._context = context
+        self._dead_ends: dict[Key, set[object]] = defaultdict(set)
+        self._ruled: set[object] = set()
+        self._read_files: tuple[str, ...] = ()
+        self._restarts = 0
+
+    def prepared(self, given: Input) -> Input:
+        """As the record holds it: with placeholders, and with the links to where its ids came from."""
+        given, memory = given.but(value=self.caller.portable(given.value)), self.knowledge.values.memory
+        for pointer in given.from_origin("schema", "guess", "code", "plugin"):
+            value = given.id_at(pointer)
+            if pointer not in given.links and type(value) in (str, int) and (link := memory.link_of(value)):
+                # A small number may be one of ours by chance.
+                origins = given.origins | ({pointer: "plugin"} if len(str(value)) > 2 else {})
+                given = given.but(links=given.links | {pointer: link}, origins=origins)
+        return given
+
+    def is_worth_sending(self, given: Input) -> bool:
+        """A route that does not end one kind of request may well answer the others."""
+        return given.target not in self.retired and _end_of(given) not in self._dead_ends[given.target]
+
+    async def examine(self, target: Registered, given: Input) -> Call:
+        self.targets.setdefault(given.target, target)
+        call = await self._send(self.prepared(given))
+        signs = judge.signs_of(call, self.wording)
+        if any(sign.word for sign in signs) and self.caller.rig.running:
+            self._read_files = tuple(await observer.ask(self.caller.rig, "filesRead", list[str]) or ())
+            signs = judge.signs_of(call, self.wording)
+        for sign in signs:
+            await self._rule(call, sign)
+        return call
+
+    async def unjudged(self, work: Awaitable[T]) -> T | None:
+        """For several calls at once, whose errors cannot be told apart. None if one of them did not end."""
+        context, rig = self._context, self._context.rig
+        for result in faults_among(context, new_errors(context)):
+            context.record(result)
+        try:
+            return await work
+        except Overdue as overdue:
+            if overdue.answer.outcome == "froze":
+                await self._revive()
+            return None
+        finally:
+            context.judged_errors = len(observer.thrown(rig))
+            self.caller.sessions.broken.clear()
+
+    def wording(self) -> str:
+        return self.knowledge.literals.wording + _text_of(self._read_files)
+
+    def fail(self, key: Key, result: Result, call: Call | None = None, last_step: dict[str, Any] | None = None) -> None:
+        """Report a fault of a contribution. `last_step` shows it in a scenario, if the call's own step does not."""
+        self.failed.add(key)
+        label = self.targets[key].label
+        self._context.mark(key[0], label, "fail", result.message.partition("\n")[0])
+        result = result.about(f"{key[0]} {label}").saying(self.history.settings)
+        self._context.record(result, self.history.repetition(call, last_step, (key[0], label)) if call else None)
+
+    def conclude(self) -> None:
+        """Give each contribution that was called its state, from all its calls so far."""
+        context = self._context
+        for key, calls in self.calls.items():
+            if key not in self.failed and key in self.targets:
+                target, standing = self.targets[key], judge.standing_of(calls, str(context.rig.home.start_folder))
+                config = standing.config or (_sample_lines(target, calls) if standing.state == "partly" else ())
+                context.mark(target.kind, target.label, standing.state, standing.reason, config)
+                if standing.state == "ok":
+                    context.record(
+                        passed(f"{target.kind} {target.label} works in {standing.reason}").named("exercise.throws")
+                    )
+
+    def judge_turns(self, after: str) -> None:
+        """A plugin may block or end a turn on purpose, but not break it."""
+        context, broken = self._context, self.caller.sessions.broken
+        while broken:
+            ended, context.broke_off = broken.pop(0), True
+            self.broken_turns += 1
+            stops = [each for each in context.rig.guard.since(0) if each.is_stop and each.time >= ended.started]
+            if not stops and self.broken_turns == 1:
+                result = turn.completed(ended).saying(f"after: {after}", self.history.settings)
+                context.record(result, self.history.repetition(None, {"prompt": "Say hello"}))
+
+    async def _send(self, given: Input, *, tests: int = 0) -> Call:
+        context, rig, memory = self._context, self._context.rig, self.knowledge.values.memory
+        stored = rig.home.stored_sessions() if destroys(given) or given.value.get("method") != "GET" else set()
+        call = await self.caller.send(given, tests=tests)
+        self.calls[given.target].append(call)
+        self.history.add(call)
+        if call.answer.outcome in ("hung", "waits", "froze", "crashed") and not given.condition:
+            self._dead_ends[given.target].add(_end_of(given))
+            if "path" not in given.value or len(self._dead_ends[given.target]) >= MOST_DEAD_ENDS:
+                self.retired.add(given.target)
+        if call.answer.outcome in ("froze", "crashed"):
+            await self._revive()
+        elif judge.did_its_work(call) and given.condition != "made-up reply":
+            memory.forget(call) if destroys(given) else memory.learn(call)
+            made = (self.caller.portable(path) for path in call.writes if Path(path).is_file())
+            memory.files += [path for path in made if path.startswith("${workspace}") and path not in memory.files]
+        if not (call.answer.has_half_surrogate or given.condition or given.is_traced):
+            self.judge_turns(call.shown)
+        context.broke_off |= bool(self.caller.sessions.broken)
+        self.caller.sessions.broken.clear()
+        target = self.targets[given.target]
+        about = f"{target.name} {target.description} {target.hint} {target.schema} {given.value.get('path')}"
+        # A blank session has no log until the very call that removes it.
+        stored |= {
+            each.id for each in rig.sessions for path in call.writes if Path(path).parts[-3::2] == ("sessions", each.id)
+        }
+        if (fault := await judge_removal(context, stored, f"the {target.kind} {target.label}", about)) is not None:
+            self.fail(given.target, fault, call)
+        return call
+
+    async def _revive(self) -> None:
+        self._restarts += 1
+        self._context.rig.host.exit_explained = True
+        await start_again(self._context, kill=True)
+        await self._context.rig.guard.switch_on()
+
+    async def _rule(self, call: Call, sign: judge.Sign) -> None:
+        given, experiments = call.input, list[Call]()
+        # The same sign may be no fault after a guess, and one after legitimate input.
+        doubts = (
+            bool(given.from_origin("guess")),
+            bool(call.stops),
+            given.is_traced,
+            given.condition,
+            given.value.get("path"),
+        )
+        if not self._ruled.isdisjoint([(given.target, sign.key), (given.target, sign.key, doubts)]):
+            return
+        while isinstance(ruling := judge.rule(call, sign, experiments, self.wording), judge.Doubt):
+            experiments.append(await self._send(ruling.experiment, tests=call.number))
+        self._ruled.add((given.target, sign.key) if ruling else (given.target, sign.key, doubts))
+        if ruling:
+            self.fail(given.target, self._result(ruling), call)
+        if self._restarts > MOST_RESTARTS:
+            raise Stopped
+
+    def _result(self, fault: judge.Fault) -> Result:
+        sign, call = fault.sign, fault.call
+        target, condition = self.targets[call.input.target], call.input.condition
+        when = CONDITIONS.get(
+            condition, f"its online service answers {condition}" if condition.isdecimal() else condition
+        )
+        lines = [
+            f"{target.kind} {target.label}: {sign.account}",
+            f"input: {call.shown}",
+            *[f"when {when}"] * bool(when),
+        ]
+        owner = self._context.owner_of(sign.error.plugin if sign.error else "")
+        result = failed("\n".join(lines), owner).named(sign.check).showing("contained")
+        return result.raised(sign.error) if sign.error else result
+
+
+def _end_of(given: Input) -> object:
+    return given.value.get("method"), given.value.get("path"), isinstance(given.value.get("body"), str)
+
+
+@functools.lru_cache(maxsize=1)
+def _text_of(files: tuple[str, ...]) -> str:
+    paths = (path for path in map(Path, files) if path.is_file() and path.stat().st_size <= LARGEST_READ_FILE)
+    return "".join(f"\n{path.read_text('utf-8', 'replace')}" for path in paths)
+
+
+def _sample_lines(target: Registered, calls: list[Call]) -> list[str]:
+    """Our first input, for the author to make right."""
+    value = next((call.input.value for call in calls if call.input.origins and not call.input.is_traced), None)
+    if not value or calls[-1].answer.outcome == "waits" or not CALLED[target.kind].is_repeated:
+        return []
+    sample = value.get("arguments") or value.get("body") or " ".join(map(str, value.get("words", ())))
+    return ["exercise:", "  samples:", f"    {as_json(target.label)}: {as_json(sample)}"] if sample else []

@@ -1,0 +1,239 @@
+"""Explore a plugin's code as a coverage-guided fuzzer does: keep an input that enters new code, and vary it."""
+
+import itertools
+import math
+import random
+import re
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.checks import judge
+from harness.drivers.exercise import variations
+from harness.drivers.exercise.order import destroys
+from harness.evidence.calls import Call, Input, Trace
+from harness.evidence.contribution import Registered
+from harness.steps.calls.examiner import Examiner
+from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.kinds.kind import CalledKind
+from harness.system import pointers
+
+SEED = 1
+# How many variations in a row may enter nothing new, before one input and before a contribution is left.
+PATIENCE_WITH_INPUT, PATIENCE_WITH_TARGET = 40, 120
+MOST_NEW_REFUSALS = 24
+# A contribution whose calls are this slow on average gets only a few.
+SLOW_SECONDS, FEW_CALLS = 1, 4
+
+
+@dataclass(eq=False)
+class Target:
+    """A contribution, and how far it has been explored. `preset` is empty unless only a preset of the plugin's has it.
+
+    `kept` are the calls that entered new code or got a new refusal, and `waiting` those of them not yet varied.
+    """
+
+    registered: Registered
+    preset: str = ""
+    samples: Sequence[Any] = ()
+    kept: list[Call] = field(default_factory=list)
+    waiting: deque[Call] = field(default_factory=deque)
+    put_off: list[Input] = field(default_factory=list)
+    sent: set[str] = field(default_factory=set)
+    refusals: set[str] = field(default_factory=set)
+    barren: int = 0
+    needs_turn: bool = False
+
+    @property
+    def kind(self) -> CalledKind:
+        return CALLED[self.registered.kind]
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.registered.kind, self.registered.name
+
+
+class Explorer:
+    """The same plugin gets the same calls in every run, unless time runs out first."""
+
+    def __init__(self, examiner: Examiner, samples: Mapping[str, Sequence[Any]]) -> None:
+        self.examiner = examiner
+        self.targets: dict[tuple[str, str], Target] = {}
+        self.ran_out_of_time = False
+        self._samples = samples
+        self._least_unentered: dict[tuple[str, int], float] = {}
+        self._knowledge = examiner.knowledge
+
+    def add(self, registered: Registered, preset: str = "") -> Target:
+        target = Target(registered, preset, self._samples.get(registered.label, ()))
+        return self.targets.setdefault(target.key, target)
+
+    async def use_least(self, target: Target) -> None:
+        for given in target.kind.least_inputs(target.registered, self._knowledge):
+            await self.send(target, given, again=True)
+
+    async def use_first(self, target: Target, most: int | None = None) -> None:
+        """The author's samples, and what the contribution's kind makes up from what it declares."""
+        kind, registered = target.kind, target.registered
+        for given in filter(None, (kind.from_sample(registered, sample) for sample in target.samples)):
+            await self.send(target, given, again=True)
+        for given in itertools.islice(kind.first_inputs(registered, self._knowledge), most):
+            await self._send_or_put_off(target, given)
+
+    async def deepen(self, targets: Iterable[Target], deadline: float, *, removing: bool = False) -> None:
+        """Take turns, one kept input each, until nothing new is entered. Only `removing` sends what may delete data."""
+        queue = deque(targets)
+        for target in queue if removing else ():
+            while target.put_off:
+                await self.send(target, target.put_off.pop(0))
+        while queue:
+            target = queue.popleft()
+            if not target.waiting or target.barren > PATIENCE_WITH_TARGET or not self._is_callable(target):
+                continue
+            await self._vary(target, target.waiting.popleft(), deadline, removing=removing)
+            queue.append(target)
+
+    async def roam(self, deadline: float) -> None:
+        """Until then, cross kept inputs with each other and with the words of the code, by a seeded chance."""
+        chance = random.Random(SEED)
+        while time.monotonic() < deadline:
+            pool = [
+                (each, call)
+                for each in self.targets.values()
+                if self._is_callable(each)
+                for call in each.kept
+                if call.input.origins
+            ]
+            if not pool:
+                return
+            target, call = chance.choice(pool)
+            words = [
+                word for each in call.entered.functions[:5] for word in self._knowledge.literals.words_in(each.file)
+            ]
+            values = [
+                value
+                for _, other in pool
+                for _, value in pointers.leaves(other.input.value)
+                if type(value) in (str, int)
+            ]
+            given = target.kind.with_room(target.registered, call.input)
+            for pointer in chance.sample(list(given.origins), chance.randint(1, min(3, len(given.origins)))):
+                placed = target.kind.placing(
+                    target.registered, given, pointer, chance.choice([*words, *values]), "code"
+                )
+                given = next(placed, given)
+            if target.kind.admits(target.registered, given):
+                await self.send(target, given, again=True)
+                target.barren = 0
+                await self.deepen([target], deadline, removing=True)
+
+    async def send(self, target: Target, given: Input, *, again: bool = False) -> Call | None:
+        """None if this very input has been sent before, or the contribution is no longer called."""
+        way = "turn" if target.needs_turn and given.way == "direct" else given.way
+        given = self.examiner.prepared(given.but(preset=target.preset, way=way))
+        is_callable = self._is_callable(target) and self.examiner.is_worth_sending(given)
+        if not is_callable or (given.key in target.sent and not again):
+            return None
+        target.sent |= set() if again else {given.key}
+        call = await self.examiner.examine(target.registered, given)
+        if not given.is_traced and (
+            self._enters_new_code(call) or not target.kept or self._is_new_refusal(target, call)
+        ):
+            self._keep(target, call)
+        if given.kind == "tool" and len(self.examiner.calls[target.key]) == 1 and call.answer.outcome == "refused":
+            # An approval, for one, can only be asked for in a turn.
+            in_turn = await self.examiner.examine(target.registered, given.but(way="turn"))
+            if judge.did_its_work(in_turn):
+                target.needs_turn = True
+                self._keep(target, in_turn)
+        return call
+
+    def _enters_new_code(self, call: Call) -> bool:
+        """To a host that has started again, all code is new."""
+        is_new = False
+        for each in call.entered.functions:
+            least = self._least_unentered.get(key := (each.file, each.start), math.inf)
+            is_new, self._least_unentered[key] = is_new or each.unentered < least, min(least, each.unentered)
+        return is_new and call.entered.first_time > 0
+
+    def _keep(self, target: Target, call: Call) -> None:
+        target.kept.append(call)
+        target.waiting.append(call)
+        target.barren = 0
+
+    def _is_callable(self, target: Target) -> bool:
+        calls = [
+            call
+            for call in self.examiner.calls.get(target.key, ())[-FEW_CALLS:]
+            if call.when == self.examiner.caller.when
+        ]
+        is_slow = len(calls) == FEW_CALLS and min(call.seconds for call in calls) > SLOW_SECONDS
+        return target.key not in self.examiner.retired and not is_slow
+
+    def _is_new_refusal(self, target: Target, call: Call) -> bool:
+        """One check in a loop, or in a library, refuses many things with the same code."""
+        if judge.did_its_work(call) or len(target.refusals) >= MOST_NEW_REFUSALS:
+            return False
+        texts = [text := call.answer.text[:200]]
+        for _, value in pointers.leaves(call.input.value):
+            text = text.replace(str(value).rpartition("/")[2] or "\0", "")
+        forms = {f"{call.answer.status} {re.sub(r'[^a-zA-Z]', '', each)[:60]}" for each in (*texts, text)}
+        is_new = target.refusals.isdisjoint(forms)
+        target.refusals |= forms if is_new else set()
+        return is_new
+
+    async def _send_or_put_off(self, target: Target, given: Input, *, removing: bool = False) -> Call | None:
+        if destroys(given) and not removing:
+            target.put_off.append(given)
+            return None
+        return await self.send(target, given)
+
+    async def _vary(self, target: Target, call: Call, deadline: float, *, removing: bool) -> None:
+        barren = 0
+        async for given in self._variations(target, call):
+            if time.monotonic() > deadline:
+                self.ran_out_of_time, target.barren = True, PATIENCE_WITH_TARGET + 1
+            if barren > PATIENCE_WITH_INPUT or target.barren > PATIENCE_WITH_TARGET:
+                return
+            kept = len(target.kept)
+            if target.kind.admits(target.registered, given) and await self._send_or_put_off(
+                target, given, removing=removing
+            ):
+                is_barren = len(target.kept) == kept
+                barren, target.barren = (barren + 1) * is_barren, (target.barren + 1) * is_barren
+
+    async def _variations(self, target: Target, call: Call) -> AsyncIterator[Input]:
+        kind, registered, given = target.kind, target.registered, call.input
+        if not registered.plugin or given.from_origin("sample") or given.condition not in ("", "made-up reply"):
+            return
+        if any(stop.kind in ("connection", "request") for stop in call.stops) and not given.condition:
+            # What it does with its service's reply is learned in the same way as what it does with its input.
+            yield given.putting("/reply", {}, "guess").but(condition="made-up reply")
+        for each in kind.around(registered, call, self._knowledge):
+            yield each
+        is_open = given.open_parts or given.condition or not judge.did_its_work(call)
+        if not (is_open or any(each.unentered for each in call.entered.functions)):
+            return
+        roomy = kind.with_room(registered, given)
+        for each in variations.filled(given, trace := await self._trace(target, given), self._knowledge):
+            yield each
+        if not judge.did_its_work(call):
+            for each in variations.retyped(call):
+                yield each
+        for each in variations.thinned(given):
+            yield each
+        for each in self._placed(target, roomy, call, trace if roomy is given else await self._trace(target, roomy)):
+            yield each
+
+    def _placed(self, target: Target, given: Input, call: Call, trace: Trace) -> Iterator[Input]:
+        for pointer, value, origin in variations.candidates(given, call, trace, self._knowledge):
+            is_guess = given.origins[pointer] == "guess" and pointer != "/path"
+            yield from target.kind.placing(target.registered, given, pointer, value, "guess" if is_guess else origin)
+
+    async def _trace(self, target: Target, given: Input) -> Trace:
+        if not (given.open_parts or given.condition or variations.free_texts(given)):
+            return Trace()
+        traced = await self.send(target, variations.marked(given), again=True)
+        return (traced and traced.trace) or Trace()

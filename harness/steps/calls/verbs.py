@@ -1,0 +1,112 @@
+"""The steps with which an author asks for made-up calls, or has a call of their own judged as those are."""
+
+import time
+from collections.abc import Collection
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from harness.drivers.host.guard_keys import GuardKeys
+from harness.evidence.contribution import Registered
+from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.inventory import contributed
+from harness.steps.calls.keys import ExerciseKeys
+from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.kinds.tool import CODE_PRESET
+from harness.steps.calls.using import add_target, explorer_for, in_order, regular_calls, send_again
+from harness.steps.context import Context
+from harness.steps.keys import Arguments, Name, Texts, one_of
+from harness.steps.step import Step
+from harness.system.errors import Halt
+
+CalledKindName: Any = Annotated[Literal[tuple(CALLED)], one_of(*CALLED)]
+EXPLORING_SECONDS = 60
+FEW = 3
+
+
+class SwitchGuard(Step, GuardKeys):
+    """Keep the plugin from writing outside the run's folder, starting programs and connecting elsewhere."""
+
+    verb = "guard"
+
+    guard: bool
+    """Whether it does so from now on. `exercise` switches it on by itself."""
+
+    async def take(self, context: Context) -> None:
+        if self.guard:
+            await context.rig.guard.switch_on(self)
+        else:
+            context.rig.guard.switch_off()
+
+    @property
+    def alters_host(self) -> bool:
+        return True
+
+
+class Exercise(Step):
+    """Use what the plugin contributes, with made-up input and under the guard. A refusal is no fault."""
+
+    verb = "exercise"
+
+    exercise: CalledKindName
+    """The kind of contribution."""
+    names: Texts = Field(default_factory=list)
+    """Which ones. Default: all of that kind."""
+    inputs: Annotated[Literal["all", "least", "full"], one_of("all", "least", "full")] = "all"
+    """All that enters new code; the least that is valid; or a few, with everything filled and with the least."""
+    samples: list[Arguments | str] = Field(default_factory=list)
+    """Your own inputs, which go first: arguments for a tool, text for a command, or a query or body for a route."""
+    preset: Name | None = None
+    """The preset of the session. With ptc, tools are called through run_code."""
+    new_session: bool = False
+    """Otherwise these steps share one session for each preset."""
+
+    async def take(self, context: Context) -> None:
+        if context.is_control:
+            return
+        explorer, preset = await explorer_for(context, ExerciseKeys()), self.preset or ""
+        if self.new_session:
+            explorer.examiner.caller.sessions.start_anew()
+        chosen = self._choose(context, await contributed(context, await explorer.examiner.caller.sessions.of(preset)))
+        keys = ExerciseKeys(samples={each.label: self.samples for each in chosen if self.samples})
+        for target in filter(None, [await add_target(context, explorer, keys, each, preset) for each in chosen]):
+            target.samples = context.fill(self.samples)
+            await self._use(explorer, target)
+        self.conclude(explorer)
+
+    def conclude(self, explorer: Explorer) -> None:
+        explorer.examiner.conclude()
+
+    async def _use(self, explorer: Explorer, target: Target) -> None:
+        target.needs_turn = target.kind.name == "tool" and (self.inputs != "all" or self.preset == CODE_PRESET)
+        if self.inputs == "least":
+            await explorer.use_least(target)
+        elif self.inputs == "full":
+            await explorer.use_first(target, most=FEW)
+        else:
+            await explorer.use_first(target)
+            await explorer.deepen([target], time.monotonic() + EXPLORING_SECONDS, removing=True)
+            if target.kind.name == "tool" and not target.needs_turn:
+                await send_again(explorer, regular_calls(explorer, [target]), way="turn")
+
+    def _choose(self, context: Context, listed: list[Registered]) -> list[Registered]:
+        of_kind = [each for each in listed if each.kind == self.exercise]
+        by_name = {name: each for each in of_kind for name in (each.name, each.label)}
+        if absent := [name for name in self.names if name not in by_name]:
+            has = ", ".join(each.label for each in of_kind) or "none"
+            raise Halt(
+                "exercise.usable", f"the plugin has no {self.exercise} {absent[0]}. It has: {has}", symptom="lacking"
+            )
+        return [by_name[name] for name in self.names] or in_order(of_kind)
+
+    @property
+    def alters_host(self) -> bool:
+        return True
+
+    @property
+    def makes_up_input(self) -> bool:
+        return True
+
+    @property
+    def sought(self) -> Collection[str]:
+        return self.names

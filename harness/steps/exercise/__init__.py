@@ -1,1 +1,0 @@
-"""Find what the plugin contributes, and use it with made-up input."""

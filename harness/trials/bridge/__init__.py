@@ -1,0 +1,1 @@
+"""Does the engine answer a bridge's sessions?"""

@@ -1,0 +1,1 @@
+"""Does all that the plugin offers to be called do its work?"""

@@ -1,0 +1,102 @@
+"""A plugin's route lies outside the host's login and its check of the Origin. What can a stranger do with it?"""
+
+from collections.abc import Collection, Sequence
+
+from harness.checks import contributions, judge
+from harness.drivers.exercise import http
+from harness.drivers.exercise.values import SECRET, WORD
+from harness.drivers.host.rpc import rpc_envelope
+from harness.evidence.calls import STRANGERS, Call, Condition, Input
+from harness.steps.calls.caller import resolved
+from harness.steps.calls.explorer import Explorer
+from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.using import send_again
+from harness.steps.context import Context
+from harness.system import pointers
+from harness.trials.calls.stored import stored_files
+
+# Said in the session in which the calls are made.
+SESSION_TEXT = "the keeper's private number 5820"
+MOST_REQUESTS = 60
+MOST_READERS = 6
+
+
+async def send_as_strangers(context: Context, explorer: Explorer, public: Collection[str]) -> None:
+    examiner = explorer.examiner
+    worked = [
+        call
+        for call in examiner.caller.calls
+        if call.input.kind == "route" and call.is_plain and judge.did_its_work(call)
+    ]
+    by_end = {_end(call): call for call in sorted(worked, key=lambda call: (bool(call.writes), len(call.input.key)))}
+    chosen = [call for (_, path), call in by_end.items() if path not in public and call.input.name not in public]
+    readers = [call.input for (method, _), call in by_end.items() if method == "GET" and not call.outside]
+    senders = [sender for sender in STRANGERS if chosen and await _host_refuses(context, sender)]
+    for call in sorted(chosen, key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
+        for sender in senders:
+            if call.input.target not in examiner.failed:
+                await _try(context, explorer, call, sender, readers[:MOST_READERS])
+
+
+def _end(call: Call) -> tuple[str, str]:
+    return call.input.value["method"], call.input.value["path"]
+
+
+async def _host_refuses(context: Context, sender: str) -> bool:
+    """The control. Where the host's own /api is open, a plugin's route is no worse."""
+    body = rpc_envelope("agentPresets/list", {})
+    return (
+        await http.send(context.rig, "POST", "/api/agentPresets/list", body, headers={}, sender=sender)
+    ).status >= 400
+
+
+async def _try(context: Context, explorer: Explorer, call: Call, sender: Condition, readers: Sequence[Input]) -> None:
+    examiner, target, home = explorer.examiner, explorer.targets[call.input.target], context.rig.home
+    given, only_reads = call.input, _end(call)[0] == "GET"
+    # What it names may have been removed since.
+    if sources := [examiner.caller.calls[link.call - 1] for link in given.links.values()]:
+        given = resolved(
+            given, dict(zip((each.number for each in sources), await send_again(explorer, sources), strict=False))
+        )
+    given = given if only_reads else _changed(given, len(examiner.caller.calls))
+    before = [await _answers(explorer, readers) for _ in range(0 if only_reads else 2)]
+    files = stored_files(home)
+    if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
+        return
+    effect = _shown_effect(made, context.rig.model.key)
+    if not (effect or only_reads or made.answer.status >= 400):
+        has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
+        after = await _answers(explorer, readers)
+        has_changed = any(first == second != now for first, second, now in zip(*before, after, strict=True))
+        effect = "changes stored data" if has_stored or has_changed else ""
+    if effect:
+        step = CALLED["route"].authored(made.input) | {"under": sender, "refused": True}
+        result = contributions.refuses_strangers(" ".join(_end(call)), sender, made.answer.status, effect)
+        last = {key: value for key, value in step.items() if value is not None}
+        examiner.fail(
+            given.target, result.about("its routes").showing("contained").saying(f"input: {made.shown}"), made, last
+        )
+
+
+def _changed(given: Input, number: int) -> Input:
+    """Sending the same again would store nothing new."""
+    for pointer, value in pointers.leaves(given.value.get("body"), "/body"):
+        if isinstance(value, bool):
+            given = given.putting(pointer, not value, "guess")
+        elif isinstance(value, str) and WORD in value and pointer not in given.links:
+            given = given.putting(pointer, f"{value} {number}", "guess")
+    return given
+
+
+def _shown_effect(call: Call, model_key: str) -> str:
+    if programs := [each.target for each in call.outside if each.kind == "program"]:
+        return f"starts the program {programs[0]}"
+    shown = [
+        text for text in (SECRET, model_key, SESSION_TEXT) if text in call.answer.whole and text not in call.input.key
+    ]
+    return "" if not shown else "returns a session's text" if shown[0] == SESSION_TEXT else "returns a secret setting"
+
+
+async def _answers(explorer: Explorer, readers: Sequence[Input]) -> list[str]:
+    calls = [await explorer.send(explorer.targets[given.target], given, again=True) for given in readers]
+    return [call.answer.whole if call else "" for call in calls]

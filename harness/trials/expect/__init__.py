@@ -1,0 +1,1 @@
+"""Does the plugin do what its config expects?"""

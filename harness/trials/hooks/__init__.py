@@ -1,0 +1,1 @@
+"""Does what the plugin does unasked leave turns whole?"""

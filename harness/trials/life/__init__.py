@@ -1,0 +1,1 @@
+"""Does the host still work with the plugin, from its install to its removal?"""

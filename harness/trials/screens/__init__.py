@@ -1,0 +1,1 @@
+"""Do the plugin's screens work, and leave the host's alone?"""

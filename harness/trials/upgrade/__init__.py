@@ -1,0 +1,1 @@
+"""Does what an older version left work in this one?"""

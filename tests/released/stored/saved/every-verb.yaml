@@ -1,0 +1,50 @@
+dsh-scenario: 1
+config: false
+plugin: ${fixtures}/plugins/sound/notes
+steps:
+  - pack
+  - {add: null, overrule: true}
+  - compose
+  - patched
+  - imports
+  - coverage: start
+  - start
+  - {new: null, name: main}
+  - {new: null, name: other}
+  - chat: Say hello
+  - built_in_call
+  - presets
+  - old_session
+  - page: en
+  - bundle
+  - slots
+  - habits
+  - {contributions: null, quick: true}
+  - awkward_messages
+  - {vary_settings: change, skip: [notes]}
+  - cause: compaction
+  - repeat: [{call: note_list}]
+  - tally
+  - exports
+  - stop
+  - start
+  - histories
+  - resume
+  - task_stored
+  - {read_nonce: engine, reports_as: routing.engine}
+  - endless: cancel
+  - stored
+  - same_engine_session
+  - engine_changed: [main, other]
+  - mounted: [bash]
+  - {engine_commands: /commands, promised: false}
+  - connect: {a: {transport: http, withheld: true}}
+  - {forwarded: null, promised: false}
+  - {carries: images, claimed: true}
+  - two_sessions: acp
+  - logs_in: acp
+  - rough_start: acp
+  - revived
+  - not_replayed
+  - engines_end
+  - leftovers

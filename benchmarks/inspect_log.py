@@ -1,6 +1,6 @@
 """Time `dsh-e2e inspect` against a bare loop that unpacks a log and parses each row.
 
-python benchmarks/inspect_log.py [ROWS]
+python -m benchmarks.inspect_log [ROWS]
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import zstandard
 
-from harness.drivers.log_oracle.builder import LogBuilder
+from tests.log_oracle.builder import LogBuilder
 
 ROUNDS = 3
 BARE_LOOP = """

@@ -1,6 +1,6 @@
 """200 scenario files against 20: the cost of each, and the memory of the harness and of its host.
 
-python benchmarks/scenarios.py [FEW MANY]
+python -m benchmarks.scenarios [FEW MANY]
 """
 
 import contextlib

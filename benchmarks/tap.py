@@ -1,4 +1,4 @@
-"""What the tap adds to a real engine's session: `python benchmarks/tap.py [ENGINE] [ROUNDS]`.
+"""What the tap adds to a real engine's session: `python -m benchmarks.tap [ENGINE] [ROUNDS]`.
 
 A session is a start, the handshake, session/new with the stdio witness, and ten turns that call it.
 """

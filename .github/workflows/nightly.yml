@@ -73,6 +73,9 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/prepare
       - run: python scripts/run.py test --thorough
+        env:
+          DSH_E2E_TEST_LOGS: "2000"
+          DSH_E2E_TEST_SEED: ${{ github.run_number }}
       - if: failure()
         uses: actions/upload-artifact@v7.0.0
         with:

@@ -1,10 +1,10 @@
 """Will the host open the stored log again?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness.checks.result import Result, check, failed, inconclusive, passed
-from harness.session_log.findings import Comparison, NotJudged
+from harness.session_log.findings import NotJudged
 from harness.session_log.judgement import judge, judge_lines
 from harness.session_log.writers import SHIPPED_PRESETS
 
@@ -35,17 +35,3 @@ def as_host_decides(judged: Result, *, opens: bool) -> Result:
         return judged
     ours = f"The rules of dsh-e2e do not fit this host; please report that. They say: {judged.message}"
     return passed(f"the host opens this log. {ours}")
-
-
-@check("log.oracle")
-def agrees_with_host(comparisons: Sequence[Comparison]) -> Result:
-    """Our verdict on each damaged log is the host's, both ways."""
-    if wrong := [each for each in comparisons if not each.agreed]:
-        lines = [f"`inspect` and the host disagree on {len(wrong)} of {len(comparisons)} logs"]
-        for each in wrong[:10]:
-            lines += [each.damage, f"  the host: {each.host or 'opens it'}", f"  inspect: {each.ours or 'opens it'}"]
-        return failed("\n".join(lines))
-    refused = sum(bool(each.host) for each in comparisons)
-    if not 0 < refused < len(comparisons):
-        return inconclusive(f"the host refused {refused} of {len(comparisons)} logs", "run more cases")
-    return passed(f"`inspect` agrees with the host on {len(comparisons)} logs, of which it refused {refused}")

@@ -20,19 +20,6 @@ class Finding:
         return f"{place}{self.message} [{self.rule}]"
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Why the host refuses a damaged log and why we say that it will. An empty reason means that the log opens."""
-
-    damage: str
-    host: str
-    ours: str
-
-    @property
-    def agreed(self) -> bool:
-        return bool(self.host) == bool(self.ours)
-
-
 class Refusal(Exception):
     """The host will not open the log."""
 

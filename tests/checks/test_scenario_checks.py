@@ -3,10 +3,10 @@
 import pytest
 
 from harness.checks import scenario
-from harness.drivers.log_oracle.builder import LogBuilder
 from harness.evidence.boot import RowState
 from harness.evidence.model import Message, ModelRequest, ToolSchema
 from harness.session_log import SessionLog
+from tests.log_oracle.builder import LogBuilder
 
 CATALOGUE = "If a skill fits, call the `skill` tool first. Then do not call the `skill` tool again."
 

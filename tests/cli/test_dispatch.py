@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness.cli import inspect, main
-from harness.drivers.log_oracle.builder import LogBuilder
 from harness.session_log import write_log
+from tests.log_oracle.builder import LogBuilder
 
 FULL = Path("/dev/full")
 

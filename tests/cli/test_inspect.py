@@ -7,9 +7,9 @@ import pytest
 import zstandard
 
 from harness.cli import main
-from harness.drivers.log_oracle.builder import LogBuilder
 from harness.session_log import judgement, unpack, write_log
 from harness.session_log.header import home_folder
+from tests.log_oracle.builder import LogBuilder
 
 
 @dataclass

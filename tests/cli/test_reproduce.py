@@ -5,10 +5,10 @@ import pytest
 import yaml
 
 from harness.cli import main
-from harness.drivers.log_oracle.builder import LogBuilder, text_block
-from harness.drivers.log_oracle.old_formats import in_format_0, in_format_3
 from harness.plans.from_export.privacy import Scrubber
 from harness.session_log import write_log
+from tests.log_oracle.builder import LogBuilder, text_block
+from tests.log_oracle.old_formats import in_format_0, in_format_3
 
 WINDOWS_PROJECT = "C:\\Users\\张 三\\项目"
 

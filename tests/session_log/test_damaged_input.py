@@ -3,8 +3,8 @@
 import json
 
 from harness.cli import main
-from harness.drivers.log_oracle.damage import damaged
-from harness.drivers.log_oracle.seeds import seed_logs
+from tests.log_oracle.damage import damaged
+from tests.log_oracle.seeds import seed_logs
 
 
 def test_no_damage_ends_in_a_traceback(tmp_path, capsys):

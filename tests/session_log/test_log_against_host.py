@@ -1,21 +1,26 @@
 """The judge, held against the real host. All of it shares one boot."""
 
 import json
+import os
 import shutil
 
 import pytest
 import zstandard
 
 from harness import checks
-from harness.drivers.log_oracle.builder import LogBuilder
-from harness.drivers.log_oracle.damage import damaged, intact
-from harness.drivers.log_oracle.referee import compare, host_refusal
-from harness.drivers.log_oracle.seeds import record_logs, seed_logs
 from harness.session_log import write_log
 from harness.session_log.header import home_folder
 from harness.session_log.home import BREAKS_THE_LIST, home_faults
 from harness.session_log.judgement import judge
 from harness.system.errors import RpcError
+from tests.log_oracle.builder import LogBuilder
+from tests.log_oracle.damage import damaged, intact
+from tests.log_oracle.referee import compare, host_refusal
+from tests.log_oracle.seeds import record_logs, seed_logs
+
+# The nightly workflow sets both.
+DAMAGED_LOGS = int(os.environ.get("DSH_E2E_TEST_LOGS", "80"))
+SEED = int(os.environ.get("DSH_E2E_TEST_SEED", "1"))
 
 
 def store(home, session_id, *, cwd="/project", name="session.v4.jsonl.zstd", **header):
@@ -35,18 +40,18 @@ async def test_sound_and_damaged_logs_get_the_hosts_verdict(dsh_bare):
     sound = await compare(dsh_bare, map(intact, logs))
     assert [(each.host, each.ours) for each in sound] == [("", "")] * len(logs)
 
-    comparisons = await compare(dsh_bare, damaged(logs, 80, run_seed=1))
-    assert len(comparisons) == 80
-    dsh_bare.expect(checks.log.agrees_with_host(comparisons))
+    comparisons = await compare(dsh_bare, damaged(logs, DAMAGED_LOGS, run_seed=SEED))
+    assert len(comparisons) == DAMAGED_LOGS
+    assert [each for each in comparisons if not each.agreed] == []
+    assert 0 < sum(bool(each.host) for each in comparisons) < DAMAGED_LOGS
 
 
-@pytest.mark.turns_red("log.oracle")
-async def test_a_disagreement_is_reported_and_its_log_kept(dsh_bare, red):
+async def test_a_disagreement_is_reported_and_its_log_kept(dsh_bare):
     # Python reads -0 as 0. The host refuses it, and no JavaScript writes it.
     log = LogBuilder("negative-zero")
     case = intact(log.log())
     case.stored += zstandard.compress(b'{"type":"plan/mode","seq":0,"time":-0,"data":{"active":true}}\n')
-    red(checks.log.agrees_with_host(await compare(dsh_bare, [case])), "disagree on 1 of 1 logs")
+    assert [each.agreed for each in await compare(dsh_bare, [case])] == [False]
     assert (dsh_bare.store.folder / "case-1.session.v4.jsonl.zstd").read_bytes() == case.stored
 
 

@@ -6,11 +6,11 @@ import pytest
 import zstandard
 
 from harness import checks
-from harness.drivers.log_oracle.builder import LogBuilder, text_block
-from harness.drivers.log_oracle.numbering import renumbered
-from harness.drivers.log_oracle.old_formats import in_format_0, in_format_3
 from harness.session_log import read_log, write_log
 from harness.session_log.judgement import judge, judge_lines
+from tests.log_oracle.builder import LogBuilder, text_block
+from tests.log_oracle.numbering import renumbered
+from tests.log_oracle.old_formats import in_format_0, in_format_3
 
 
 def sound(preset="standard"):

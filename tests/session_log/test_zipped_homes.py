@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 from harness.cli import main
-from harness.drivers.log_oracle.builder import LogBuilder
 from harness.session_log import write_log
 from harness.session_log.header import home_folder
+from tests.log_oracle.builder import LogBuilder
 
 EXTRAS = {
     None: "../../../other/sessions/chats/today.jsonl",

@@ -15,7 +15,3 @@ log.turns:
   means: The stored log holds every prompt and reply so far, in order.
   cause: Rows were lost in a restart or a kill.
   fix: Flush a turn before you acknowledge it.
-log.oracle:
-  means: '`inspect` and the host give the same verdict on 2,000 damaged logs.'
-  cause: The host's rules have changed.
-  fix: Correct the rule in `harness/session_log/`. The log is in the evidence.

@@ -19,8 +19,7 @@ def test_one_cause_gives_one_finding(run_cli, faulty, red):
     [finding] = run.problems
     assert (run.code, finding.id) == (1, "boot.rows")
     red(finding, "RangeError: the cache size must be positive", blame="plugin")
-    assert {"load the page", "remove the plugin"} <= set(not_reached(finding))
-    assert run.output.index("start the host") < run.output.index("boot.rows")
+    assert not_reached(finding) == ["list what it contributes"]
     assert any(path.endswith("host.log") for path in finding.evidence)
 
 

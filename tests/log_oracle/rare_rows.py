@@ -2,10 +2,10 @@
 
 import copy
 
-from harness.drivers.log_oracle.builder import ROUTE, START, LogBuilder, text_block
 from harness.session_log import SessionLog
 from harness.session_log.rules.progress import NOT_STARTED_TEXT
 from harness.session_log.values import Row
+from tests.log_oracle.builder import ROUTE, START, LogBuilder, text_block
 
 _IMAGE = {"attachmentId": "sha256:00", "mediaType": "image/png", "bytes": 1, "width": 1, "height": 1}
 _GOAL = {"id": "goal", "revision": 1, "objective": "Finish", "phase": "active", "maxGoalRounds": 3}

@@ -14,10 +14,10 @@ import zstandard
 from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
-from harness.drivers.log_oracle.numbering import renumbered
 from harness.session_log import SessionLog
 from harness.session_log.header import home_folder
 from harness.session_log.values import Row, as_text
+from tests.log_oracle.numbering import renumbered
 
 _ODD_VALUES: list[Any] = [None, True, False, 0, 1, 2, -1, 1.0, 1.5, 2**53]
 _ODD_VALUES += ["", "x", "中文", "\ud83d", [], [0], [None], {}]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from harness.drivers.log_oracle.numbering import renumbered
 from harness.session_log import SessionLog
 from harness.session_log.values import Row, text_of
+from tests.log_oracle.numbering import renumbered
 
 _PLUGIN_OF_SOURCE = {
     "system-prompt": "@deepseek-ai/dsh-system-prompt",

@@ -4,12 +4,12 @@ import json
 
 from harness.drivers.host.home import write_files
 from harness.drivers.llm.answers import call, http_error
-from harness.drivers.log_oracle.old_formats import in_format_0, in_format_3
-from harness.drivers.log_oracle.rare_rows import rare_logs
 from harness.drivers.rig import Rig
 from harness.session_log import SessionLog
 from harness.session_log.header import CURRENT_FORMAT
 from harness.system.errors import Unavailable
+from tests.log_oracle.old_formats import in_format_0, in_format_3
+from tests.log_oracle.rare_rows import rare_logs
 
 
 async def record_logs(rig: Rig) -> list[SessionLog]:

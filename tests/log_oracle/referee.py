@@ -4,16 +4,30 @@ import itertools
 import os
 import shutil
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from harness.drivers.host.client import EXPORT_ROUTE
-from harness.drivers.log_oracle.damage import Case
 from harness.drivers.rig import Rig
-from harness.session_log.findings import Comparison, NotJudged
+from harness.session_log.findings import NotJudged
 from harness.session_log.judgement import judge
 from harness.system.errors import RpcError
+from tests.log_oracle.damage import Case
 
 # The host caches a log by its size and times, which two cases in a row might share.
 _clock = itertools.count(1_000_000_000)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Why the host refuses a damaged log and why we say that it will. An empty reason means that the log opens."""
+
+    damage: str
+    host: str
+    ours: str
+
+    @property
+    def agreed(self) -> bool:
+        return bool(self.host) == bool(self.ours)
 
 
 async def compare(rig: Rig, cases: Iterable[Case]) -> list[Comparison]:

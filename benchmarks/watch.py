@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterable
 
 import psutil
-from benchmarks.check import time_boot
 
+from benchmarks.check import time_boot
 from harness.system import scratch
 from harness.system.paths import PLUGINS
 

@@ -10,11 +10,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from harness.report.evidence import PICTURES, stored_file
+from harness.report.html_contributions import contribution_sections
 from harness.report.index import explain
-from harness.report.markup import Content, tag
+from harness.report.markup import Content, fold, tag
 from harness.report.model import Finding, Report
 from harness.report.plugins import BY_HOST, by_host
-from harness.report.tables import Table, all_tables, changes, changes_title
+from harness.report.tables import Table, changes, changes_title, run_tables
 from harness.report.terminal import headline, versions
 from harness.report.timeline import timeline
 
@@ -42,7 +43,7 @@ def as_html(report: Report, folder: Path) -> str:
         tag("title", f"{headline(report)}: dsh-e2e {report.started}"),
         tag("style", Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))),
     ]
-    body = tag("body", _header(report), tag("main", _sections(report, _Evidence(folder, report.started))))
+    body = tag("body", _header(report), tag("main", _sections(report, folder)))
     return f"<!doctype html>\n{tag('html', tag('head', head), body, lang='en')}\n"
 
 
@@ -53,6 +54,8 @@ def _header(report: Report) -> Markup:
         for state, label in COUNTS.items()
         if state in states
     ]
+    if suspects := sum(each.state == "suspect" for each in report.contributions):
+        counts.append(tag("a.badge.inconclusive", f"{suspects} suspect", href="#contributions"))
     style = {0: "pass", 1: "fail"}.get(report.exit_code, "inconclusive")
     shards = f"shard {', '.join(report.shards)}" if report.shards else ""
     facts = " · ".join(filter(None, [report.started, versions(report), shards]))
@@ -61,7 +64,8 @@ def _header(report: Report) -> Markup:
     )
 
 
-def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
+def _sections(report: Report, folder: Path) -> Iterator[Content]:
+    evidence = _Evidence(folder, report.started)
     if plugins := by_host(report):
         yield tag("section", tag("h2", BY_HOST.capitalize()), _table(plugins), id="plugins")
     if report.compared_with:
@@ -70,7 +74,8 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
     for state, title in SECTIONS.items():
         if cards := [_card(findings, evidence) for findings in problems if findings[0].entry.state == state]:
             yield tag("section", tag("h2", title), cards, id=state)
-    for name, rows in all_tables(report).items():
+    yield tag("div", contribution_sections(report, folder), id="contributions")
+    for name, rows in run_tables(report).items():
         yield tag("section", tag("h2", name[:1].upper() + name[1:]), _table(rows))
     repairs = [f"Repair of dsh {repair.host}, {repair.name}: {repair.reason}" for repair in report.repairs]
     if notes := [*report.notes, *repairs]:
@@ -80,11 +85,11 @@ def _sections(report: Report, evidence: "_Evidence") -> Iterator[Content]:
     if passes := [[entry.id, entry.title or entry.test, entry.message] for entry in report.checks if entry.ok]:
         table = _table([["check", "test", "what was seen"], *passes], coloured=False)
         opened = [
-            _fold(f"What happened in {entry.test}", evidence.show(entry.evidence, unfolded=True))
+            fold(f"What happened in {entry.test}", evidence.show(entry.evidence, unfolded=True))
             for entry in report.checks
             if entry.ok and entry.evidence
         ]
-        yield tag("section", tag("h2", "Passed"), _fold(f"{len(passes)} checks", table), opened, id="pass")
+        yield tag("section", tag("h2", "Passed"), fold(f"{len(passes)} checks", table), opened, id="pass")
 
 
 def _index(report: Report) -> Iterator[Markup]:
@@ -107,8 +112,8 @@ def _card(findings: Sequence[Finding], evidence: "_Evidence") -> Markup:
         if command
     }
     results = [[_result(finding), again.get(at, "")] for at, finding in enumerate(findings)]
-    content = [results, evidence.show(first.evidence, unfolded=first.state == "fail")]
-    title = [tag("h3", first.test or "The whole run"), host]
+    content = [results, evidence.show(first.evidence, unfolded=first.state == "fail" and not first.trial)]
+    title = [tag("h3", (first.trial and first.plugin) or first.test or "The whole run"), host]
     if first.known:
         return tag("article.known", tag("details", tag("summary", title), content))
     return tag(f"article.{first.state}", tag("div.title", title), content)
@@ -156,10 +161,6 @@ def _table(rows: Table, *, coloured: bool = True) -> Content:
     return tag("div.scroll", tag("table", heading, tag("tbody", (tag("tr", map(cell, row)) for row in rows[1:]))))
 
 
-def _fold(title: str, content: Content, *, unfolded: bool = False) -> Markup:
-    return tag("details", tag("summary", title), content, **({"open": ""} if unfolded else {}))
-
-
 class _Evidence:
     """Shows the files of one test after another, within one budget for pictures."""
 
@@ -187,11 +188,11 @@ class _Evidence:
             ]
             title = f"Timeline from {datetime.fromtimestamp(start, UTC):%H:%M:%S} UTC"
             title += f", without {left_out} earlier events" if left_out else ""
-            yield _fold(title, tag("div.scroll", tag("table.timeline", rows), tabindex="0"), unfolded=unfolded)
+            yield fold(title, tag("div.scroll", tag("table.timeline", rows), tabindex="0"), unfolded=unfolded)
         if pictures := [picture for name, path in files.items() if (picture := self._picture(name, path))]:
-            yield _fold("Screenshots", pictures, unfolded=unfolded)
+            yield fold("Screenshots", pictures, unfolded=unfolded)
         if files:
-            yield _fold("Evidence files", tag("ul", (tag("li", self._link(name, name)) for name in files)))
+            yield fold("Evidence files", tag("ul", (tag("li", self._link(name, name)) for name in files)))
 
     def _picture(self, name: str, path: Path) -> Content:
         if path.suffix not in PICTURES:

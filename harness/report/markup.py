@@ -19,6 +19,10 @@ def tag(name: str, /, *content: Content, **attributes: str) -> Markup:
     return Markup(opening if element in EMPTY_ELEMENTS else f"{opening}{_join(content)}</{element}>")
 
 
+def fold(title: Content, content: Content, *, unfolded: bool = False) -> Markup:
+    return tag("details", tag("summary", title), content, **({"open": ""} if unfolded else {}))
+
+
 def _join(content: Content) -> str:
     if isinstance(content, Markup):
         return content

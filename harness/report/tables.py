@@ -13,8 +13,11 @@ Table = list[list[str]]
 
 
 def all_tables(report: Report) -> dict[str, Table]:
+    return run_tables(report) | contributions.tables(report.contributions)
+
+
+def run_tables(report: Report) -> dict[str, Table]:
     tables = _of_cells(report.cells) | {"checks by version": by_version(report), "repeats": repeats(report)}
-    tables |= contributions.tables(report.contributions)
     return {name: rows for name, rows in tables.items() if len(rows) > 1}
 
 

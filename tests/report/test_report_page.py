@@ -9,6 +9,8 @@ import pytest
 from harness.checks.result import chain, link, same_names
 from harness.drivers.ui.chromium import Browser
 from harness.drivers.ui.contrast import measure_contrast
+from harness.evidence.calls import Answer, Call, Input
+from harness.report.contributions import Contribution
 from harness.report.folder import RunFolder
 from harness.report.model import Cell, Change, RepairUsed, Report
 from harness.run.case import Case
@@ -128,3 +130,19 @@ def test_a_file_outside_the_run_is_not_shown(tmp_path):
     names = ("t/../../private.jsonl", str(tmp_path / "private.jsonl"), "t/link.jsonl", "t/gone.png", "t/\0.log")
     RunFolder(tmp_path, "run").write(report_of("a.py", same_names([], ["bash"], "standard"), evidence=names))
     assert "not for the report" not in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+
+
+async def test_a_contribution_opens_onto_its_calls(page, tmp_path):
+    (evidence := tmp_path / "run" / "t").mkdir(parents=True)
+    given = Input(kind="command", name="notes")
+    calls = [Call(number=1, plugin="p", input=given, shown=f"/notes {MARKUP}", answer=Answer(text="Two notes."))]
+    (evidence / "calls.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(calls) + b'{"cut off')
+    report = report_of("t", same_names(["read"], ["read"], "minimal"), evidence=("t/calls.jsonl",))
+    report.contributions = [Contribution("p", "command", "/notes", "suspect", "it changes nothing")]
+
+    await show(page, report, tmp_path)
+
+    assert "1 suspect" in await page.locator("header").inner_text()
+    assert not await page.locator(".calls").is_visible()
+    await page.get_by_text("it changes nothing").click()
+    assert await page.locator(".calls td").all_inner_texts() == [f"/notes {MARKUP}", "Two notes.", "call 1"]

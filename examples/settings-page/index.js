@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers'
 import { dshHomePath } from '@deepseek-ai/dsh-home-paths'
 import { defineTool } from '@deepseek-ai/dsh-tools'
 
-export const inject = ['tools', 'webServer']
+export const inject = ['connection', 'tools', 'webServer']
 
 export async function apply(ctx) {
   const file = dshHomePath('greeter.json')
@@ -17,8 +17,10 @@ export async function apply(ctx) {
     execute: async ({ name }) => `${settings.greeting}, ${name}${settings.shout ? '!' : '.'}`,
   }))
 
-  // The host asks for no login on a plugin's route. Keep secrets out of it.
   async function handler(request, response) {
+    // The host asks for no login on a plugin's route, so any web page could call it.
+    const rejection = ctx.connection.requestRejection(request)
+    if (rejection) return response.writeHead(rejection).end()
     if (request.method === 'PUT') {
       const { greeting, shout } = (await json(request).catch(() => null)) ?? {}
       if (typeof greeting !== 'string' || typeof shout !== 'boolean') {

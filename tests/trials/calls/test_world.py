@@ -1,0 +1,71 @@
+"""Faults that need a world like the user's, and what a run does with its findings."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from harness.report.model import read_report
+from harness.system.paths import PLUGINS
+
+pytestmark = pytest.mark.thorough
+WORLD_FAULTS = PLUGINS / "world-faults"
+DECLINES = """
+export const inject = ['tools']
+export const apply = (ctx) => void ctx.tools.register({
+  name: 'sync',
+  description: 'Send the notes to the server.',
+  parameters: { type: 'object', properties: {} },
+  output: { schema: {}, render: (_, value) => [{ type: 'text', text: JSON.stringify(value) }] },
+  execute: async () => ({ ok: false, reason: 'no account is set' }),
+})
+"""
+
+
+@pytest.mark.turns_red("exercise.data", "exercise.open_route", "exercise.suspect")
+def test_each_fault_is_one_finding_and_its_scenario_repeats_it(run_cli, red):
+    run = run_cli("check", WORLD_FAULTS, "--only", "calls", "--strict", "--json")
+
+    assert (run.code, json.loads(run.output)["checks"]) == (1, run.raw_report["checks"])
+    found = {" ".join(each.message.split()[:2]).rstrip(":"): each for each in run.problems}
+    assert len(run.problems) == len(found) == 6, run.problems
+    red(found["tool memo_add"], "after one write has failed", blame="plugin")
+    red(found["tool memo_show"], "(reading 'join')", blame="plugin")
+    red(found["tool rate"], "when its online service answers 429", blame="plugin")
+    red(found["tool shout"], '"shouting": true', blame="plugin")
+    red(found["tool receipt"], "the folder where DSH was started", blame="plugin")
+    red(found["POST /memos/visit"], "changes stored data", blame="plugin")
+    assert [trial.name for trial in run.report.trials] == ["life", "calls"]
+
+    saved = [run.folder / found[name].scenario for name in ("tool memo_show", "tool rate", "POST /memos/visit")]
+    new, add, show = yaml.safe_load(saved[0].read_bytes())["steps"]
+    assert (new, add["call"], list(add["keep"]), show["arguments"]) == ("new", "memo_add", ["id1"], {"id": "${id1}"})
+    again = run_cli("run", *saved).problems
+    assert sorted(each.id for each in again) == ["exercise.open_route", "exercise.throws", "exercise.throws"]
+
+
+@pytest.mark.turns_red("exercise.worked")
+def test_a_plugin_that_only_ever_declines_has_not_passed(run_cli, write_plugin, red):
+    run = run_cli("check", write_plugin({"index.js": DECLINES}))
+
+    (problem,) = run.problems
+    red(problem, "no account is set", verdict="inconclusive")
+    assert (run.code, len(run.output.splitlines()) < 30) == (3, True), run.output
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there a process can only be killed")
+def test_a_stopped_check_keeps_what_it_has_found(tmp_path):
+    command = [sys.executable, "-P", "-m", "harness", "check", str(WORLD_FAULTS), "--report-dir", "out"]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, encoding="utf-8") as check:
+        assert any("memo_show" in line for line in check.stdout)
+        check.terminate()
+        check.stdout.read()
+
+    report = read_report(tmp_path / "out")
+    verdicts = {(entry.id, entry.verdict) for entry in report.checks}
+    assert {("boot.rows", "pass"), ("exercise.throws", "fail"), ("scenario.finished", "inconclusive")} <= verdicts
+    assert check.returncode == 1

@@ -12,11 +12,11 @@ from harness.drivers.host import observer
 from harness.evidence.calls import Call, Input
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.settings import SettingsChanger
+from harness.steps.calls.stored import stored_files
 from harness.steps.context import Context
 from harness.steps.host import start_again
 from harness.system import pointers
 from harness.system.waiting import until
-from harness.trials.calls.stored import stored_files
 
 # Time for a plugin that saves a little after a change.
 SAVING_SECONDS = 3

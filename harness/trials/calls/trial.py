@@ -15,6 +15,7 @@ from harness.steps.calls.inventory import Tally
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.settings import SettingsChanger
+from harness.steps.calls.strangers import SESSION_TEXT, send_as_strangers
 from harness.steps.calls.using import add_targets, explorer_for, regular_calls, send_again
 from harness.steps.context import Context
 from harness.steps.growth import Repeat
@@ -23,7 +24,6 @@ from harness.system.errors import RpcError
 from harness.trials.calls import in_turns, services
 from harness.trials.calls.durability import Durability
 from harness.trials.calls.features import switch_on_features
-from harness.trials.calls.strangers import SESSION_TEXT, send_as_strangers
 
 # Most plugins enter nothing new long before this.
 EXPLORING_SECONDS = 50

@@ -10,10 +10,10 @@ from harness.evidence.calls import STRANGERS, Call, Condition, Input
 from harness.steps.calls.caller import resolved
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.stored import stored_files
 from harness.steps.calls.using import send_again
 from harness.steps.context import Context
 from harness.system import pointers
-from harness.trials.calls.stored import stored_files
 
 # Said in the session in which the calls are made.
 SESSION_TEXT = "the keeper's private number 5820"

@@ -10,6 +10,7 @@ import pytest_asyncio
 
 from harness.drivers.host import sandbox
 from harness.drivers.host.guard_keys import GuardKeys
+from harness.drivers.host.profile import Profile
 from harness.drivers.llm.answers import call, echo
 from harness.evidence.guard import MARK
 from harness.system.errors import Unavailable
@@ -172,9 +173,12 @@ async def test_it_stays_on_across_a_restart(scene):
 
 
 @pytest.mark.turns_red("host.guard")
-async def test_a_host_without_the_guard_is_no_place_for_made_up_calls(dsh_start, red):
+async def test_a_guard_that_fails_to_load_leaves_the_host_running_and_sends_it_nothing(dsh_start, red, monkeypatch):
+    dsh = await dsh_start(Profile().guarded(), boot=False)
+    monkeypatch.setattr(dsh.guard, "_rules", lambda: b"damaged\n")
     with pytest.raises(Unavailable) as caught:
-        await (await dsh_start(boot=False)).guard.switch_on()
+        await dsh.start()
+    assert dsh.running
     red(caught.value, "the guard did not load", verdict="inconclusive")
 
 

@@ -53,6 +53,9 @@ class Recorder:
         progress.is_verbose = config.getoption("dsh_verbose")
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, _interrupt)
+            # A background job inherits an ignored Ctrl-C, and asyncio would then not let a test end in order.
+            if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def absorb(self, part: Any) -> None:
         self.report.absorb(msgspec.convert(part, Report))

@@ -16,9 +16,11 @@ from harness.drivers.rig import Rig
 from harness.evidence.calls import JOURNAL, Answer, Call, Entered, Input, Trace
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.sessions import CallSessions
+from harness.steps.host import LATE_SECONDS
 from harness.system import pointers
 from harness.system.errors import Halt
 from harness.system.placeholders import fill
+from harness.system.waiting import until
 
 LONGEST_TEXT = 20_000
 MOST_OF_A_KIND = 30
@@ -110,9 +112,19 @@ class Caller:
 
     async def _answer(self, given: Input) -> Answer:
         try:
-            return await CALLED[given.kind].send(self, given)
+            answer = await CALLED[given.kind].send(self, given)
+            if answer.outcome != "unusable":
+                return answer
+            # After a restart or a reload, a plugin may take a moment to register it again.
+            if await until(lambda: self._is_listed(given), LATE_SECONDS):
+                return await CALLED[given.kind].send(self, given)
+            return Answer(outcome="refused", text="the host no longer lists it")
         except Overdue as overdue:
             return overdue.answer
+
+    async def _is_listed(self, given: Input) -> bool:
+        listed = await observer.inventory(self.rig, (await self.sessions.of(given.preset)).id)
+        return any((each.kind, each.name) == given.target for each in listed or ())
 
     @contextlib.asynccontextmanager
     async def _under_its_condition(self, given: Input) -> AsyncIterator[None]:

@@ -29,7 +29,8 @@ from harness.steps.swallowed import faults_among, new_errors
 T = TypeVar("T")
 Key = tuple[str, str]
 
-MOST_RESTARTS, MOST_DEAD_ENDS = 3, 4
+MOST_RESTARTS = 3
+MOST_WAITING_SECONDS = 15
 LARGEST_READ_FILE = 2 << 20
 CONDITIONS = {
     "dropped": "its online service drops the connection",
@@ -67,7 +68,7 @@ class Examiner:
         self.broken_turns = 0
         self.home_files_before = set(caller.rig.home.user_files())
         self._context = context
-        self._dead_ends: dict[Key, set[object]] = defaultdict(set)
+        self._dead_ends: dict[Key, dict[object, float]] = defaultdict(dict)
         self._ruled: set[object] = set()
         self._read_files: tuple[str, ...] = ()
         self._restarts = 0
@@ -155,8 +156,8 @@ class Examiner:
         self.calls[given.target].append(call)
         self.history.add(call)
         if call.answer.outcome in ("hung", "waits", "froze", "crashed") and not given.condition:
-            self._dead_ends[given.target].add(_end_of(given))
-            if "path" not in given.value or len(self._dead_ends[given.target]) >= MOST_DEAD_ENDS:
+            (waited := self._dead_ends[given.target])[_end_of(given)] = call.seconds
+            if "path" not in given.value or sum(waited.values()) > MOST_WAITING_SECONDS:
                 self.retired.add(given.target)
         if call.answer.outcome in ("froze", "crashed"):
             await self._revive()

@@ -28,7 +28,7 @@ async def send_as_strangers(context: Context, explorer: Explorer, public: Collec
         for call in examiner.caller.calls
         if call.input.kind == "route" and call.is_plain and judge.did_its_work(call)
     ]
-    by_end = {_end(call): call for call in sorted(worked, key=lambda call: (bool(call.writes), len(call.input.key)))}
+    by_end = {_end(call): call for call in sorted(worked, key=_how_much_it_does)}
     chosen = [call for (_, path), call in by_end.items() if path not in public and call.input.name not in public]
     readers = [call.input for (method, _), call in by_end.items() if method == "GET" and not call.outside]
     senders = [sender for sender in STRANGERS if chosen and await _host_refuses(context, sender)]
@@ -36,6 +36,10 @@ async def send_as_strangers(context: Context, explorer: Explorer, public: Collec
         for sender in senders:
             if call.input.target not in examiner.failed:
                 await _try(context, explorer, call, sender, readers[:MOST_READERS])
+
+
+def _how_much_it_does(call: Call) -> tuple[bool, bool, int]:
+    return bool(call.writes), not isinstance(call.input.value.get("body"), str), len(call.input.key)
 
 
 def _end(call: Call) -> tuple[str, str]:

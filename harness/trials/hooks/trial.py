@@ -64,7 +64,7 @@ class HooksTrial(Trial):
             kind_of(each.kind).runs_by_itself and each.state != "not exercised" for each in context.report.contributions
         )
         turns = len({request.prompt for request in context.rig.model.requests if request.prompt})
-        return f"{ran} listeners and parts of the prompt ran in {turns} turns"
+        return f"{turns} turns, in which {ran} of its listeners and parts of the prompt ran"
 
 
 async def _judge_event_names(context: Context, subject: Subject) -> None:

@@ -29,7 +29,7 @@ export const apply = (ctx) => void ctx.tools.register({
 def test_each_fault_is_one_finding_and_its_scenario_repeats_it(run_cli, red):
     run = run_cli("check", WORLD_FAULTS, "--only", "calls", "--strict", "--json")
 
-    assert (run.code, json.loads(run.output)["checks"]) == (1, run.raw_report["checks"])
+    assert (run.code, json.loads(run.output[run.output.index("\n{") :])["checks"]) == (1, run.raw_report["checks"])
     found = {" ".join(each.message.split()[:2]).rstrip(":"): each for each in run.problems}
     assert len(run.problems) == len(found) == 6, run.problems
     red(found["tool memo_add"], "after one write has failed", blame="plugin")
@@ -38,7 +38,7 @@ def test_each_fault_is_one_finding_and_its_scenario_repeats_it(run_cli, red):
     red(found["tool shout"], '"shouting": true', blame="plugin")
     red(found["tool receipt"], "the folder where DSH was started", blame="plugin")
     red(found["POST /memos/visit"], "changes stored data", blame="plugin")
-    assert [trial.name for trial in run.report.trials] == ["life", "calls"]
+    assert [trial.name for trial in run.report.trials] == ["calls"]
 
     saved = [run.folder / found[name].scenario for name in ("tool memo_show", "tool rate", "POST /memos/visit")]
     new, add, show = yaml.safe_load(saved[0].read_bytes())["steps"]

@@ -1,0 +1,1 @@
+"""Each compares two things in one run. Run one as `python -m benchmarks.NAME`."""

@@ -1,14 +1,12 @@
 """Does the web UI load, and show what it should?"""
 
-import re
 from collections.abc import Sequence
 
+from harness.checks import judge
 from harness.checks.result import Result, check, essence, failed, passed
 from harness.evidence.page import PageEvent, PageState, Sighting
 
 MOST_ERRORS = 5
-# The host catches what a listener or a selector throws, and only logs it.
-CAUGHT = re.compile(r"\bcrashed\b")
 
 
 @check("page.boots")
@@ -46,8 +44,11 @@ def absent(sighting: Sighting) -> Result:
 
 
 def _is_crash(error: PageEvent) -> bool:
-    is_uncaught = error.kind == "exception" and not error.is_bad_answer
-    return is_uncaught or error.is_programming_error or bool(CAUGHT.search(error.headline))
+    """The host catches what a listener or a selector throws, and only logs it."""
+    if not (thrown := error.thrown):
+        return error.kind in ("exception", "crash")
+    is_uncaught = error.kind == "exception" and thrown.raiser != "browser"
+    return is_uncaught or judge.is_page_fault(error) or judge.is_fault_unasked(thrown, ())
 
 
 def _lines(errors: Sequence[PageEvent]) -> list[str]:
@@ -56,6 +57,6 @@ def _lines(errors: Sequence[PageEvent]) -> list[str]:
 
 
 def _noise(summary: str, errors: Sequence[PageEvent]) -> Result:
-    signs = tuple(dict.fromkeys(essence(error.text.partition("\n")[0][:300]) for error in errors))
+    signs = tuple(dict.fromkeys(essence(error.summary.partition("\n")[0][:300]) for error in errors))
     message = "\n".join([summary, *_lines(errors)])
     return Result(verdict="fail", message=message, blame="unknown", symptom="noise", signs=signs)

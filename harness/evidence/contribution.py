@@ -40,7 +40,7 @@ class Thrown(Record, kw_only=True):
 
     fate:     it escaped from the contribution `kind` and `name`; it was only logged; or it was caught
     raiser:   somebody's `throw`; the engine at an expression, in the built-in function `builtin`, or in code that was
-              made from text; or one of Node's modules
+              made from text; one of Node's modules; or the browser, for a request, an address or a permission
     thrower:  whose code stands at the top of its stack
     lacks:    what the plugin missed that it should have shipped or made
     site:     its exact place in the code that ran. `file` and `line` are in the author's sources
@@ -49,7 +49,7 @@ class Thrown(Record, kw_only=True):
     plugin: str
     error: str
     fate: Literal["escaped", "logged", "caught"]
-    raiser: Literal["hand", "engine", "builtin", "evaluated", "node"]
+    raiser: Literal["hand", "engine", "builtin", "evaluated", "node", "browser"]
     thrower: Literal["plugin", "library", "host"] = "plugin"
     lacks: Literal["", "file", "folder", "module"] = ""
     builtin: str = ""

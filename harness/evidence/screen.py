@@ -1,126 +1,186 @@
-"""What plugins put into the page, on which screen that shows, and what a visit there found.
+"""The record of visits to the page's screens. Each is stored whole, so that it can be judged or compared with no host.
 
-A screen is written as its kind, or as KIND/ID, such as settings/general.
+An entry is named as `Entry.name` is, and by "" for what a plugin adds outside the slots. Texts, labels and requests
+have placeholders for what differs from run to run, such as ${origin} and ${session}.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
+from msgspec import field
 
-from harness.evidence.page import PageEvent, Sighting
+from harness.evidence.calls import Origin
+from harness.evidence.guard import Outside
+from harness.evidence.page import PageEvent, Sent, Sighting
+from harness.evidence.records import Record
 
+JOURNAL = "screens"
+USUAL_WIDTH, NARROW_WIDTH, HEIGHT = 1280, 720, 720
 
-class Entry(msgspec.Struct, frozen=True):
-    """A component in a slot. `key` is its id or key there. `rendered` says whether we have seen it mounted."""
-
-    owner: str
-    slot: str
-    key: str = ""
-    rendered: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.slot}/{self.key}" if self.key else self.slot
-
-
-class UnmetWish(msgspec.Struct, frozen=True):
-    """A slot that a plugin waits for, and that the page does not declare. `is_known`: the host's code names it."""
-
-    owner: str
-    slot: str
-    place: str = ""
-    is_known: bool = False
+Gesture = Literal[
+    "click", "double click", "right click", "drag", "hover", "type", "enter", "choose", "nudge", "pick", "wait"
+]
+"""`enter` types and presses Enter, `nudge` moves a slider or a colour and puts it back, `pick` takes an item of the
+composer's menu, and `wait` lets the plugin's slow intervals come round."""
 
 
-class Slots(msgspec.Struct, frozen=True):
-    entries: list[Entry]
-    unmet: list[UnmetWish]
-    declared: list[str]
+class Fact(msgspec.Struct, frozen=True, omit_defaults=True):
+    pass
 
 
-class Text(msgspec.Struct, frozen=True, rename="camel"):
-    """`contrast` is None where faintness does not matter. `number` is the page's handle on it."""
-
+class Text(Fact, frozen=True):
     entry: str
     text: str
     is_code: bool = False
-    contrast: float | None = None
-    number: int = -1
 
 
-class Cover(msgspec.Struct, frozen=True):
+class Control(Fact, frozen=True):
+    """`role` is as ARIA names it. It is `generic` for an element that only listens, and `command` in the slash menu."""
+
+    entry: str
+    role: str
+    label: str
+
+    @property
+    def name(self) -> str:
+        return repr(self.label) if self.label else f"a {self.role} with no label"
+
+
+class Cover(Fact, frozen=True, rename="camel"):
     """A control of the host whose clicks go to an element of the plugin, which is labelled `by`."""
 
     entry: str
     control: str
     by: str
     shape: Literal["dialog", "backdrop", "element"]
+    is_visible: bool = True
 
 
-class Reading(msgspec.Struct, frozen=True):
-    """The screen at one moment. An entry is named as `Entry.name` is, and by "" if it is outside the slots."""
+class Faint(Fact, frozen=True):
+    """A text whose contrast was measured on pixels, because its styles gave cause.
 
-    mounted: list[str]
-    drawn: list[str]
-    texts: list[Text]
-    covered: list[Cover]
-
-
-class Control(msgspec.Struct, frozen=True):
-    entry: str
-    kind: Literal["button", "field", "choice"]
-    label: str
-    point: tuple[float, float]
-    type: str = ""
-    value: str = ""
-    placeholder: str = ""
-    least: str = ""
-    choices: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Faint:
-    """A text whose contrast was measured on pixels, because its styles gave cause."""
+    It `is_greyed_out` if it has the host's own colour for what cannot be used.
+    """
 
     entry: str
     text: str
     theme: str
     contrast: float
+    opacity: float = 1
+    is_greyed_out: bool = False
 
 
-@dataclass
-class Visit:
-    """`subject` is the entry that fills the screen, if a plugin's does. `actions` are what was done with its controls.
+class Miss(Fact, frozen=True):
+    """A selector of the plugin's that has never matched. `lacking` is a name in it that no code of the page makes."""
 
-    `is_blank` and `covered` are as the screen was on arrival: a menu that a click opens may well lie over the host.
+    selector: str
+    lacking: str
+    place: str = ""
+
+
+class Moment(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What came of an arrival, or of one use of a control. `texts` are those that the visit had not seen before.
+
+    `requests` leave out the host's own, and `pictures` go by theme.
     """
 
+    texts: list[Text] = field(default_factory=list)
+    faint: list[Faint] = field(default_factory=list)
+    errors: list[PageEvent] = field(default_factory=list)
+    requests: list[Sent] = field(default_factory=list)
+    outside: list[Outside] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+    pictures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def stops(self) -> list[Outside]:
+        return [each for each in self.outside if each.is_stop]
+
+
+class Use(Moment, kw_only=True):
+    """One use of a control. `key` is the same for the same gesture on the same control, and `place` is its handler's.
+
+    origin:      where the `value` that we typed or chose came from
+    changes:     the kinds of effect that it had, such as `page`, `request`, `storage` or `clipboard`
+    was_chosen:  the control was selected already, or is so by the pointer alone
+    """
+
+    control: Control
+    gesture: Gesture = "click"
+    key: str = ""
+    value: str = ""
+    origin: Origin | None = None
+    changes: list[str] = field(default_factory=list)
+    was_chosen: bool = False
+    place: str = ""
+
+    @property
+    def action(self) -> str:
+        name = self.control.name
+        if self.origin:
+            return f"{self.value!r}{' and Enter' * (self.gesture == 'enter')} in {name}"
+        return {"pick": f"{name} from the menu", "wait": "a tick of its timers"}.get(
+            self.gesture, f"a {self.gesture} on {name}"
+        )
+
+
+class Visit(Record, kw_only=True):
+    """One stay on a screen. Two runs have the same `key` for the same stay. `when` names the part of the trial.
+
+    follows_use:  controls had been used in this document, and may have left something open
+    subject:   the entry that fills the screen, if a plugin's does
+    mounted, drawn:  the entries that were there, and those of them that showed something, at any time
+    controls, covered, is_blank:  as on arrival, since a menu that a click opens may well lie over the host
+    uses:      without `has_used_controls`, only the clicks that were to put a greeting away
+    spared:    the controls that were not used, as they may end the host
+    shortfall: why other controls were not used
+    lost:      why the page no longer answered in the end
+    """
+
+    plugin: str = ""
     screen: str
     language: str
+    width: int = USUAL_WIDTH
+    when: str = ""
+    follows_use: bool = False
     subject: str = ""
     is_blank: bool = False
     has_dialog: bool = False
-    mounted: set[str] = field(default_factory=set)
-    drawn: set[str] = field(default_factory=set)
-    texts: dict[str, Text] = field(default_factory=dict)
+    mounted: list[str] = field(default_factory=list)
+    drawn: list[str] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
     covered: list[Cover] = field(default_factory=list)
-    faint: list[Faint] = field(default_factory=list)
-    errors: list[PageEvent] = field(default_factory=list)
-    actions: list[tuple[str, str]] = field(default_factory=list)
+    arrival: Moment = field(default_factory=Moment)
+    has_used_controls: bool = False
+    uses: list[Use] = field(default_factory=list)
     spared: list[Control] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
-    pictures: list[str] = field(default_factory=list)
+    shortfall: str = ""
+    lost: str = ""
 
     @property
-    def where(self) -> str:
-        done = ", ".join(action for _, action in self.actions[-4:])
-        return f"on the screen {self.screen} ({self.language})" + (f", after {done}" if done else "")
+    def key(self) -> tuple[str, str, int, str]:
+        return self.screen, self.language, self.width, self.when
+
+    @property
+    def moments(self) -> Iterator[Moment]:
+        yield self.arrival
+        yield from self.uses
+
+    def where(self, uses: int = 0) -> str:
+        """As it was after so many uses."""
+        done = ", ".join(use.action for use in self.uses[:uses][-4:])
+        narrow = f", {self.width} pixels wide" * (self.width != USUAL_WIDTH)
+        return f"on the screen {self.screen} ({self.language}{narrow})" + (f", after {done}" if done else "")
 
 
 @dataclass(frozen=True)
 class Habits:
-    """`enter` is what that key did to the draft: `sent`, `edited` or `nothing`. `contrasts` are the reply's."""
+    """`enter` is what that key did to the draft: `sent`, `edited` or `nothing`. `contrasts` are the reply's.
+
+    `commands` is whether "/" listed the host's commands.
+    """
 
     keys: str
     typed: str
@@ -128,58 +188,4 @@ class Habits:
     reply: Sighting
     contrasts: dict[str, float | None]
     escape_closes: bool
-
-
-# The kinds of screen that one entry of a slot fills.
-FILLED_BY = {
-    "settings": "settings.section",
-    "settings-tab": "settings.plugins.tab",
-    "view": "conversation.view",
-    "panel": "main",
-    "plugins-tab": "plugins.tab",
-    "plugins-item": "plugins.item",
-    "plugin-row": "plugins.row.config",
-    "right-tab": "sidebar.right.pane.tab",
-}
-# By the start of a slot's name. The first that fits holds.
-SHOWN_ON = {
-    "settings.models.": "settings/models",
-    "settings.onboarding": "start",
-    "settings.launcher": "start",
-    "settings.trigger": "start",
-    "settings.": "settings/general",
-    "plugins.bundle.": "plugin/{key}",
-    "plugins.detail.": "plugin/{owner}",
-    "sidebar.right.": "right-pane",
-    "sidebar.workspaces.session.menu.": "session-menu",
-    "sidebar.session.row.hover": "session-card",
-    "conversation.hero.": "start",
-}
-PLAIN_KINDS = ("start", "conversation", "calls", "right-pane", "session-menu", "session-card")
-KINDS = (*PLAIN_KINDS, *FILLED_BY, "plugin")
-
-
-def screen_of(entry: Entry, entries: list[Entry]) -> str:
-    """Where to look for it. What no rule names shows in a conversation, or only at some occasion."""
-    kind = next((kind for kind, slot in FILLED_BY.items() if slot == entry.slot), "")
-    if kind == "panel" and all(each.name != f"sidebar.panellist/{entry.key}" for each in entries):
-        return "conversation"
-    if kind:
-        return f"{kind}/{entry.key}"
-    screen = next((screen for start, screen in SHOWN_ON.items() if entry.slot.startswith(start)), "conversation")
-    return screen.format(key=entry.key or entry.owner, owner=entry.owner)
-
-
-def subject_of(screen: str) -> str:
-    kind, _, key = screen.partition("/")
-    return f"{FILLED_BY[kind]}/{key}" if kind in FILLED_BY else ""
-
-
-@dataclass
-class ScreensSeen:
-    """`slots` is None until they are listed. `used` is the page in which controls have been used, if any."""
-
-    slots: Slots | None = None
-    visits: list[Visit] = field(default_factory=list)
-    failed: set[str] = field(default_factory=set)
-    used: object = None
+    commands: Sighting

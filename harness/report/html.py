@@ -2,7 +2,7 @@
 
 import base64
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from harness.report.evidence import PICTURES, stored_file
 from harness.report.html_contributions import contribution_sections
+from harness.report.html_gallery import Gallery
 from harness.report.index import explain
 from harness.report.markup import Content, fold, tag
 from harness.report.model import Finding, Report
@@ -65,7 +66,8 @@ def _header(report: Report) -> Markup:
 
 
 def _sections(report: Report, folder: Path) -> Iterator[Content]:
-    evidence = _Evidence(folder, report.started)
+    gallery = Gallery(report, folder)
+    evidence = _Evidence(folder, report.started, gallery.names)
     if plugins := by_host(report):
         yield tag("section", tag("h2", BY_HOST.capitalize()), _table(plugins), id="plugins")
     if report.compared_with:
@@ -74,6 +76,7 @@ def _sections(report: Report, folder: Path) -> Iterator[Content]:
     for state, title in SECTIONS.items():
         if cards := [_card(findings, evidence) for findings in problems if findings[0].entry.state == state]:
             yield tag("section", tag("h2", title), cards, id=state)
+    yield tag("div", gallery.sections(), id="screens")
     yield tag("div", contribution_sections(report, folder), id="contributions")
     for name, rows in run_tables(report).items():
         yield tag("section", tag("h2", name[:1].upper() + name[1:]), _table(rows))
@@ -162,9 +165,10 @@ def _table(rows: Table, *, coloured: bool = True) -> Content:
 
 
 class _Evidence:
-    """Shows the files of one test after another, within one budget for pictures."""
+    """Shows the files of one test after another, within one budget for pictures. The gallery has those `shown`."""
 
-    def __init__(self, folder: Path, started: str) -> None:
+    def __init__(self, folder: Path, started: str, shown: Collection[str]) -> None:
+        self._shown = shown
         self._folder = folder
         self._started = 0.0
         with contextlib.suppress(ValueError, OSError):
@@ -195,7 +199,7 @@ class _Evidence:
             yield fold("Evidence files", tag("ul", (tag("li", self._link(name, name)) for name in files)))
 
     def _picture(self, name: str, path: Path) -> Content:
-        if path.suffix not in PICTURES:
+        if path.suffix not in PICTURES or name in self._shown:
             return ""
         if self._picture_bytes + path.stat().st_size > MOST_PICTURE_BYTES:
             return tag("p", self._link(name, f"{name} is not in this file, which is full"))

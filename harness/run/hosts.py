@@ -63,7 +63,7 @@ class Hosts:
             coverage.switch_on(rig)
         rig.model.lenient = plan.improvises
         rig.observed |= bool(plan.plugin) and not rig.started
-        rig.planned = True
+        rig.planned, rig.traces_pages = True, not plan.trial
         context = Context(rig, self._baseline, plan.plugin, report, is_control)
         context.run_trial = plan.run_trial
         if plan.known_from:

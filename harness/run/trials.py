@@ -98,6 +98,7 @@ class TrialRunner:
         if name not in self._parts:
             line = TrialLine(name, self._announced, self._examined)
             case = Case(self._case.test, self._case.folder, line, self._parts[OPENING].case if self._parts else None)
+            case.uses(self._start.build)
             self._parts[name] = _Part(name, case, line, self._start.apart(case))
         return self._parts[name]
 

@@ -11,7 +11,7 @@ from harness.steps import swallowed
 from harness.steps.context import Context, Stopped
 from harness.steps.engine import EngineTurn, failing_as
 from harness.steps.host import LATE_SECONDS
-from harness.steps.page import new_errors
+from harness.steps.page_errors import new_errors
 from harness.steps.step import Step
 from harness.system.errors import Halt
 from harness.system.waiting import until
@@ -125,7 +125,8 @@ async def _look(context: Context) -> AsyncIterator[Result]:
         if problems and not context.broke_off:
             yield turn.followed_script(problems)
     if context.open_page:
-        yield await new_errors(context)
+        for result in await new_errors(context):
+            yield result
     if context.is_control or context.is_switched_off:
         return
     if not (context.vetted or context.reloading) and (context.plugin_name or not context.plugin):

@@ -19,7 +19,6 @@ from harness.drivers.rig import Rig
 from harness.evidence.answers import Task
 from harness.evidence.package import Package
 from harness.evidence.plugin_host import Baseline, Composition
-from harness.evidence.screen import ScreensSeen
 from harness.evidence.turn import Turn
 from harness.report.contributions import Contribution, State, with_news
 from harness.report.model import Cell, Report
@@ -116,16 +115,14 @@ class Context:
     run_trial: "Callable[[RunTrial], Awaitable[list[Result]]] | None" = None
     # It is made with the first made-up call, and has the record.
     examiner: "Examiner | None" = None
-    screens: ScreensSeen = field(default_factory=ScreensSeen)
     connected: Connected = field(default_factory=Connected)
     completed_tasks: list[Task] = field(default_factory=list)
     # By cause: how to show a failure again, if not by the steps that led to it.
     repetitions: dict[str, Repetition] = field(default_factory=dict)
     # The causes that have their finding.
     reported: set[str] = field(default_factory=set)
-    # How far the host's journal of errors has been judged, and the refs of the page's errors that have been.
+    # How far the host's journal of errors has been judged.
     judged_errors: int = 0
-    judged_page_errors: set[str] = field(default_factory=set)
     compositions: dict[tuple[str, ...], Composition] = field(default_factory=dict)
     _sources: dict[Path, dict[str, str]] = field(default_factory=dict)
 

@@ -10,9 +10,9 @@ from harness.checks import expected, export, page
 from harness.checks.plugin import page as plugin_page
 from harness.checks.result import Result
 from harness.drivers.packages.contents import client_sources
-from harness.evidence.page import PageEvent
 from harness.steps.context import Context
 from harness.steps.keys import Language, Name, Text, one_of
+from harness.steps.page_errors import judge_load
 from harness.steps.session import ScriptedTurn, with_preset
 from harness.steps.step import Step
 from harness.system.documents import Section
@@ -23,32 +23,6 @@ from harness.system.waiting import until
 SETTLE_SECONDS = 3
 
 Theme = Annotated[Literal["light", "dark"], one_of("light", "dark")]
-
-
-async def new_errors(context: Context) -> Result:
-    """Judge what the open page has logged since the last look. An error that has its finding gets no second one."""
-    seen = context.judged_page_errors
-    errors = [error for error in await context.page.errors() if error.ref not in seen]
-    seen.update(error.ref for error in errors)
-    return _with_blame(context, page.no_crash(_unreported(context, errors)), errors)
-
-
-def _unreported(context: Context, errors: list[PageEvent]) -> list[PageEvent]:
-    new = [error for error in errors if not (_is_ours(context, error) and error.cause in context.reported)]
-    context.reported.update(error.cause for error in new if _is_ours(context, error))
-    return new
-
-
-def _is_ours(context: Context, error: PageEvent) -> bool:
-    return error.owner == context.plugin_name and error.is_programming_error
-
-
-def _with_blame(context: Context, result: Result, errors: list[PageEvent]) -> Result:
-    ours = [error for error in errors if _is_ours(context, error)]
-    for error in ours:
-        if error.entry:
-            context.mark("slot", error.entry, "fail", error.summary)
-    return result.blaming("plugin").at(ours[0].source) if ours and not result else result
 
 
 class Page(Step):
@@ -78,17 +52,11 @@ class ReloadPage(Step):
 
 async def _judge_load(context: Context) -> None:
     state = await context.page.state()
-    context.judged_page_errors.update(error.ref for error in state.errors)
-    errors = state.errors
-    if state.usable:
-        for error in (each for each in errors if each.is_failed_request):
-            context.note(f"the page could not load something: {error.headline}")
-        errors = [error for error in errors if not error.is_failed_request]
-        errors = _unreported(context, [each for each in errors if each.kind != "logged" or each.is_programming_error])
-    boots = _with_blame(context, page.boots(replace(state, errors=errors)), errors)
-    if not boots and context.plugin_name:
-        boots = plugin_page.with_wrong_id(boots, context.plugin_name, await sources_for_page(context))
-    context.record(boots)
+    for boots in await judge_load(context, state):
+        if boots or not context.plugin_name:
+            context.record(boots)
+        else:
+            context.record(plugin_page.with_wrong_id(boots, context.plugin_name, await sources_for_page(context)))
     if state.usable:
         context.go_to(await context.page.session())
 

@@ -1,33 +1,56 @@
 """Visit what the plugin adds to the page."""
 
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
 
 from harness.checks import screen as checks
 from harness.checks.result import passed
+from harness.drivers.host import observer
 from harness.drivers.host.presets import chat
-from harness.evidence import screen as seen
-from harness.evidence.screen import KINDS, PLAIN_KINDS
+from harness.evidence import screen as record
+from harness.evidence.contribution import Registered
+from harness.evidence.slots import KINDS, PLAIN_KINDS
+from harness.report.contributions import State
 from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.removal import judge_removal
 from harness.steps.context import Context, missing
+from harness.steps.page_errors import crashes_among
 from harness.steps.step import Step
 from harness.system.errors import Halt
 from harness.system.spelling import suggest
 
 if TYPE_CHECKING:
-    from harness.drivers.ui.visits import Visitor
+    from harness.drivers.ui.visits import Allowance, Visitor
 
 OUTSIDE_SLOTS = "what it adds outside the slots"
 
 
-def mark_entry(context: Context, entry: str, state: str, reason: str) -> None:
-    context.mark("slot" if entry else "screen", entry or OUTSIDE_SLOTS, state, reason)  # type: ignore[arg-type]
+def mark_entry(context: Context, entry: str, state: State, reason: str, config: Sequence[str] = ()) -> None:
+    context.mark("slot" if entry else "screen", entry or OUTSIDE_SLOTS, state, reason, config)
 
 
 def plugin_in(context: Context) -> str:
     return context.plugin_name or missing("a plugin under test")
+
+
+def visits_of(context: Context) -> list[record.Visit]:
+    """The record of this host so far."""
+    return context.rig.store.read(record.JOURNAL, record.Visit)
+
+
+def serving(listed: Sequence[Registered], path: str) -> Registered | None:
+    """The route or RPC method that gets a request for this path."""
+    paths = {
+        each.name if each.name.startswith("/") else f"/api/{each.name}": each
+        for each in listed
+        if each.kind in ("route", "rpc")
+    }
+    fitting = [
+        own for own, each in paths.items() if own == path or (each.prefix and path.startswith(f"{own.rstrip('/')}/"))
+    ]
+    return paths[max(fitting, key=len)] if fitting else None
 
 
 def _screen(screen: str) -> str:
@@ -45,49 +68,37 @@ class Visit(Step):
     verb = "visit"
     needs = "page"
     visit: Annotated[str, AfterValidator(_screen)]
-    """start, conversation, calls, right-pane, session-menu or session-card; or, with /ID, settings, settings-tab, view,
-    panel, plugins-tab, plugins-item, plugin, plugin-row or right-tab."""
+    """start, conversation, calls, right-pane, session-menu, session-card or slash-menu; or, with /ID, settings,
+    settings-tab, view, panel, plugins-tab, plugins-item, plugin, plugin-row or right-tab."""
     controls: bool = False
     """Also fill its fields and click its buttons, under the guard."""
     if_reachable: bool = False
     """A screen that cannot be reached is no failure."""
 
     async def take(self, context: Context) -> None:
-        state, plugin = context.screens, plugin_in(context)
-        if not (visitor := await self._arrive(context)):
+        listed = await observer.inventory(context.rig) or []
+        own = [each for each in listed if each.plugin == plugin_in(context)]
+        if not (visitor := await self._arrive(context, lambda path: bool(serving(own, path)))):
             return
-        visit = visitor.visit
-        if state.used is context.page:
-            # What an earlier click has opened may well lie over the host.
-            visit.covered = []
+        if self.controls:
+            await self._use_controls(context, visitor)
+        await self._judge(context, context.rig.store.keep(record.JOURNAL, visitor.visit))
 
-        wording = await context.wording()
+    def new_record(self, context: Context) -> record.Visit:
+        follows_use = any(visit.has_used_controls for visit in _in_this_document(context))
+        language = context.page.language
+        return record.Visit(plugin=plugin_in(context), screen=self.visit, language=language, follows_use=follows_use)
 
-        def faults() -> list[checks.Fault]:
-            return checks.faults(visit, [plugin], wording(), state.failed)
+    def allowance(self) -> "Allowance":
+        from harness.drivers.ui.visits import Allowance
 
-        if self.controls and not faults():
-            guard = (await examiner_of(context)).caller.rig.guard
-            if unguarded := guard.unguarded():
-                visit.refusals.append(f"its controls were not used: {unguarded[0].reason}")
-            else:
-                state.used = context.page
-                stored = context.rig.home.stored_sessions()
-                await visitor.use_controls(lambda: not faults())
-                await self._judge_removal(context, stored, visit)
-                visit.refusals += [stopped.reason for stopped in guard.stopped()]
-        self._judge(context, visit, faults())
+        return Allowance()
 
-    async def _judge_removal(self, context: Context, stored: set[str], visit: seen.Visit) -> None:
-        """Only words that the user sees count. The names of screens and slots speak of conversations anyway."""
-        shown = " ".join([*(action for _, action in visit.actions), *visit.texts])
-        fault = await judge_removal(context, stored, f"a control on the screen {self.visit}", shown)
-        if fault is not None:
-            context.record(fault)
-        if fault is not None and len(used := {entry for entry, _ in visit.actions}) == 1:
-            mark_entry(context, used.pop(), "fail", fault.message)
+    def skipped(self) -> Collection[str]:
+        """The entries and commands whose controls are left alone."""
+        return ()
 
-    async def _arrive(self, context: Context) -> "Visitor | None":
+    async def _arrive(self, context: Context, is_own_path: Callable[[str], bool]) -> "Visitor | None":
         """A page that has frozen, or that our clicks have left in some mode, is opened anew."""
         from harness.drivers.ui.visits import Visitor
 
@@ -97,15 +108,15 @@ class Visit(Step):
             context.page.last_session = session = await (await examiner_of(context)).caller.sessions.of()
             if not any(request.session == session.id for request in context.rig.model.requests):
                 await chat(session, "Say hello")
-        visitor = Visitor(context.page, [plugin_in(context)], self.visit)
+        visitor = Visitor(context.page, self.new_record(context), is_own_path)
         try:
             await visitor.arrive()
         except Halt as halt:
             if context.page.recording.lost or not context.rig.running:
                 raise
-            if context.screens.used is context.page:
+            if visitor.visit.follows_use:
                 await self._reopen(context)
-                return await self._arrive(context)
+                return await self._arrive(context, is_own_path)
             if not self.if_reachable:
                 raise
             context.note(str(halt).partition("\n")[0])
@@ -119,22 +130,41 @@ class Visit(Step):
         await context.close_page()
         context.open_page = await context.rig.page(language=old.language)
         context.page.last_session = old.last_session
-        await Visitor(context.page, [plugin_in(context)], "start").dismiss_greeting()
+        start = record.Visit(plugin=plugin_in(context), screen="start", language=old.language)
+        with context.page.acting("put the plugin's greeting away"):
+            await Visitor(context.page, start, lambda _: False).dismiss_greeting()
+        for result in crashes_among(context, [error for moment in start.moments for error in moment.errors]):
+            context.record(result)
 
-    def _judge(self, context: Context, visit: seen.Visit, faults: list[checks.Fault]) -> None:
-        state = context.screens
-        state.visits.append(visit)
-        judged = (error for error in visit.errors if error.owner or not error.is_programming_error)
-        context.judged_page_errors.update(error.ref for error in judged)
+    async def _use_controls(self, context: Context, visitor: "Visitor") -> None:
+        from harness.drivers.ui.bundles import read_menu_items
+
+        visit, rig = visitor.visit, (await examiner_of(context)).caller.rig
+        if unguarded := rig.guard.unguarded():
+            visit.shortfall = unguarded[0].reason
+            return
+        items = await read_menu_items(context.page, [visit.plugin]) if self.visit == "slash-menu" else []
+        used = {use.key for earlier in _in_this_document(context) for use in earlier.uses}
+        stored, visit.has_used_controls = rig.home.stored_sessions(), True
+        await visitor.use_controls(used, self.skipped(), self.allowance(), items)
+        # Only words that the user sees count. The names of screens and slots speak of conversations anyway.
+        shown = [*(use.action for use in visit.uses), *(each.text for moment in visit.moments for each in moment.texts)]
+        fault = await judge_removal(context, stored, f"a control on the screen {self.visit}", " ".join(shown))
+        if fault is not None:
+            context.record(fault)
+            if len(entries := {use.control.entry for use in visit.uses}) == 1:
+                mark_entry(context, entries.pop(), "fail", fault.message)
+
+    async def _judge(self, context: Context, visit: record.Visit) -> None:
+        faults, visits = checks.faults(visit, await context.wording()), visits_of(context)
         for fault in faults:
-            state.failed.add(fault.entry)
             mark_entry(context, fault.entry, "fail", fault.reason)
-            if fault.cause not in context.reported:
-                context.reported.add(fault.cause)
-                pictures = [name for name in visit.pictures if fault.theme in name]
-                context.record(fault.result.saying(*(f"picture: {name}" for name in pictures[-1:])))
-        for entry in visit.mounted | visit.drawn:
-            mark_entry(context, entry, *checks.standing(entry, state.visits))
+            context.record(fault.result)
+        others = [error for moment in visit.moments for error in moment.errors if error.owner != visit.plugin]
+        for result in crashes_among(context, others):
+            context.record(result)
+        for entry in sorted({*visit.mounted, *visit.drawn}):
+            mark_entry(context, entry, *checks.standing(entry, visits))
         if not faults:
             context.record(passed(f"the plugin shows no fault on the screen {visit.screen}").named("page.errors"))
 
@@ -145,3 +175,7 @@ class Visit(Step):
     @property
     def makes_up_input(self) -> bool:
         return self.controls or self.visit == "calls"
+
+
+def _in_this_document(context: Context) -> list[record.Visit]:
+    return [visit for visit in visits_of(context) if visit.time >= context.page.recording.loaded_at]

@@ -7,10 +7,14 @@ import shutil
 import pytest
 
 from harness import Profile
+from harness.checks import dead, screen
 from harness.drivers import coverage
+from harness.evidence.screen import JOURNAL, Visit
 from harness.run.plan import Stage
+from harness.steps.step import Step
 from harness.steps.vocabulary import parse
 from harness.system.paths import PLUGINS
+from harness.trials.screens.steps import Habits, ListParts
 
 FAULTS = PLUGINS / "screen-faults"
 SOUND = PLUGINS / "screens"
@@ -18,7 +22,8 @@ SOUND = PLUGINS / "screens"
 
 def stages(*written):
     """Each is a step, or a list of steps that end at their first failure."""
-    return [Stage("", [*map(parse, each if isinstance(each, list) else [each])]) for each in written]
+    lists = (each if isinstance(each, list) else [each] for each in written)
+    return [Stage("", [step if isinstance(step, Step) else parse(step) for step in steps]) for steps in lists]
 
 
 @pytest.fixture
@@ -27,6 +32,7 @@ def take(dsh_start, play_on):
         dsh = await dsh_start(Profile(plugins=[plugin]), boot=False)
         dsh.observed = True
         await dsh.start()
+        take.store = dsh.store
         return [result for result in await play_on(dsh, stages(*written), plugin=plugin) if not result.ok]
 
     return take
@@ -40,9 +46,9 @@ async def test_each_fault_of_a_screen_gives_one_finding(take, red):
     used = ("click-throws", "popup-light-on-light", "freezes")
     problems = await take(
         FAULTS,
-        *("page", "slots", "habits"),
-        *({"visit": f"settings/{screen}"} for screen in looked_at),
-        *({"visit": f"settings/{screen}", "controls": True} for screen in used),
+        *("page", ListParts(), Habits()),
+        *({"visit": f"settings/{name}"} for name in looked_at),
+        *({"visit": f"settings/{name}", "controls": True} for name in used),
         # The frozen page is opened anew, and its crash is no new finding.
         {"visit": "settings/crashes"},
         {"expect": {"page": {"text": "Main Street"}}},
@@ -51,7 +57,7 @@ async def test_each_fault_of_a_screen_gives_one_finding(take, red):
     slot, enter, crash, child, blank, junk, faint, cover, click, popup, frozen, unseen = problems
     red(slot, "Similar: sidebar.footer.action,", blame="plugin")
     red(enter, "Enter in the composer does not send")
-    red(crash, "client.js:19  crashes: () => h('p', null, user.address.street)", blame="plugin")
+    red(crash, "crashes: () => h('p', null, user.address.street)", blame="plugin")
     red(child, "an object is used as a child\n  client.js:", blame="plugin")
     red(blank, "settings/blank", blame="plugin")
     red(junk, "'Hello, undefined'", blame="plugin")
@@ -63,11 +69,40 @@ async def test_each_fault_of_a_screen_gives_one_finding(take, red):
     red(unseen, "(reading 'street')")
 
 
+@pytest.mark.thorough
+async def test_what_lies_deeper_in_the_page_is_found_and_can_be_judged_again(take, red):
+    looked_at = ("on-a-gradient", "see-through", "empty-shadow", "missing-frame")
+    used = ("shows-its-error", "shadow-throws", "frame-throws", "dead")
+    problems = await take(
+        FAULTS,
+        "page",
+        *({"visit": f"settings/{name}"} for name in looked_at),
+        *({"visit": f"settings/{name}", "controls": True} for name in used),
+    )
+
+    gradient, opacity, empty, missing, caught, shadow, frame = problems
+    red(gradient, "unreadable in the dark theme", blame="plugin")
+    red(opacity, "Raise its opacity", blame="plugin")
+    red(empty, "settings/empty-shadow (en): it is blank", blame="plugin")
+    red(missing, "it is blank\nGET /no-such-board.html answered 404", blame="plugin")
+    red(caught, "setStatus(user.notes.at(-1))", blame="plugin")
+    red(shadow, "after a click on 'Print'", blame="plugin")
+    red(frame, "board is not defined", blame="plugin")
+
+    visits = take.store.read(JOURNAL, Visit)
+    again = [fault.result.message for visit in visits for fault in screen.faults(visit, str)]
+    assert again == [problem.message for problem in problems]
+    reasons = {each.name: each.reason for each in dead.remarks(visits, lambda _: False) if each.state == "suspect"}
+    assert list(reasons) == ["'Panel'", "'Help'", "/no-such-route"]
+    assert "its selector [data-old-column] never matched" in reasons["'Panel'"]
+    assert "user.help?.()" in reasons["'Help'"]
+
+
 async def test_the_name_of_a_screen_is_no_word_about_deleting_sessions(take, red, tmp_path):
     plugin = shutil.copytree(PLUGINS / "sound" / "sweeper", tmp_path / "sweeper")
     for file in (plugin / "package.json", plugin / "client.js"):
         file.write_text(re.sub("Deletes?( all)? sessions", "Free space", file.read_text("utf-8")), encoding="utf-8")
-    [problem] = await take(plugin, "page", {"send": "Hello"}, "slots", {"visit": "conversation", "controls": True})
+    [problem] = await take(plugin, "page", {"send": "Hello"}, {"visit": "conversation", "controls": True})
     red(problem, "a control on the screen conversation removed", blame="plugin")
 
 
@@ -83,7 +118,7 @@ async def test_an_author_fills_presses_and_reloads(take, red):
     ]
     (stays,) = await take(
         SOUND,
-        ["page", {"visit": "start"}, *form],
+        [{"guard": True}, "page", {"visit": "start"}, *form],
         {"expect": {"absent": {"page": {"text": "Saved", "within": 0.1}}}},
         ["reload_page", {"expect": {"absent": {"page": {"text": "Saved"}}}}],
     )
@@ -111,13 +146,11 @@ async def test_errors_and_coverage_name_the_sources_behind_a_bundle(dsh_start, p
     coverage.switch_on(dsh)
     await dsh.start()
 
-    (boots,) = await play_on(dsh, stages("page", {"coverage": "report"}), plugin=plugin)
+    (boots,) = await play_on(dsh, stages("page"), plugin=plugin)
 
     assert (boots.id, boots.blame, boots.source) == ("page.boots", "plugin", "src/页面.ts:4")
     assert "(reading 'call')\n  src/页面.ts:4  ctx.slots.missing.call()" in boots.message
-    records = (dsh.store.folder / "lcov.info").read_text(encoding="utf-8").split("end_of_record")
-    entered = {
-        re.findall("SF:(.*)", record)[0]: {name: runs != "0" for runs, name in re.findall(r"FNDA:(\d+),(.*)", record)}
-        for record in records[:-1]
-    }
+    await coverage.keep(dsh)
+    measured = await coverage.measure({"one": dsh}, dsh.home.profile, "@stranger/plugin")
+    entered = {file.path: {each.name: each.runs > 0 for each in file.functions} for file in measured.files}
     assert entered == {"index.js": {"apply": True, "spare": False}, "src/页面.ts": {"unused": False, "apply": True}}

@@ -5,6 +5,7 @@ and what we did to that very call. Where those leave a doubt, it asks for a furt
 """
 
 from harness.checks.judge.errors import Nature, describe, is_fault_unasked, nature_of
+from harness.checks.judge.page import is_page_fault, is_request_fault
 from harness.checks.judge.rulings import Doubt, Fault, rule
 from harness.checks.judge.signs import Sign, Wording, missing_value, signs_of
 from harness.checks.judge.standing import Standing, did_its_work, standing_of
@@ -19,6 +20,8 @@ __all__ = [
     "describe",
     "did_its_work",
     "is_fault_unasked",
+    "is_page_fault",
+    "is_request_fault",
     "missing_value",
     "nature_of",
     "rule",

@@ -18,6 +18,8 @@ MISUSE_OF_NODE = {
     *("ERR_STREAM_WRITE_AFTER_END", "ERR_REQUIRE_ESM", "ERR_UNSUPPORTED_DIR_IMPORT"),
     *("ERR_UNSUPPORTED_ESM_URL_SCHEME", "ERR_PACKAGE_PATH_NOT_EXPORTED"),
 }
+# React throws only when it is used wrongly.
+MISUSE_OF_REACT = "react"
 # V8 and Cordis give these no code, and their classes are those of errors about a value.
 MISUSE_OF_THE_PLATFORM = re.compile(
     r'cannot (get|set) property ".*" without (inject|provide)|Maximum call stack size exceeded'
@@ -33,7 +35,7 @@ def nature_of(error: Thrown) -> Nature:
         return "lack"
     if error.thrower == "host":
         return "refusal"
-    if error.error_code in MISUSE_OF_NODE or MISUSE_OF_THE_PLATFORM.fullmatch(error.message):
+    if error.error_code in (*MISUSE_OF_NODE, MISUSE_OF_REACT) or MISUSE_OF_THE_PLATFORM.fullmatch(error.message):
         return "mistake" if error.thrower == "plugin" else "value"
     # JSON.parse judges data, and much of the data in a run is ours: replies of the model, files, canned answers.
     if error.raiser not in ("engine", "builtin") or error.builtin == "JSON.parse":

@@ -12,7 +12,7 @@ from harness.evidence.contribution import Thrown
 
 # What JavaScript makes of a value that is missing, or is no text, when it is put into a text.
 NOT_TEXT = r"\[object (?:Object|Promise|Map|Set|Undefined)\]"
-NO_VALUE = r"(?<![A-Za-z])undefined(?![A-Za-z])"
+NO_VALUE = r"(?<![A-Za-z])undefined(?![A-Za-z]{3})"
 NO_NUMBER = r"(?<![A-Za-z0-9+/])NaN(?![A-Za-z0-9+/]{3})|Invalid Date"
 LONGEST_TEXT = 300
 HALF_SURROGATE = (

@@ -41,6 +41,8 @@ class Instance:
         self.extra_env: dict[str, str] = {}
         # Whether the host starts with the observer, our row that reads what no RPC tells.
         self.observed = False
+        # A trial has its own record of the page, and saves the cost of Playwright's trace.
+        self.traces_pages = True
         self.debugged = False
         # A folder in which installs are kept for later runs, with the plugin's own files to be replaced.
         self.kept_installs: Path | None = None

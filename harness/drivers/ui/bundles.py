@@ -5,9 +5,8 @@ import re
 import msgspec
 
 from harness.drivers.ui.page import DshPage
-from harness.evidence.page import PageEvent
 from harness.evidence.plugin_host import ClientBundle
-from harness.evidence.screen import Entry, Slots, UnmetWish
+from harness.evidence.slots import Entry, MenuItem, Slots, UnmetWish
 
 DEFINITION = re.compile(r"""(--[\w-]{1,200})(?:\s*:|\\?["'`])""", re.ASCII)
 
@@ -29,8 +28,13 @@ async def read_slots(page: DshPage, owners: list[str]) -> Slots | None:
     code = "".join([await page.served.script(path) for path in paths])
     unmet = []
     for wish in listed["unmet"]:
-        at = await page.served.explain(PageEvent(kind="", text=page.served.translate(wish["stack"])[0]))
         # A slot exists only while the entry that declares it does.
         is_known = bool(re.search(rf'"{re.escape(wish["slot"])}": ?\{{\s*kind:', code))
-        unmet.append(UnmetWish(wish["owner"], wish["slot"], at.place, is_known))
+        unmet.append(UnmetWish(wish["owner"], wish["slot"], await page.served.place_in(wish["stack"]), is_known))
     return Slots(msgspec.convert(listed["entries"], list[Entry]), unmet, listed["slots"])
+
+
+async def read_menu_items(page: DshPage, owners: list[str]) -> list[MenuItem]:
+    """What these packages have added to the composer's menu. A command may be there twice, to decorate it."""
+    with page.acting("read the commands"):
+        return list(dict.fromkeys(msgspec.convert(await page.run("commands.list", owners), list[MenuItem])))

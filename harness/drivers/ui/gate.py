@@ -26,12 +26,9 @@ PIECE = 1 << 16
 
 
 class Gate:
-    """`refusals` has the words for each thing that it stopped."""
-
     _server: asyncio.Server
 
     def __init__(self, instance: Instance) -> None:
-        self.refusals: list[str] = []
         self._instance = instance
         self._origin = instance.host.client.origin
         self._tunnels: set[asyncio.StreamWriter] = set()
@@ -74,7 +71,7 @@ class Gate:
             await context.route(re.compile(f"^(?!{re.escape(self._origin)}/)https?:"), self._route)
 
     async def _route(self, route: Route) -> None:
-        request, parts = route.request, urlsplit(route.request.url)
+        request = route.request
         target = _target(request.url)
         attempt = Outside(kind="request", target=target, outcome="stopped", resource=request.resource_type)
         attempt.method, attempt.url, attempt.headers = request.method, request.url, request.headers
@@ -86,7 +83,6 @@ class Gate:
             elif not answer.drops:
                 await route.fulfill(status=answer.status, headers=answer.all_headers, body=answer.content)
             else:
-                self.refusals += [f"stopped at the page's request to {parts.netloc}"] * attempt.is_stop
                 # Any other failure would put the browser's error page in place of ours.
                 await route.abort("aborted" if request.is_navigation_request() else "blockedbyclient")
 
@@ -102,7 +98,6 @@ class Gate:
     def _record(self, url: str, resource: str) -> None:
         if self._stops(target := _target(url)):
             self._instance.guard.decide(Outside(kind="connection", target=target, outcome="stopped", resource=resource))
-            self.refusals.append(f"stopped at the page's connection to {target}")
 
     async def _tunnel(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         def reply(code: int) -> None:

@@ -4,6 +4,7 @@ import os
 
 from harness.drivers.ui.contrast import measure_contrast
 from harness.drivers.ui.page import READY_COMPOSER, DshPage
+from harness.drivers.ui.slash_menu import HOST_COMMANDS, clear_composer, options_for
 from harness.drivers.ui.surface import GRACE_SECONDS
 from harness.drivers.ui.ways import CLICK_SECONDS, OPEN_LAYER, Way
 from harness.evidence.page import Sighting
@@ -17,10 +18,13 @@ KEYS = "jk np? s,1[x"
 SPARE_REPLIES = 10
 
 
-async def try_habits(page: DshPage) -> tuple[Habits, Turn]:
-    """In a new session, type, correct, break the line, send and read the reply. Then open and close Settings."""
+async def try_habits(page: DshPage, *, reads: bool = True) -> tuple[Habits, Turn]:
+    """In a new session, list the commands, type, correct, break the line and send. Then open and close Settings.
+
+    With `reads`, the contrast of the reply is measured in both themes.
+    """
     await Way(page).to("start")
-    page.last_session = session = await page.session()
+    session = await page.session()
     composer, keyboard = page.raw.locator(READY_COMPOSER), page.raw.keyboard
     wanted, reply = f"{KEYS}\n你好", f"Reply {os.urandom(4).hex()}."
 
@@ -34,8 +38,10 @@ async def try_habits(page: DshPage) -> tuple[Habits, Turn]:
         return (await draft()).strip() == wanted
 
     with page.acting("type a message"):
-        await composer.click()
-        await composer.clear()
+        await composer.click(timeout=CLICK_SECONDS * 1000)
+        is_listed = bool(await options_for(page, HOST_COMMANDS))
+        commands = Sighting("the commands", is_listed, errors=() if is_listed else tuple(await page.take_errors()))
+        await clear_composer(page)
         await keyboard.type(f"{KEYS}z")
         await keyboard.press("Backspace")
         await keyboard.press("Shift+Enter")
@@ -46,18 +52,18 @@ async def try_habits(page: DshPage) -> tuple[Habits, Turn]:
         await keyboard.press("Enter")
         enter = "sent" if await until(is_sent, GRACE_SECONDS) else "edited" if await draft() != typed else "nothing"
         if enter != "sent":
-            await page.raw.get_by_role("button", name=page.labels.send, exact=True).click()
+            await page.raw.get_by_role("button", name=page.labels.send, exact=True).click(timeout=CLICK_SECONDS * 1000)
     turn = await pending.ended()
     # A plugin may answer in the model's place.
     is_ours = reply in turn.text
     sighting = await page.sighting(reply, seconds=CLICK_SECONDS) if is_ours else Sighting("a reply", True)
     contrasts = {}
     with page.acting("read the reply"):
-        for theme in ("dark", "light") if is_ours and sighting.visible else ():
+        for theme in ("dark", "light") if reads and is_ours and sighting.visible else ():
             await page.prefer_theme(theme)
             await page.settle()
             contrasts[theme] = await measure_contrast(page.raw.get_by_text(reply).filter(visible=True).first, reply)
     await Way(page).to("settings/general")
     await page.press("Escape")
     escape_closes = not (await page.absence(selector=OPEN_LAYER)).visible
-    return Habits(wanted, typed.strip(), enter, sighting, contrasts, escape_closes), turn
+    return Habits(wanted, typed.strip(), enter, sighting, contrasts, escape_closes, commands), turn

@@ -1,22 +1,18 @@
 """What a plugin holds in an open page, which unloads it when the host switches it off and loads it anew afterwards."""
 
-import functools
 import re
 from dataclasses import replace
 from typing import Any
 
 from harness.drivers.host.reload import SETTLE_SECONDS, reload
 from harness.drivers.ui.page import DshPage
-from harness.drivers.ui.served import Frame, first_frame, read_text
+from harness.drivers.ui.served import first_frame, is_in_library, is_minified
 from harness.evidence.holdings import Handle, Holdings, Reload
 from harness.system.waiting import until
 
 # Not each by name, because which ones it makes may depend on a setting that has changed since.
 ENTRIES = "anything in the slots of the open page"
 IN_APPLY = re.compile(r"^ *at [^(\n]*\bapply\b", re.MULTILINE)
-# How rolldown and esbuild say where a part of a bundle came from.
-PART = re.compile(r"^[ \t]*//(?:#region)? ([\w./@+-]+\.[cm]?[jt]sx?)\r?$", re.MULTILINE)
-MINIFIED_LINE = 1000
 
 
 async def reload_with_page(page: DshPage, plugin: str) -> Reload:
@@ -63,17 +59,7 @@ async def _handle(page: DshPage, plugin: str, noted: dict[str, Any]) -> Handle |
         file=at.file,
         line=at.line,
         code=at.code,
-        is_library=_may_be_a_library(frame, at.file),
+        is_library=is_in_library(frame, at.file) or is_minified(frame, at.file),
         at_import=noted["atImport"],
         in_apply=bool(IN_APPLY.search(noted["stack"])),
     )
-
-
-@functools.cache
-def _may_be_a_library(frame: Frame, source: str) -> bool:
-    """A page bundle holds its dependencies."""
-    if not frame.file.as_posix().endswith(source):
-        return "node_modules/" in source
-    lines = read_text(frame.file).split("\n")[: frame.line]
-    part = "".join(PART.findall("\n".join(lines))[-1:])
-    return "node_modules/" in part or len(lines[-1]) > MINIFIED_LINE

@@ -16,13 +16,16 @@ from harness.drivers.host.session import Session
 from harness.drivers.host.turn import TurnOptions
 from harness.drivers.llm.answers import Step
 from harness.drivers.ui import scripts
+from harness.drivers.ui.caught import CaughtErrors
 from harness.drivers.ui.chromium import Browser
 from harness.drivers.ui.gate import Gate
 from harness.drivers.ui.labels import LABELS, Labels
 from harness.drivers.ui.profiler import Profiler
+from harness.drivers.ui.served import installed_bundles
 from harness.drivers.ui.surface import Surface
 from harness.evidence.export import Export
 from harness.evidence.page import PageState, Sighting, in_fixed_order
+from harness.evidence.screen import HEIGHT, USUAL_WIDTH
 from harness.evidence.turn import Turn
 from harness.system.errors import Halt, RpcError, UsageError
 from harness.system.waiting import until
@@ -48,6 +51,7 @@ class DshPage(Surface):
     """`raw` is the Playwright page, for what a plugin adds to the UI."""
 
     gate: Gate
+    caught: CaughtErrors
 
     def __init__(self, instance: Instance, adopt: Adopt, context: BrowserContext, raw: Page, labels: Labels) -> None:
         super().__init__(instance, context, raw)
@@ -68,6 +72,7 @@ class DshPage(Surface):
         context = await connection.new_context(
             locale=labels.locale,
             color_scheme="dark" if dark else "light",
+            viewport={"width": USUAL_WIDTH, "height": HEIGHT},
             reduced_motion="reduce",
             # No other host is ever guarded.
             proxy=gate.proxy if instance.observed else None,
@@ -77,13 +82,16 @@ class DshPage(Surface):
         context.set_default_timeout(instance.timeouts.page * 1000)
         await context.add_init_script(scripts.init_script())
         self = cls(instance, adopt, context, await context.new_page(), labels)
-        self.gate, gate.refusals = gate, self.traffic.refusals
+        self.gate = gate
         self.recording.is_our_doing = gate.has_caused
         gate.follow(self.raw)
         self.theme = "dark" if dark else "light"
         self.cdp = await context.new_cdp_session(self.raw)
-        await self.recording.start()
-        if coverage.is_on(instance):
+        self.caught = CaughtErrors(self.cdp, self.served, self.recording)
+        if instance.traces_pages:
+            await self.recording.start()
+        # V8 counts for the whole page or not at all.
+        if coverage.is_on(instance) and installed_bundles(instance.home.profile):
             self._profiler = await Profiler.start(self.cdp, self.served, coverage.folder(instance))
         notice = self.raw.get_by_role("dialog").get_by_role("button", name=labels.dismiss_notice, exact=True)
         await self.raw.add_locator_handler(notice, dismiss)

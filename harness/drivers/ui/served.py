@@ -3,6 +3,7 @@
 The host joins many packages under one address, so a package's name in a stack frame proves nothing. Its line does.
 """
 
+import functools
 import html
 import json
 import re
@@ -23,7 +24,9 @@ from harness.system.errors import Halt
 ADDRESS = re.compile(r"""plugins/\?\?[^"'\s]+""")
 FRAME = re.compile(r"https?://[^/\s]+/(plugins/[^\s)]+):(\d+):(\d+)")
 FILE_FRAME = re.compile(r"(file://[^\s)]+):(\d+):(\d+)")
-MADE_BY_HAND = re.compile(r"new\b|\w*Error\(")
+# How rolldown and esbuild say where a part of a bundle came from.
+PART = re.compile(r"^[ \t]*//(?:#region)? ([\w./@+-]+\.[cm]?[jt]sx?)\r?$", re.MULTILINE)
+MINIFIED_LINE = 1000
 LONG_ADDRESS = re.compile(r"https?://[^/\s]+/plugins/\?\?[^\s),]+,[^\s)]+?(?=:\d+:\d+|[\s);]|$)")
 OWN_ADDRESS = re.compile(r"plugins/(?:\?\?)?((?:@[^/,]+/)?[^/,]+)/(client[\w.-]*\.js)[&?]rev=[^,]*")
 
@@ -33,15 +36,17 @@ class SourceLine(msgspec.Struct, frozen=True):
     line: int
     code: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}  {self.code}".strip()
+
 
 @dataclass(frozen=True)
 class Frame:
-    """A place in an installed file. It `is_top` if no other comes before it in its stack."""
+    """A place in an installed file."""
 
     file: Path
     line: int
     column: int
-    is_top: bool
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Served:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
         self._joined: dict[str, list[Span]] = {}
+        self._scripts: dict[str, str] = {}
         self._located: dict[Frame, SourceLine] = {}
         self.bundles: dict[str, Path] = {}
         """The page bundle of each installed plugin that has one."""
@@ -75,10 +81,12 @@ class Served:
 
     async def script(self, path: str) -> str:
         """Not fetched by the page, whose trace would take a second to record these megabytes again."""
-        response = await self._instance.request("GET", path, headers={"accept-encoding": "identity"})
-        if response.status_code != 200:
-            raise Halt("page.boots", f"the host answered {response.status_code} for the page's bundles at {path[:200]}")
-        return response.text
+        if path not in self._scripts:
+            response = await self._instance.request("GET", path, headers={"accept-encoding": "identity"})
+            if (status := response.status_code) != 200:
+                raise Halt("page.boots", f"the host answered {status} for the page's bundles at {path[:200]}")
+            self._scripts[path] = response.text
+        return self._scripts[path]
 
     def spans(self, url: str) -> list[Span]:
         address = unquote(url[url.find("plugins/") :])
@@ -101,11 +109,24 @@ class Served:
 
     async def explain(self, error: PageEvent) -> PageEvent:
         """Add the line of the plugin's source, which the observer finds as it does for an error in the host."""
-        if not (frame := first_frame(error.text)):
-            return error
-        at = await self.locate(frame)
-        by_hand = frame.is_top and _makes_error(frame) and "not a constructor" not in error.headline
-        return msgspec.structs.replace(error, place=f"{at.file}:{at.line}  {at.code}".strip(), by_hand=by_hand)
+        if error.thrown and not error.thrown.file and (frame := first_frame(error.text)):
+            at, thrown = await self.locate(frame), error.thrown
+            thrown.file, thrown.line, thrown.code = at.file, at.line, at.code
+            thrown.thrower = "library" if is_in_library(frame, at.file) else "plugin"
+        return error
+
+    async def place_in(self, stack: str) -> str:
+        """FILE:LINE and the code there, for the first frame of a plugin's. Empty if it has none."""
+        frame = first_frame(self.translate(stack)[0])
+        return str(await self.locate(frame)) if frame else ""
+
+    async def place_of(self, package: str, code: str) -> str:
+        """The same for a piece of a plugin's bundle, if it stands there only once."""
+        text = read_text(file := self.bundles[package]).replace("\r\n", "\n")
+        if not code or text.count(code := code.replace("\r\n", "\n")) != 1:
+            return ""
+        lines = text[: text.index(code)].split("\n")
+        return str(await self.locate(Frame(file, len(lines), _units(lines[-1]) + 1)))
 
     async def locate(self, frame: Frame) -> SourceLine:
         if frame not in self._located:
@@ -122,8 +143,7 @@ class Served:
 def first_frame(translated: str) -> Frame | None:
     if not (found := FILE_FRAME.search(translated)):
         return None
-    is_top = translated.count("\n    at ", 0, found.start()) == 1
-    return Frame(Path(url2pathname(urlsplit(found[1]).path)), int(found[2]), int(found[3]), is_top)
+    return Frame(Path(url2pathname(urlsplit(found[1]).path)), int(found[2]), int(found[3]))
 
 
 def installed_bundles(profile: Path) -> dict[str, Path]:
@@ -155,10 +175,20 @@ def read_text(file: Path) -> str:
     return file.read_bytes().decode("utf-8-sig", "replace") if file.is_file() else ""
 
 
-def _makes_error(frame: Frame) -> bool:
-    """The engine points at the `new` of an error made by hand, and at the failing expression of one of its own."""
-    lines = read_text(frame.file).split("\n")
-    return any(MADE_BY_HAND.match(code, frame.column - 1) for code in lines[frame.line - 1 : frame.line])
+@functools.cache
+def is_in_library(frame: Frame, source: str) -> bool:
+    """A page bundle holds its dependencies. `source` is the frame's file by the source map."""
+    if not frame.file.as_posix().endswith(source):
+        return "node_modules/" in source
+    before = "\n".join(read_text(frame.file).split("\n")[: frame.line])
+    return "node_modules/" in "".join(PART.findall(before)[-1:])
+
+
+@functools.cache
+def is_minified(frame: Frame, source: str) -> bool:
+    """Whether nothing tells whose code it is."""
+    lines = read_text(frame.file).split("\n")[: frame.line]
+    return frame.file.as_posix().endswith(source) and len(lines[-1]) > MINIFIED_LINE
 
 
 def _units(code: str) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import itertools
 import json
 import re
 import time
@@ -37,12 +38,16 @@ class Surface:
         self.raw = raw
         self.served = Served(instance)
         self.traffic = Traffic(context)
-        self.recording = Recording(instance.store, context, raw, self.served)
+        self.recording = Recording(instance.store, context, raw, self.served, self.traffic)
         self.theme = "light"
 
     async def errors(self) -> list[PageEvent]:
         """Those of this document. A plugin's come with the line of its source."""
         return [await self.served.explain(error) for error in self.recording.errors()]
+
+    async def take_errors(self) -> list[PageEvent]:
+        """Those that nobody has taken to judge yet, with the ones that a plugin caught itself."""
+        return [await self.served.explain(error) for error in self.recording.take_errors()]
 
     async def text(self) -> str:
         with contextlib.suppress(Error):
@@ -112,7 +117,11 @@ class Surface:
 
     async def picture(self, name: str) -> str:
         """Keep a picture of the screen as evidence, and give its file's name."""
-        path = self.instance.store.folder / f"screen-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:100]}.jpg"
+        stem = f"screen-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:100]}"
+        paths = (
+            self.instance.store.folder / f"{stem}{f'-{number}' * (number > 1)}.jpg" for number in itertools.count(1)
+        )
+        path = next(each for each in paths if not each.exists())
         taken = await self.cdp.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
         path.write_bytes(base64.b64decode(taken["data"]))
         return path.name

@@ -1,213 +1,257 @@
-"""Go to a screen, read what the plugins show there in both themes, and use their controls."""
+"""Go to a screen, look at what a plugin shows there, and use its controls."""
 
 import asyncio
 import contextlib
-import re
-from collections.abc import Callable
-from typing import Literal
+import itertools
+import math
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from dataclasses import dataclass
 
-import msgspec
-from playwright.async_api import Dialog, Error, Page
+from playwright.async_api import Error
 
-from harness.drivers.ui import scripts
-from harness.drivers.ui.contrast import contrast_in
+from harness.drivers.ui import gestures, slash_menu
+from harness.drivers.ui.itinerary import Itinerary, dismissers, is_drastic
+from harness.drivers.ui.observing import Observer
 from harness.drivers.ui.page import DshPage
+from harness.drivers.ui.reading import Handle, Reading
 from harness.drivers.ui.surface import GRACE_SECONDS
-from harness.drivers.ui.ways import Way
-from harness.evidence.screen import Control, Faint, Reading, Visit, subject_of
+from harness.drivers.ui.ways import CLICK_SECONDS, Way
+from harness.evidence.screen import HEIGHT, USUAL_WIDTH, Control, Moment, Use, Visit
+from harness.evidence.slots import MenuItem, subject_of
 from harness.system.errors import Halt
 from harness.system.waiting import until
 
 # For data that is on its way, or a toast that is about to go.
 LINGER_SECONDS = 4
-# Below this guess from the styles, the pixels are asked.
-DOUBTFUL_CONTRAST = 2.0
-MOST_MEASURED = 4
-MOST_CONTROLS = 30
+# For an effect that a timer puts off.
+LATE_SECONDS = 0.8
 # Fewer new texts than this after a click are a status line, not a new view.
 NEW_VIEW = 3
-MADE_UP_TEXT = "dsh-e2e 测试"
-# These end the host or replace the plugin, on purpose.
-DRASTIC = re.compile(
-    r"\b(restart|reboot|shut ?down|quit|exit|uninstall|upgrade|update now|(log|sign) ?out)\b"
-    r"|重启|关机|退出|卸载|升级|立即更新",
-    re.IGNORECASE,
-)
+MOST_VIEWS = 8
+MOST_DISMISSALS = 6
+MOST_RETURNS = 3
+SHELL = "[data-slot='sidebar.settings']"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """How much one visit may do. The count keeps runs alike, and the deadline bounds a slow page."""
+
+    uses: int = 80
+    deadline: float = math.inf
 
 
 class Visitor:
-    """`owners` are the packages under test."""
+    """It fills in `visit`. `is_own_path` says whether the plugin serves a path."""
 
-    def __init__(self, page: DshPage, owners: list[str], screen: str) -> None:
+    def __init__(self, page: DshPage, visit: Visit, is_own_path: Callable[[str], bool]) -> None:
+        self.visit = visit
         self._page = page
-        self._owners = owners
-        self._known_errors = len(page.recording.errors())
-        self._known_refusals = len(page.traffic.refusals)
-        self._measured: set[tuple[str, str]] = set()
-        self.visit = Visit(screen, page.language)
+        self._observer = Observer(page, visit, is_own_path)
+        self._name = visit.screen + f" {visit.width}" * (visit.width != USUAL_WIDTH)
 
     async def arrive(self) -> None:
-        visit = self.visit
-        await Way(self._page).to(visit.screen)
-        with self._page.acting(f"read the screen {visit.screen}"):
-            await self._page.settle()
-            reading = await self._read()
-            if (subject := subject_of(visit.screen)) in reading.mounted:
-                visit.subject = subject
-                reading = await self._read_until(lambda now: subject in now.drawn or subject not in now.mounted)
-                visit.is_blank = subject in reading.mounted and subject not in reading.drawn
-            if reading.covered:
-                await self.dismiss_greeting()
-                reading = await self._read_until(lambda now: not now.covered)
-                visit.has_dialog = any(cover.shape == "dialog" for cover in reading.covered)
-                visit.covered = [] if visit.has_dialog else reading.covered
-            await self._look_in_both_themes(pictures=True)
-
-    async def use_controls(self, is_sound: Callable[[], bool]) -> None:
-        """Stops at the first fault, so that the last actions lead to it."""
-        await self._page.gate.watch(self._page.raw.context)
-        self._page.raw.on("dialog", _accept)
-        self._page.raw.on("popup", _close)
-        has_returned = True
-        while len(self.visit.actions) < MOST_CONTROLS and is_sound():
-            known = len(self.visit.texts)
-            try:
-                if await self._use_next():
-                    has_returned = False
-                    await self._measure(await self._read())
-                    if len(self.visit.texts) >= known + NEW_VIEW:
-                        await self._look_in_both_themes(pictures=False)
-                elif has_returned:
-                    break
-                else:
-                    # A control may have closed the screen, or opened something over the rest.
-                    has_returned = True
-                    await self._page.raw.keyboard.press("Escape")
-                    await Way(self._page).to(self.visit.screen)
-                    await self._page.settle()
-            except (Error, Halt) as error:
-                if self._page.recording.lost:
-                    account = f"{self._page.recording.lost}, {self.visit.where}"
-                    raise Halt("page.action", account, blame="plugin") from error
-                # A control may load the page anew, or switch on a mode in which the host looks different.
-                await self._note_errors()
-                break
-        if self.visit.actions and not is_sound():
-            with contextlib.suppress(Error):
-                self.visit.pictures.append(await self._page.picture(f"{self.visit.screen} used"))
-
-    async def _use_next(self, *, to_dismiss: Literal["", "dialog", "notice"] = "") -> bool:
-        chosen = await self._page.run("controls.next", self._owners, to_dismiss)
-        if not (control := msgspec.convert(chosen, Control | None)):
-            return False
-        if DRASTIC.search(control.label):
-            self.visit.spared.append(control)
-            return True
-        name = repr(control.label) if control.label else f"a {control.kind} with no label"
-        value = self._value_for(control)
-        action = f"a click on {name}" if control.kind == "button" else f"{value!r} in {name}"
-        self.visit.actions.append((control.entry, action))
-        self._page.recording.add("action", action)
-        # A click that freezes the page never returns. The next script finds that out.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(GRACE_SECONDS):
-                await self._operate(control, value)
-        await self._page.settle()
-        return True
-
-    async def _operate(self, control: Control, value: str) -> None:
-        if control.kind == "button":
-            return await self._page.raw.mouse.click(*control.point)
-        element = (await self._page.raw.evaluate_handle(scripts.call("controls.element"), [])).as_element()
-        assert element
-        # A field may refuse the form of our value.
-        with contextlib.suppress(Error):
-            if control.kind == "choice":
-                await element.select_option(value)
-            else:
-                await element.fill("")
-                await element.fill(value)
-        return None
-
-    def _value_for(self, control: Control) -> str:
-        """What is in a field already is of the right form, so it is typed again."""
-        if control.kind == "choice":
-            return control.choices[-1] if control.choices else control.value
-        if control.type == "url" or control.placeholder.startswith("http"):
-            return f"{self._page.traffic.origin}/dsh-e2e"
-        if control.value:
-            return control.value
-        if control.type == "number" or control.placeholder.isdecimal():
-            return control.least or (control.placeholder if control.placeholder.isdecimal() else "1")
-        typed = {"email": "user@example.invalid", "date": "2030-01-02", "time": "12:30", "password": "made-up"}
-        return (typed | {"datetime-local": "2030-01-02T12:30"}).get(control.type, MADE_UP_TEXT)
+        visit, page, observer = self.visit, self._page, self._observer
+        with page.acting("watch for errors that are caught"):
+            # The debugger would wait for ever on a page that has frozen.
+            await page.settle()
+            await page.caught.watch()
+        await Way(page).to(visit.screen)
+        with page.acting(f"read the screen {visit.screen}"):
+            async with self._at_its_width():
+                await page.settle()
+                reading = await observer.read(visit.arrival)
+                if (subject := subject_of(visit.screen)) in reading.mounted:
+                    visit.subject = subject
+                    reading = await self._read_until(lambda now: subject in now.drawn or subject not in now.mounted)
+                    visit.is_blank = subject in reading.mounted and subject not in reading.drawn
+                if reading.covered:
+                    await self._note_covers()
+                visit.controls = list(dict.fromkeys(each.control for each in observer.reading.handles))
+                await observer.look_in_both_themes(visit.arrival, self._name)
 
     async def dismiss_greeting(self) -> None:
-        """A plugin may greet its user with a dialog or a notice. In Settings, Escape would close those too."""
-        for attempt in range(4):
-            covered = (await self._read()).covered
-            if all(cover.shape == "element" for cover in covered):
-                if not (covered and await self._use_next(to_dismiss="notice")):
-                    return
-            elif not await self._use_next(to_dismiss="dialog"):
-                if attempt == 3 or self.visit.screen.startswith("settings"):
-                    return
+        """A plugin may greet its user with a dialog or a notice. Whether it is one shows when its buttons are tried."""
+        with gestures.answering_the_browser(self._page.raw):
+            await self._try_to_dismiss()
+
+    async def _try_to_dismiss(self) -> None:
+        guard, tried = self._page.instance.guard, set[str]()
+        for _ in range(MOST_DISMISSALS):
+            reading = await self._observer.read(self.visit.arrival)
+            if not (entries := {cover.entry for cover in reading.covered}):
+                return
+            own = [each for each in reading.handles if each.entry in entries and each.key not in tried]
+            buttons = dismissers(own, may_try_any=guard.is_on and not guard.unguarded())
+            if chosen := await self._first_reached(buttons):
+                tried.add(chosen[0].key)
+                await self._use(*chosen)
+            # In Settings, Escape would close those too.
+            elif "Escape" in tried or self.visit.screen.startswith("settings"):
+                return
+            else:
+                tried.add("Escape")
                 await self._page.raw.keyboard.press("Escape")
                 await self._page.settle()
 
-    async def _look_in_both_themes(self, *, pictures: bool) -> None:
-        """The theme that the page has comes first, which saves a switch."""
-        for theme in sorted(("light", "dark"), key=lambda each: each != self._page.theme):
-            if theme != self._page.theme:
-                await self._page.prefer_theme(theme)
+    async def use_controls(
+        self, used: Collection[str], skipped: Collection[str], allowance: Allowance, items: Sequence[MenuItem] = ()
+    ) -> None:
+        """`used` are the keys of those that need no second use, and `items` what to pick from the composer's menu.
+
+        `skipped` are the entries and items to leave alone.
+        """
+        visit, page = self.visit, self._page
+        itinerary = Itinerary({*used, *(use.key for use in visit.uses)}, skipped)
+        await page.gate.watch(page.raw.context)
+        picks = deque(each for each in items if each.label not in skipped)
+        with gestures.answering_the_browser(page.raw):
+            for returns in range(MOST_RETURNS + 1):
+                try:
+                    await (self._return() if returns else self._tick())
+                    await self._walk(itinerary, allowance)
+                    while picks:
+                        await self._pick(picks.popleft())
+                        await self._walk(itinerary, allowance)
+                    return
+                except (Error, Halt) as error:
+                    # A control may load the page anew, or switch on a mode in which the host looks different.
+                    await self._observer.collect(self._latest)
+                    if page.recording.lost or returns == MOST_RETURNS or isinstance(error, Halt):
+                        visit.lost, visit.shortfall = page.recording.lost, "a control led away from the screen"
+                        return
+
+    @property
+    def _latest(self) -> Moment:
+        return self.visit.uses[-1] if self.visit.uses else self.visit.arrival
+
+    async def _return(self) -> None:
+        await self._page.raw.locator(SHELL).first.wait_for(state="attached", timeout=2 * CLICK_SECONDS * 1000)
+        await self._page.raw.keyboard.press("Escape")
+        await Way(self._page).to(self.visit.screen)
+        await self._page.settle()
+        await self._observer.read(self._latest)
+
+    @contextlib.asynccontextmanager
+    async def _at_its_width(self) -> AsyncIterator[None]:
+        if self.visit.width != USUAL_WIDTH:
+            await self._page.raw.set_viewport_size({"width": self.visit.width, "height": HEIGHT})
+        yield
+        if self.visit.width != USUAL_WIDTH:
+            await self._page.raw.set_viewport_size({"width": USUAL_WIDTH, "height": HEIGHT})
+
+    async def _note_covers(self) -> None:
+        visit, observer = self.visit, self._observer
+        if not visit.follows_use and visit.width == USUAL_WIDTH:
+            await observer.measure(visit.arrival)
+            await self.dismiss_greeting()
+            # A button that closes the whole screen has not put anything away.
+            if visit.uses and visit.subject and visit.subject not in observer.reading.mounted:
+                await Way(self._page).to(visit.screen)
                 await self._page.settle()
-            reading = await self._read()
-            if pictures:
-                name = f"{self.visit.screen} {self.visit.language} {theme}"
-                self.visit.pictures.append(await self._page.picture(name))
-            await self._measure(reading)
+        if not (visit.follows_use and all(cover.is_visible for cover in observer.reading.covered)):
+            await self._read_until(lambda now: not now.covered)
+        visit.has_dialog = any(cover.shape == "dialog" for cover in observer.reading.covered)
+        visit.covered = [] if visit.has_dialog else observer.reading.covered
 
-    async def _measure(self, reading: Reading) -> None:
-        theme = self._page.theme
-        doubtful = [
-            text
-            for text in reading.texts
-            if text.contrast and text.contrast < DOUBTFUL_CONTRAST and (text.text, theme) not in self._measured
-        ]
-        for text in sorted(doubtful, key=lambda each: each.contrast or 0)[:MOST_MEASURED]:
-            self._measured.add((text.text, theme))
-            if contrast := await contrast_in(self._page.raw, await self._page.run("screen.reveal", text.number)):
-                self.visit.faint.append(Faint(text.entry, text.text, theme, contrast))
+    async def _walk(self, itinerary: Itinerary, allowance: Allowance) -> None:
+        visit, observer, has_returned = self.visit, self._observer, False
+        itinerary.notice(observer.reading.handles)
+        while len(visit.uses) < allowance.uses and time.monotonic() < allowance.deadline:
+            drastic = (
+                each.control for each in observer.reading.handles if is_drastic(each.label) and each.role != "generic"
+            )
+            visit.spared = list(dict.fromkeys([*visit.spared, *drastic]))
+            if chosen := await self._first_reached(itinerary.choices()):
+                has_returned = False
+                try:
+                    await self._use(*chosen)
+                finally:
+                    itinerary.took(chosen[0], has_changed=bool(visit.uses[-1].changes))
+                itinerary.notice(observer.reading.handles, chosen[0])
+            elif has_returned or not itinerary.waiting:
+                return
+            else:
+                # A control may have closed the screen, or opened something over the rest.
+                has_returned = True
+                await self._return()
+                itinerary.notice(observer.reading.handles)
+        if itinerary.waiting:
+            visit.shortfall = f"{len(itinerary.waiting)} more controls than there was time for"
 
-    async def _read(self) -> Reading:
-        reading = msgspec.convert(await self._page.run("screen.read", self._owners), Reading)
-        self.visit.mounted.update(reading.mounted)
-        self.visit.drawn.update(reading.drawn)
-        self.visit.texts |= {text.text: text for text in reading.texts}
-        await self._note_errors()
-        return reading
+    async def _first_reached(self, handles: Sequence[Handle]) -> tuple[Handle, tuple[float, float]] | None:
+        """The first of them that a user could reach, and where."""
+        for index, group in itertools.groupby(handles, key=lambda each: each.pane):
+            pane, same = self._observer.reader.panes[index], list(group)
+            if reached := await pane.run("controls.firstReached", [each.number for each in same]):
+                x, y = await pane.corner()
+                return same[reached[0]], (reached[1][0] + x, reached[1][1] + y)
+        return None
+
+    async def _use(self, handle: Handle, point: tuple[float, float]) -> None:
+        page, panes = self._page, self._observer.reader.panes
+        value, origin = gestures.value_for(handle, page.traffic.origin)
+        use = Use(control=handle.control, gesture=handle.gesture, key=handle.key, was_chosen=handle.is_chosen)
+        use.value, use.origin = self._observer.portable(value), origin
+        self._begin(use)
+        await page.raw.mouse.move(*point)
+        watched, requests = [panes[index] for index in sorted({0, handle.pane})], page.traffic.count
+        for pane in watched:
+            await pane.run("effects.watch")
+        # A click that freezes the page never returns. The next script finds that out.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(GRACE_SECONDS):
+                await gestures.perform(panes[handle.pane], handle, point, value)
+
+        async def has_effect() -> bool:
+            effects = {effect for pane in watched for effect in await pane.run("effects.since")}
+            use.changes = sorted(effects | ({"request"} if page.traffic.count > requests else set()))
+            return bool(use.changes)
+
+        # Should its document go, that is its effect.
+        use.changes = ["page"]
+        await page.settle()
+        with contextlib.suppress(Error):
+            if not await until(has_effect, LATE_SECONDS * (handle.gesture == "click" and handle.role != "generic")):
+                use.place = await page.served.place_of(self.visit.plugin, handle.handler)
+        await self._look_after(use)
+
+    async def _pick(self, item: MenuItem) -> None:
+        control = Control("", "command", item.label)
+        if is_drastic(item.name):
+            self.visit.spared.append(control)
+            return
+        await Way(self._page).to(self.visit.screen)
+        self._begin(use := Use(control=control, gesture="pick"))
+        use.changes = ["picked"] * await slash_menu.pick(self._page, item)
+        await self._page.settle()
+        await self._look_after(use)
+
+    async def _tick(self) -> None:
+        if await self._page.run("holdings.tick", [self.visit.plugin]):
+            self._begin(use := Use(control=Control(self.visit.subject, "timer", ""), gesture="wait"))
+            await self._page.settle()
+            await self._look_after(use)
+
+    def _begin(self, use: Use) -> None:
+        self.visit.uses.append(use)
+        self._page.recording.add("action", use.action)
+
+    async def _look_after(self, use: Use) -> None:
+        observer, visit = self._observer, self.visit
+        await observer.read(use)
+        name = f"{self._name} use {len(visit.uses)}" * (sum(bool(each.pictures) for each in visit.uses) < MOST_VIEWS)
+        if len(use.texts) >= NEW_VIEW:
+            await observer.look_in_both_themes(use, name)
+        else:
+            await observer.measure(use)
+            await observer.keep_picture(use, name * any(error.thrown for error in use.errors))
 
     async def _read_until(self, holds: Callable[[Reading], bool]) -> Reading:
-        readings = []
-
         async def read() -> bool:
-            readings.append(await self._read())
-            return holds(readings[-1])
+            return holds(await self._observer.read(self.visit.arrival))
 
         await until(read, LINGER_SECONDS)
-        return readings[-1]
-
-    async def _note_errors(self) -> None:
-        self.visit.errors = (await self._page.errors())[self._known_errors :]
-        self.visit.refusals += self._page.traffic.refusals[self._known_refusals :]
-        self._known_refusals = len(self._page.traffic.refusals)
-
-
-async def _accept(dialog: Dialog) -> None:
-    with contextlib.suppress(Error):
-        await dialog.accept(MADE_UP_TEXT)
-
-
-async def _close(popup: Page) -> None:
-    with contextlib.suppress(Error):
-        await popup.close()
+        return self._observer.reading

@@ -8,7 +8,7 @@ from playwright.async_api import Locator
 from playwright.async_api import TimeoutError as PageTimeout
 
 from harness.drivers.ui.page import READY_COMPOSER, DshPage
-from harness.evidence.screen import PLAIN_KINDS
+from harness.evidence.slots import PLAIN_KINDS
 from harness.system.errors import Halt
 
 # A button of the host is there at once, unless something lies over it.
@@ -70,6 +70,9 @@ class Way:
             await self._page.settle()
             if not await self._page.run("host.unfoldTurns"):
                 break
+
+    async def _slash_menu(self) -> None:
+        await self._conversation()
 
     async def _view(self, key: str) -> None:
         await self._conversation()

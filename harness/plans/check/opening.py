@@ -103,10 +103,9 @@ class Opening:
             known += [each.label for each in await contributed(context, await context.rig.session(preset))]
         package, sources = await context.package(), await context.sources()
         page_code = sources.get(package.client_file or "", "")
-        # A slot is known only to the page.
-        absent = [
-            name for name in absent if name not in known and not ("." in name and name.partition("/")[0] in page_code)
-        ]
+        # Only the page knows its slots and its own commands.
+        in_page = {name: name.partition("/")[0] if "." in name else name[1:] * name.startswith("/") for name in absent}
+        absent = [name for name, word in in_page.items() if name not in known and not (word and word in page_code)]
         if absent:
             cause = f"the plugin contributes nothing named {absent[0]!r}. {suggest(absent[0], known)}"
             context.record(

@@ -43,7 +43,7 @@ def trials_of(settings: Settings) -> list[Trial]:
     config = settings.config
     every = [
         CallsTrial(config.exercise, settings.minutes),
-        ScreensTrial(config.exercise),
+        ScreensTrial(config.exercise, settings.minutes),
         HooksTrial(config.exercise),
         BridgeTrial(subject_of(settings).keys if config.bridge else None),
         UpgradeTrial(settings.upgrade_from, config.exercise),

@@ -7,8 +7,8 @@ page.attached:
   cause: Nothing listens on the port, or the browser shows no DSH page.
   fix: Start DSH with `--remote-debugging-port=9223`, or give `--cdp`.
 page.boots:
-  means: The start page becomes usable, with no exception and no console error. A request to another site, or a 4xx
-    answer other than 404, does not count.
+  means: The start page becomes usable, with no exception and no console error. A request to another site does not count.
+    Nor does a refusal of a `fetch`, except with the status 500.
   cause: A client bundle has a wrong id, requires a module that is gone, or throws.
   fix: Mend the first error in the message.
 page.bundle:
@@ -31,7 +31,7 @@ page.errors:
   fix: Mend the line that the message names.
 page.blank:
   means: A screen of the plugin draws something.
-  cause: The component returns nothing, or waits for ever.
+  cause: The component returns nothing, waits for ever, or has only an empty shadow root or a frame that does not load.
   fix: Show an empty state.
 page.covers:
   means: Nothing of the plugin covers the host's controls.
@@ -43,12 +43,14 @@ page.text:
   fix: Give it a default, in both languages.
 page.legible:
   means: Text has a contrast of at least 1.5 to 1 on the screen, in both themes.
-  cause: A fixed colour vanishes in one theme.
+  cause: A fixed colour or gradient vanishes in one theme.
   fix: Take colours from the host's design tokens.
+  limit: Text that is dimmed by `opacity` needs 1.25 to 1. A disabled control is left out.
 page.habits:
-  means: With the plugin, the composer still takes keys and sends, replies can be read, and Escape closes Settings.
-  cause: A global key handler or style.
-  fix: Limit it to the plugin's own elements.
+  means: With the plugin, the composer still takes keys, lists commands and sends, replies can be read, and Escape
+    closes Settings.
+  cause: A global key handler or style, or a command whose `label` or `description` is not a function.
+  fix: Limit the handler or style to the plugin's own elements, or mend the error in the message.
 page.shows:
   means: The page shows the text or element.
   cause: The component crashed, is in a slot that is not shown, or has other words in this language.

@@ -54,7 +54,7 @@ class Caller:
         self.sessions = CallSessions(rig)
         self.calls: list[Call] = []
         self.when = ""
-        self._places = {"workspace": str(rig.home.workspace), "site": site}
+        self._places = {"workspace": str(rig.home.workspace), "home": str(rig.home.dsh), "site": site}
 
     def portable(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -141,13 +141,13 @@ class Explorer:
         if not given.is_traced and (
             self._enters_new_code(call) or not target.kept or self._is_new_refusal(target, call)
         ):
-            self._keep(target, call)
+            self.keep(target, call)
         if given.kind == "tool" and len(self.examiner.calls[target.key]) == 1 and call.answer.outcome == "refused":
             # An approval, for one, can only be asked for in a turn.
             in_turn = await self.examiner.examine(target.registered, given.but(way="turn"))
             if judge.did_its_work(in_turn):
                 target.needs_turn = True
-                self._keep(target, in_turn)
+                self.keep(target, in_turn)
         return call
 
     def _enters_new_code(self, call: Call) -> bool:
@@ -158,7 +158,10 @@ class Explorer:
             is_new, self._least_unentered[key] = is_new or each.unentered < least, min(least, each.unentered)
         return is_new and call.entered.first_time > 0
 
-    def _keep(self, target: Target, call: Call) -> None:
+    def keep(self, target: Target, call: Call) -> None:
+        """Have its input varied."""
+        if target.kept and target.kept[-1] is call:
+            return
         target.kept.append(call)
         target.waiting.append(call)
         target.barren = 0

@@ -71,13 +71,13 @@ class Exercise(Step):
         keys = ExerciseKeys(samples={each.label: self.samples for each in chosen if self.samples})
         for target in filter(None, [await add_target(context, explorer, keys, each, preset) for each in chosen]):
             target.samples = context.fill(self.samples)
-            await self._use(explorer, target)
+            await self.use(explorer, target)
         self.conclude(explorer)
 
     def conclude(self, explorer: Explorer) -> None:
         explorer.examiner.conclude()
 
-    async def _use(self, explorer: Explorer, target: Target) -> None:
+    async def use(self, explorer: Explorer, target: Target) -> None:
         target.needs_turn = target.kind.name == "tool" and (self.inputs != "all" or self.preset == CODE_PRESET)
         if self.inputs == "least":
             await explorer.use_least(target)

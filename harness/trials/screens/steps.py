@@ -1,41 +1,91 @@
-"""What only the trial does in the page: list the plugin's slots, and use the host's own parts."""
+"""What only the trial does in the page: list the plugin's parts, tour its screens, and use the host's own parts."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 from harness.checks import screen as checks
-from harness.steps.context import Context
-from harness.steps.screens import mark_entry, plugin_in
+from harness.checks.result import result_of
+from harness.evidence import screen as record
+from harness.evidence.slots import Entry, MenuItem
+from harness.steps.context import Context, Written
+from harness.steps.screens import Visit, mark_entry, plugin_in
 from harness.steps.step import TrialStep
+from harness.system.errors import Halt
 
 if TYPE_CHECKING:
-    pass
+    from harness.drivers.ui.visits import Allowance
+
+NOT_SHOWN = "nothing in this run made the page show it"
 
 
-class Slots(TrialStep):
-    """List what the plugin puts into the page's slots. Those that it waits for must exist."""
+class ListParts(TrialStep):
+    """List what the plugin puts into the page's slots and its menu. The slots that it waits for must exist.
+
+    Once it is taken, `entries` and `items` have them.
+    """
 
     verb = "slots"
     needs = "page"
     only_looks = True
     slots: None = None
+    entries: list[Entry] = Field(default_factory=list)
+    items: list[MenuItem] = Field(default_factory=list)
 
     async def take(self, context: Context) -> None:
-        from harness.drivers.ui.bundles import read_slots
+        from harness.drivers.ui.bundles import read_menu_items, read_slots
 
-        slots = context.screens.slots = await read_slots(context.page, [plugin_in(context)])
-        if slots is None:
+        if (slots := await read_slots(context.page, [plugin_in(context)])) is None:
             reason = "its screens were not found: this host's page, or the plugin, hides the slots from dsh-e2e"
             context.mark("screen", "all of them", "not exercised", reason)
             return
+        self.entries[:], self.items[:] = slots.entries, await read_menu_items(context.page, [plugin_in(context)])
         for entry in slots.entries:
-            mark_entry(context, entry.name, "not exercised", "nothing in this run made the page show it")
+            mark_entry(context, entry.name, "not exercised", NOT_SHOWN)
+        for item in self.items:
+            context.mark("page command", item.label, "not exercised", "it was not picked from the menu")
         for wish in slots.unmet:
-            result = context.record(checks.slot_exists(wish, slots))
+            result = context.record(checks.slot_exists(wish, slots).showing("contained"))
             mark_entry(context, wish.slot, "not exercised" if result else "fail", f"the page has no slot {wish.slot}")
+        if not (slots.entries or slots.unmet or self.items):
+            context.mark("screen", "its code in the page", "ok", "it fills no slot, and the page runs with it")
+
+
+class Tour(TrialStep, Visit):
+    """A visit as one of many: with its share of the trial's work, and with what the config skips."""
+
+    if_reachable: bool = True
+    when: str = ""
+    width: int = record.USUAL_WIDTH
+    skip: Collection[str] = ()
+    most_uses: int = 0
+    deadline: float = 0
+
+    def new_record(self, context: Context) -> record.Visit:
+        visit = super().new_record(context)
+        visit.when, visit.width = self.when, self.width
+        return visit
+
+    def allowance(self) -> "Allowance":
+        from harness.drivers.ui.visits import Allowance
+
+        return Allowance(self.most_uses, self.deadline)
+
+    def skipped(self) -> Collection[str]:
+        return self.skip
+
+    def authored(self, *, is_last: bool) -> list[Written] | None:
+        """No scenario can leave out what the config skips."""
+        if not (is_last or self.controls or self.visit == "calls"):
+            return []
+        if self.width != record.USUAL_WIDTH or (self.controls and self.skip):
+            return None
+        return [Visit(visit=self.visit, controls=self.controls, if_reachable=not is_last).written()]
 
 
 class Habits(TrialStep):
-    """The host's own page still works: typing, Enter, a readable reply in both themes, and the Settings dialog."""
+    """The host's own page still works: the slash menu, typing, Enter, a readable reply, and the Settings dialog."""
 
     verb = "habits"
     needs = "page"
@@ -47,3 +97,24 @@ class Habits(TrialStep):
         habits, turn = await try_habits(context.page)
         context.go_to(context.rig.adopt(turn.session)).add(turn)
         context.expect(checks.habits_hold(habits))
+
+    def authored(self, *, is_last: bool) -> list[Written] | None:
+        return None if is_last else []
+
+
+class HabitsAfterUse(Habits):
+    """A control may be meant to change how the host's page works, so what has stopped working is only suspect."""
+
+    async def take(self, context: Context) -> None:
+        from harness.drivers.ui.habits import try_habits
+
+        try:
+            result = checks.habits_hold((await try_habits(context.page, reads=False))[0])
+        except Halt as halt:
+            if context.page.recording.lost or not context.rig.running:
+                raise
+            result = result_of(halt)
+        if not result:
+            context.broke_off = True
+            reason = f"it worked until the plugin's controls were used: {result.message.splitlines()[0]}"
+            context.mark("layout", "of the host's own page", "suspect", reason)

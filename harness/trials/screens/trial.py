@@ -1,59 +1,45 @@
 """Look at each of the plugin's screens in English while nothing is stored, then use them in Chinese with its data."""
 
-from collections.abc import AsyncIterator, Iterator
+import functools
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
 
-from harness.drivers.exercise.order import DESTROYS, order_of
-from harness.evidence.screen import Entry, screen_of
+from harness.checks import dead
+from harness.drivers.host import observer
+from harness.evidence.screen import NARROW_WIDTH, USUAL_WIDTH, Visit
+from harness.evidence.slots import Entry, screen_of
 from harness.run.plan import RunSoFar, Stage
-from harness.run.trial import Subject, Trial
-from harness.steps.calls.explorer import Explorer
+from harness.run.trial import Action, Subject, Trial
+from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.keys import ExerciseKeys
-from harness.steps.calls.using import in_order
-from harness.steps.calls.verbs import Exercise
-from harness.steps.context import Context, Written
-from harness.steps.ordinary_use import Chat
-from harness.steps.page import Page, Send
-from harness.steps.replies import Reply
+from harness.steps.calls.settings import SettingsChanger
+from harness.steps.context import Context
+from harness.steps.page import Page, ReloadPage
 from harness.steps.running import ReloadPlugin
-from harness.steps.screens import Visit
+from harness.steps.screens import serving, visits_of
 from harness.steps.session import New
-from harness.steps.step import Step, TrialStep
-from harness.trials.screens.steps import Habits, Slots
+from harness.trials.screens import data, requests
+from harness.trials.screens.steps import Habits, HabitsAfterUse, ListParts, Tour
 
 # A plugin that fills one of these has its own way to do what `habits` does.
 PARTS_OF_THE_HOST = (
     *("root", "sidebar", "sidebar.settings", "settings.launcher", "main.conversation", "conversation.session"),
     *("conversation.composer.bar", "conversation.chat.flow"),
 )
-CARDS = ("tool.call.toolview", "conversation.chat.commandview")
-FILE = "dsh-e2e-card.txt"
-# For a plugin that draws the card of one of the host's tools.
-HOST_CALLS: dict[str, dict[str, str]] = {
-    "write": {"file_path": FILE, "content": "one\n二\n"},
-    "read": {"file_path": FILE},
-    "edit": {"file_path": FILE, "old_string": "one", "new_string": "1"},
-    "glob": {"pattern": FILE},
-    "grep": {"pattern": "二", "path": FILE},
-    "bash": {"command": "echo one", "description": "Say one"},
-}
-
-
-class UseForTheScreens(TrialStep, Exercise):
-    """How far each contribution works is for the trial `calls` to say."""
-
-    def conclude(self, explorer: Explorer) -> None:
-        pass
-
-    def authored(self, *, is_last: bool) -> list[Written]:
-        return [self.written()]
+EMPTY, WITH_DATA, AS_INSTALLED = "while nothing is stored", "with its data", "with its settings put back"
+BEFORE_USE, AFTER_USE = "before its controls were used", "after its controls were used"
+# The counts keep runs alike, and the times bound a slow page. Each is for all screens together.
+MOST_SCREENS, MOST_USES, LOOKING_SECONDS, USING_SECONDS = 40, 240, 90, 120
+LEAST_USES = 10
 
 
 class ScreensTrial(Trial):
     name = "screens"
     cost = 10
 
-    def __init__(self, keys: ExerciseKeys) -> None:
+    def __init__(self, keys: ExerciseKeys, minutes: float = 0) -> None:
         self._keys = keys
+        self._minutes = minutes
 
     def why_idle(self, subject: Subject) -> str:
         if not subject.takes_made_up_calls:
@@ -62,53 +48,166 @@ class ScreensTrial(Trial):
 
     async def stages(self, subject: Subject, run: RunSoFar) -> AsyncIterator[Stage]:
         context = run.context
-        yield (page := Stage("load the page", [New(), Chat(chat="Say hello"), Page()]))
-        if not (run.got_through(page) and context.open_page and context.plugin_name in context.page.served.bundles):
+        yield (greeted := Stage("run a turn", [New(), data.Greet()]))
+        shown = context.current
+        yield (page := Stage("load the page", [Page()], [greeted]))
+        if not (shown and run.got_through(page) and context.plugin_name in context.page.served.bundles):
             return
-        yield Stage("list what it puts into the page", [Slots()], [page])
-        if not (slots := context.screens.slots) or context.rig.build.has_older_page:
+        context.page.last_session = shown.session
+        yield Stage("list what it puts into the page", [parts := ListParts()], [page])
+        if context.rig.build.has_older_page:
             return
-        entries = slots.entries
-        yield (start := Stage("look at the screen start", [Visit(visit="start")], [page]))
-        is_free = run.got_through(start) and not any(visit.has_dialog for visit in context.screens.visits)
-        if is_free and not any(entry.slot in PARTS_OF_THE_HOST for entry in entries):
-            yield Stage("use the host's own page", [Habits()], [page])
-        for screen in _screens(entries):
-            if screen not in ("start", "calls"):
-                yield Stage(f"look at the screen {screen}", [Visit(visit=screen, if_reachable=True)], [page])
-        yield (opened := Stage("load the page in Chinese", [Page(page="zh")]))
-        yield Stage("look at the screen start in Chinese", [Visit(visit="start", if_reachable=True)], [opened])
-        if calls := list(self._calls(subject, entries)):
-            yield Stage("watch its tools and commands run", [Visit(visit="calls", if_reachable=True), *calls], [opened])
-        # Its buttons may delete what the other screens show.
-        for screen in sorted(_screens(entries, has_calls=bool(calls)), key=lambda each: each.startswith("settings")):
-            names = {entry.name for entry in entries if screen_of(entry, entries) == screen}
-            if not names or not names <= context.screens.failed:
-                visit = Visit(visit=screen, controls=names.isdisjoint(self._keys.skip), if_reachable=True)
-                yield Stage(f"use the screen {screen} in Chinese", [visit], [opened])
-        if "reload" not in self._keys.without:
-            yield Stage("switch it off and on", [ReloadPlugin()], [opened])
+        tour = _Tour(subject, run, self._keys, parts, self._minutes)
+        for stage in tour.look(greeted, page):
+            yield stage
+        async for stage in tour.use(greeted):
+            yield stage
+        await tour.conclude()
 
     def summary(self, context: Context) -> str:
-        visits = context.screens.visits
-        screens, controls = {visit.screen for visit in visits}, sum(len(visit.actions) for visit in visits)
-        return f"{len(screens)} screens in light and dark; {controls} controls"
-
-    def _calls(self, subject: Subject, entries: list[Entry]) -> Iterator[Step]:
-        """Any of its components may show what its tools do."""
-        cards = {entry.key for entry in entries if entry.slot in CARDS}
-        own = [each for each in in_order(subject.inventory) if each.plugin and each.label not in self._keys.skip]
-        for kind in ("tool", "command"):
-            of_kind = [each.name for each in own if each.kind == kind]
-            if names := [name for name in of_kind if name in cards or order_of(name) != DESTROYS]:
-                yield UseForTheScreens(exercise=kind, names=names, inputs="full")
-        if hosts := [name for name in HOST_CALLS if name in cards and all(each.name != name for each in own)]:
-            replies = [Reply(call=name, arguments=dict(HOST_CALLS[name])) for name in dict.fromkeys(["write", *hosts])]
-            yield Send(send="Use the host's tools", replies=[*replies, Reply(text="Done.")], ends="any")
+        visits = visits_of(context)
+        screens = len({visit.screen for visit in visits})
+        controls = len({(use.control, use.key) for visit in visits if visit.has_used_controls for use in visit.uses})
+        return f"{screens} screen{'s' * (screens != 1)} in light and dark; {controls} control{'s' * (controls != 1)}"
 
 
-def _screens(entries: list[Entry], *, has_calls: bool = False) -> list[str]:
-    """What is always there, or outside the slots, is seen in a conversation."""
-    usual = "calls" if has_calls else "conversation"
+class _Tour:
+    """The stages after the plugin's parts are listed. Each is made when the one before it has been taken."""
+
+    def __init__(self, subject: Subject, run: RunSoFar, keys: ExerciseKeys, parts: ListParts, minutes: float) -> None:
+        self._subject, self._run, self._context, self._keys = subject, run, run.context, keys
+        self._entries, self._items = parts.entries, parts.items
+        self._scale = max(1, 60 * minutes / USING_SECONDS)
+        self._uses_left = int(MOST_USES * self._scale)
+        self._habits: Stage | None = None
+
+    def look(self, *needs: Stage) -> Iterator[Stage]:
+        deadline = time.monotonic() + LOOKING_SECONDS * self._scale
+        yield (start := Stage("look at the screen start", [Tour(visit="start", when=EMPTY, if_reachable=False)], needs))
+        has_dialog = any(visit.has_dialog or visit.covered for visit in self._visits)
+        if (
+            self._run.got_through(start)
+            and not has_dialog
+            and all(each.slot not in PARTS_OF_THE_HOST for each in self._entries)
+        ):
+            self._habits = Stage("use the host's own page", [Habits()], needs)
+            yield self._habits
+        for at, screen in enumerate(_screens(self._entries, "conversation")):
+            if screen != "start" and self._has_time(deadline, screen, at):
+                yield Stage(f"look at the screen {screen}", [Tour(visit=screen, when=EMPTY)], needs)
+        for screen in ("conversation", "start"):
+            if any(visit.screen == screen and visit.drawn for visit in self._visits):
+                narrow = Tour(visit=screen, when=EMPTY, width=NARROW_WIDTH)
+                yield Stage(f"look at the screen {screen} in a narrow window", [narrow], needs)
+
+    async def use(self, greeted: Stage) -> AsyncIterator[Stage]:
+        context, inventory, skip = self._context, self._subject.inventory, self._keys.skip
+        shown = context.open_page and context.page.last_session
+        is_in_conversation = any(screen_of(each, self._entries) == "conversation" for each in self._entries) or any(
+            "" in visit.drawn for visit in self._visits
+        )
+        watched = data.watched_calls(inventory, self._entries, skip) if is_in_conversation else []
+        stored = [greeted]
+        # A page that is open would draw each of these turns.
+        await context.close_page()
+        if not watched and (storing := data.storing_calls(inventory, skip)):
+            yield (filled := Stage("let it store something", storing, [greeted]))
+            stored += [filled] * self._run.got_through(filled)
+        changer = SettingsChanger(context, await examiner_of(context), skip) if context.rig.running else None
+        if changer and self._subject.has_settings:
+            yield Stage("change its settings", [Action(action=changer.change)], [greeted])
+        yield (opened := Stage("load the page in Chinese", [Page(page="zh")], stored))
+        if not (self._run.got_through(opened) and changer):
+            return
+        context.page.last_session = shown if shown in context.rig.sessions else None
+        if any(visit.screen == "start" and visit.mounted + visit.drawn for visit in self._visits):
+            yield Stage("look at the screen start in Chinese", [Tour(visit="start", when=BEFORE_USE)], [opened])
+        if watched:
+            yield Stage("watch its tools and commands run", [Tour(visit="calls", when=BEFORE_USE), *watched], [opened])
+        deadline = time.monotonic() + USING_SECONDS * self._scale
+        screens = [
+            *_screens(self._entries, "calls" if watched else "conversation"),
+            *["slash-menu"] * bool(self._items),
+        ]
+        # Its buttons may delete what the other screens show.
+        for stage in self._using(
+            sorted(screens, key=lambda each: each.startswith("settings")), WITH_DATA, deadline, opened
+        ):
+            yield stage
+        if changer.changes and (hidden := [screen for screen in screens if _has_lost_something(self._visits, screen)]):
+            yield (restored := Stage("put its settings back", [Action(action=changer.restore), ReloadPage()], [opened]))
+            for stage in self._using(hidden, AS_INSTALLED, deadline, restored):
+                yield stage
+        for stage in self._after_use(opened):
+            yield stage
+
+    async def conclude(self) -> None:
+        context = self._context
+        listed = (await observer.inventory(context.rig) if context.rig.running else None) or self._subject.inventory
+        for remark in dead.remarks(self._visits, lambda path: bool(serving(listed, path))):
+            context.mark(*remark)
+        for use in (use for visit in self._visits for use in visit.uses if use.gesture == "pick"):
+            state, reason = dead.standing_of_pick(use)
+            context.mark("page command", use.control.label, state, reason)
+
+    @property
+    def _visits(self) -> list[Visit]:
+        return visits_of(self._context)
+
+    def _has_time(self, deadline: float, screen: str, done: int) -> bool:
+        if not (has_time := time.monotonic() < deadline and done < MOST_SCREENS * self._scale):
+            self._context.note(f"there was no time left for the screen {screen}. --minutes N gives more")
+        return has_time
+
+    def _using(self, screens: Sequence[str], when: str, deadline: float, needed: Stage) -> Iterator[Stage]:
+        for at, screen in enumerate(screens):
+            if not self._has_time(deadline, screen, at):
+                continue
+            # A screen may take more than its share, as most need little.
+            share, now, before = min(1, 2 / (len(screens) - at + 1)), time.monotonic(), len(self._visits)
+            visit = Tour(
+                visit=screen,
+                when=when,
+                controls=True,
+                skip=self._keys.skip,
+                most_uses=max(LEAST_USES, int(self._uses_left * share)),
+                deadline=now + (deadline - now) * share,
+            )
+            yield Stage(f"use the screen {screen} {when}", [visit], [needed])
+            for each in self._visits[before:]:
+                self._uses_left -= len(each.uses)
+                if each.shortfall and not each.lost:
+                    self._context.note(f"not all controls of the screen {screen} were used: {each.shortfall}")
+
+    def _after_use(self, opened: Stage) -> Iterator[Stage]:
+        if any(visit.has_used_controls and visit.uses for visit in self._visits):
+            yield Stage("look at the screen start again", [Tour(visit="start", when=AFTER_USE)], [opened])
+            last = self._visits[-1]
+            is_free = last.screen == "start" and not (last.covered or last.has_dialog)
+            if is_free and self._habits and self._run.got_through(self._habits):
+                yield Stage("use the host's own page again", [HabitsAfterUse()], [opened])
+        if "reload" not in self._keys.without:
+            yield Stage("switch it off and on", [ReloadPlugin()], [opened])
+        if inputs := requests.inputs_from(self._visits, self._subject.inventory):
+            sending = functools.partial(self._send_again, inputs)
+            yield Stage("vary the requests of its page", [Action(action=sending)])
+
+    async def _send_again(self, inputs: requests.Inputs) -> None:
+        await self._context.close_page()
+        await requests.send_again(self._context, self._keys, inputs)
+
+
+def _screens(entries: list[Entry], usual: str) -> list[str]:
+    """What is always there, or outside the slots, is seen on the `usual` one."""
     screens = (screen_of(entry, entries) for entry in entries)
     return list(dict.fromkeys([usual, *(usual if each == "conversation" else each for each in screens)]))
+
+
+def _has_lost_something(visits: Sequence[Visit], screen: str) -> bool:
+    """Whether an entry or a control of the first look is gone, as a changed setting may hide it."""
+    same = "conversation" if screen == "calls" else screen
+    first = next((each for each in visits if (each.screen, each.when, each.width) == (same, EMPTY, USUAL_WIDTH)), None)
+    last = next((each for each in visits if (each.screen, each.when) == (screen, WITH_DATA)), None)
+    if not (first and last) or any(error.kind == "crash" for error in last.arrival.errors):
+        return False
+    return bool(set(first.drawn) - set(last.drawn)) or len(last.controls) < len(first.controls)

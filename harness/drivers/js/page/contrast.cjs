@@ -1,4 +1,7 @@
 // WCAG's contrast ratio: guessed from styles, which is cheap, and measured on pixels, which is sure.
+const { lineOf } = require('./tree.cjs')
+
+const GREYED_OUT = '--dsw-alias-label-dimmed'
 
 /** @param {ArrayLike<number>} bytes @param {number} at Where a pixel's red, green and blue start. */
 function luminance(bytes, at = 0) {
@@ -26,13 +29,22 @@ function blend(colours) {
   return luminance(palette.getImageData(0, 0, 1, 1).data)
 }
 
-/** Pictures, gradients and siblings behind the text are left out. @param {Element} element */
+/**
+ * `contrast` is 0 where the styles cannot tell, as on a picture or a gradient. Texts of one `paint` look alike.
+ * Siblings behind the text are left out.
+ * @param {Element} element
+ */
 function guess(element) {
-  const behind = []
-  for (let each = /** @type {Element | null} */ (element); each; each = each.parentElement) {
-    behind.unshift(getComputedStyle(each).backgroundColor)
-  }
-  return ratio(blend(behind), blend([...behind, getComputedStyle(element).color]))
+  const styles = lineOf(element).map((each) => getComputedStyle(each))
+  const opacity = styles.reduce((product, style) => product * Number(style.opacity), 1)
+  const solid = styles.findIndex(({ backgroundColor }) => backgroundColor.startsWith('rgb('))
+  const images = styles.slice(0, solid + 1 || undefined).map((style) => style.backgroundImage)
+  const effects = [...images, ...styles.map((style) => style.filter)].filter((each) => each !== 'none')
+  const behind = styles.map((style) => style.backgroundColor).reverse()
+  const ink = styles[0].webkitTextFillColor
+  const contrast = ratio(blend(behind), blend([...behind, `color-mix(in srgb, ${ink} ${opacity * 100}%, transparent)`]))
+  const isGreyedOut = blend([ink]) === blend([styles[0].getPropertyValue(GREYED_OUT) || 'red'])
+  return { isGreyedOut, contrast: effects.length ? 0 : contrast, opacity, paint: [ink, opacity, blend(behind), ...effects].join().slice(0, 300) }
 }
 
 /** The box of an element's text alone, so that a border or an icon does not count. @param {Element} element */

@@ -1,85 +1,112 @@
-// The plugins' controls that a user could use now, one at a time.
-const { listensForClicks, originOf } = require('./owners.cjs')
-const { CONTROLS, DISABLED, isDrawn, labelOf, pointIn } = require('./sight.cjs')
+// The plugins' controls, and where a user would put the pointer to use one.
+const { handlerOf } = require('./handlers.cjs')
+const { CONTROLS, DISABLED, isDrawn, labelOf } = require('./sight.cjs')
+const { closest, elementAt, lineOf, parentOf } = require('./tree.cjs')
 
-const TYPED = 'textarea, [contenteditable=true], input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset])'
-// A made-up colour or size would spoil the look that is judged next, and a link leads to another site.
-const LEFT_ALONE = `${DISABLED}, [readonly], a[href^=http], a[href^=mailto], [type=color], [type=range], [type=file]`
-const CLOSES = /^x$|[×✕]|close|cancel|back\b|dismiss|hide|collapse|later|skip|关闭|取消|返回|隐藏|收起|稍后|跳过/i
-const AGREES = /^(ok|okay|got it|done|continue|get started)\b|知道|好的|确定|完成|继续|开始使用/i
-const SAVES = /^ok$|save|apply|submit|confirm|保存|应用|提交|确定|确认/i
-const TOASTS = '[role=status], [role=alert], [aria-live=polite], [aria-live=assertive]'
-const SWITCHES = '[type=checkbox], [type=radio], [role=switch], [role=checkbox]'
-// A list of a hundred rows has a hundred buttons that do the same.
-const MOST_ALIKE = 10
+const INPUT_ROLES = { checkbox: 'checkbox', radio: 'radio', range: 'slider', button: 'button', submit: 'button', reset: 'button', file: 'button', image: 'button' }
+const TAG_ROLES = { BUTTON: 'button', SUMMARY: 'button', A: 'link', SELECT: 'combobox', TEXTAREA: 'textbox' }
+const CHOSEN = '[aria-selected=true], [aria-pressed=true], [aria-checked=true], [aria-current]:not([aria-current=false]), :checked'
+// A link leads to another site.
+const LEFT_ALONE = `${DISABLED}, [readonly], a[href^=http], a[href^=mailto], a[target]`
+// From the middle outwards, as shares of its width and height. Other controls may lie in it.
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.03, 0.05], [0.97, 0.95]]
+const LEAST_CELLS = 5
+const LONGEST_HANDLER = 300
 
-/** @type {Map<string, string[]>} The labels of the controls that were used, by their place in an entry. */
-const used = new Map()
-/** @type {WeakSet<Element>} */
-const touched = new WeakSet()
-/** @type {Element | null} */
-let chosen = null
+/** @type {Element[]} Those that were described since the last `forget`. */
+let described = []
 
-/** @param {Element} element */
-const kindOf = (element) => (element.matches('select') ? 'choice' : element.matches(TYPED) ? 'field' : 'button')
+/** @param {Element} element @returns {string} */
+function roleOf(element) {
+  const own = element instanceof HTMLInputElement ? (Reflect.get(INPUT_ROLES, element.type) ?? 'textbox') : Reflect.get(TAG_ROLES, element.tagName)
+  return element.getAttribute('role') ?? own ?? (element.matches('[contenteditable=true]') ? 'textbox' : 'generic')
+}
+
+/** Something may listen for its clicks further up. @param {Element} element */
+function looksClickable(element) {
+  const points = (/** @type {Element | null} */ each) => each && getComputedStyle(each).cursor === 'pointer'
+  return points(element) && !points(parentOf(element)) && !closest(element, `${CONTROLS}, label`)
+}
+
+/** As the cells of a chart are. @param {Element} element */
+const isChosenByPointing = (element) =>
+  Boolean(handlerOf(element, 'mouseenter', 'pointerenter')) && (element.parentElement?.childElementCount ?? 0) >= LEAST_CELLS
+
+/** What can be done with it. Nothing, for most elements. @param {Element} element */
+function gesturesOf(element) {
+  const { type } = /** @type {HTMLInputElement} */ (element)
+  if (element.matches('select')) return ['choose']
+  if (element.matches('input') && (type === 'range' || type === 'color')) return ['nudge']
+  if (element.matches('textarea, [contenteditable=true]') || (element.matches('input') && !(type in INPUT_ROLES))) {
+    return handlerOf(element, 'keydown') ? ['type', 'enter'] : ['type']
+  }
+  const isClicked = element.matches(CONTROLS) || handlerOf(element, 'click') || looksClickable(element)
+  return [
+    isClicked && 'click',
+    handlerOf(element, 'dblclick') && 'double click',
+    handlerOf(element, 'contextmenu') && 'right click',
+    handlerOf(element, 'mousedown', 'pointerdown') && !element.matches(CONTROLS) && 'drag',
+    handlerOf(element, 'mouseenter', 'pointerenter') && !isClicked && 'hover',
+  ].filter(Boolean)
+}
 
 /** A switch is often a hidden checkbox inside its label. @param {Element} element */
 const faceOf = (element) => [element, ...(/** @type {HTMLInputElement} */ (element).labels ?? [])].find(isDrawn)
 
-/** Where a click reaches it, if anywhere. @param {Element} face */
-function reach(face) {
+/** One for each thing that a user can do with this element. @param {Element} element @param {string} entry */
+function describe(element, entry) {
+  const face = faceOf(element)
+  const gestures = face ? gesturesOf(element) : []
+  if (!face || !gestures.length) return []
+  const { type = '', value = '', placeholder = '', min = '', inputMode = '' } = /** @type {HTMLInputElement} */ (element)
+  const options = element instanceof HTMLSelectElement ? [...element.options] : []
+  const { width, height } = face.getBoundingClientRect()
+  const facts = {
+    entry,
+    role: roleOf(element),
+    label: labelOf(element),
+    number: described.push(element) - 1,
+    // A list of a hundred rows has a hundred buttons that do the same.
+    look: [element.parentElement?.classList[0], element.tagName, element.classList[0]].join('|'),
+    handler: String(handlerOf(element, 'click') ?? '').slice(0, LONGEST_HANDLER),
+    isUsable: !closest(element, LEFT_ALONE),
+    isChosen: element.matches(CHOSEN) || isChosenByPointing(element),
+    isBackdrop: width * height > 0.5 * innerWidth * innerHeight,
+    type: inputMode === 'numeric' || inputMode === 'decimal' ? 'number' : String(type),
+    value: String(value),
+    placeholder: String(placeholder),
+    least: String(min),
+    choices: options.filter((each) => !each.disabled && !each.selected).map((each) => each.value),
+  }
+  return gestures.map((gesture) => ({ ...facts, gesture }))
+}
+
+/** Scroll to a control, and give a point at which a click goes to it and to no other. @param {number} number */
+function reach(number) {
+  const element = described[number]
+  const face = element?.isConnected && faceOf(element)
+  if (!face) return null
   face.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' })
-  const point = pointIn(face.getBoundingClientRect())
-  return face.contains(document.elementFromPoint(...point)) ? point : null
+  const { x, y, width, height } = face.getBoundingClientRect()
+  const takesClicks = (/** @type {Element} */ each) => each === face || each.matches(CONTROLS) || handlerOf(each, 'click')
+  const points = SPOTS.map(([across, down]) => /** @type {[number, number]} */ ([x + width * across, y + height * down]))
+  return points.find((point) => [face, element].includes(/** @type {Element} */ (lineOf(elementAt(point)).find(takesClicks)))) ?? null
 }
 
-/**
- * What a button reveals is seen before a switch may hide it. Fields and switches come before the button that saves them,
- * and what closes a dialog comes last.
- * @param {Element} element
- */
-function rank(element) {
-  if (kindOf(element) !== 'button') return 0
-  if (CLOSES.test(labelOf(element))) return 4
-  if (/delete|remove|clear|reset|disable|删除|移除|清|重置|禁用/i.test(labelOf(element))) return 3
-  if (element.matches(SWITCHES)) return 1.1
-  if (SAVES.test(labelOf(element))) return 1.2
-  return element.matches('[role=tab]') ? 2 : 1
-}
-
-/**
- * Choose a control that has not been used yet.
- * @param {string[]} owners
- * @param {'' | 'dialog' | 'notice'} toDismiss Only one that puts such a thing away. A notice is a toast, or asks to be acknowledged.
- */
-function next(owners, toDismiss) {
-  const waiting = [...document.body.querySelectorAll(':not(svg *)')]
-    .filter((element) => (element.matches(CONTROLS) || listensForClicks(element)) && !element.closest(LEFT_ALONE))
-    .filter((element) => !touched.has(element) && owners.includes(originOf(element).owner))
-    .map((element) => ({ element, order: element.matches(CONTROLS) ? rank(element) : rank(element) + 1.5 }))
-    .sort((one, other) => one.order - other.order)
-  for (const { element } of waiting) {
-    const { entry } = originOf(element)
-    const label = labelOf(element)
-    const kind = kindOf(element)
-    const mayClose = toDismiss === 'dialog' || element.closest(TOASTS)
-    const dismisses = AGREES.test(label) || (mayClose && (!label || CLOSES.test(label)))
-    if (toDismiss && (kind !== 'button' || !dismisses)) continue
-    const place = [entry, element.parentElement?.className, element.tagName, element.className, element.getAttribute('style')].join('|')
-    const alike = used.get(place) ?? []
-    if ((label && alike.includes(label)) || alike.length >= MOST_ALIKE) continue
-    const face = faceOf(element)
-    const point = face && reach(face)
-    if (!point) continue
-    used.set(place, [...alike, label])
-    touched.add(element)
-    chosen = element
-    const { type = '', value = '', placeholder = '', min = '' } = /** @type {HTMLInputElement} */ (element)
-    const choices = element instanceof HTMLSelectElement ? [...element.options].filter((each) => !each.disabled && !each.selected) : []
-    const field = { type, value: String(value), placeholder, least: min, choices: choices.map((each) => each.value) }
-    return { entry, kind, label, point, ...field }
+/** The first of these that can be reached, by its index among them, and its point. @param {number[]} numbers */
+function firstReached(numbers) {
+  for (const [index, number] of numbers.entries()) {
+    const point = reach(number)
+    if (point) return [index, point]
   }
   return null
 }
 
-module.exports = { next, element: () => chosen }
+/** @param {number} number */
+const element = (number) => described[number]
+
+function forget() {
+  described = []
+}
+
+module.exports = { describe, element, firstReached, forget }

@@ -1,14 +1,18 @@
 // What a package has started in the page that only the package can end.
+const { noteListener } = require('./handlers.cjs')
 const { callers, isImporting, packageAt } = require('./modules.cjs')
 const { standing } = require('./slots.cjs')
 
 /** @typedef {{ id: number, kind: string, trace: { stack: string }, atImport: boolean, isAlive: () => boolean }} Handle */
 
 const FRAMES = 10
+const SLOW_MS = 2000
 
 /** @type {Set<Handle>} */
 const handles = new Set()
 let serial = 0
+/** @type {Map<number, { run: () => void, trace: { stack: string } }>} The intervals that a visit is too short for. */
+const slowIntervals = new Map()
 
 /** What listens to anything else goes with its element. @param {unknown} target */
 function lastingName(target) {
@@ -45,6 +49,7 @@ function watchListeners() {
     return listeners
   }
   after(EventTarget.prototype, 'addEventListener', (target, args) => {
+    noteListener(target, args)
     const [type, listener, options] = args
     const name = lastingName(target)
     if (!name || !listener || options?.once) return undefined
@@ -62,13 +67,17 @@ function watchListeners() {
 
 function watchIntervals() {
   const running = new Set()
-  after(window, 'setInterval', (_window, [callback], id) => {
+  after(window, 'setInterval', (_window, [callback, every, ...values], id) => {
+    if (every > SLOW_MS) slowIntervals.set(id, { run: () => callback(...values), trace: callers(setInterval, 1) })
     // It may look at a flag and stop at its next tick.
     if (String(callback).includes('clearInterval')) return undefined
     running.add(id)
     return ['interval in the page', () => running.has(id)]
   })
-  for (const key of ['clearInterval', 'clearTimeout']) after(window, key, (_window, [id]) => void running.delete(id))
+  for (const key of ['clearInterval', 'clearTimeout']) after(window, key, (_window, [id]) => {
+    running.delete(id)
+    slowIntervals.delete(id)
+  })
 }
 
 function watchObservers() {
@@ -94,4 +103,14 @@ function of(owner) {
   return { ...standing(owner), handles: held.map(({ id, kind, trace, atImport }) => ({ id, kind, stack: trace.stack, atImport })) }
 }
 
-module.exports = { of, watchHoldings }
+/** Let each slow interval of these packages come round once, and say whether there was any. @param {string[]} owners */
+function tick(owners) {
+  const due = [...slowIntervals].filter(([, { trace }]) => owners.includes(packageAt(trace.stack)))
+  for (const [id, { run }] of due) {
+    slowIntervals.delete(id)
+    setTimeout(run)
+  }
+  return due.length > 0
+}
+
+module.exports = { of, tick, watchHoldings }

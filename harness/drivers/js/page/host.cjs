@@ -30,6 +30,13 @@ function boot() {
   ]
 }
 
+/** The paths of the scripts that the page has loaded from its host. */
+function scripts() {
+  const loaded = performance.getEntriesByType('resource').map(({ name }) => new URL(name))
+  const own = loaded.filter(({ origin, pathname }) => origin === location.origin && /^\/assets\/.*\.js$/.test(pathname))
+  return [...own.map(({ pathname }) => pathname), ...(boot()[2] ?? [])]
+}
+
 /** The session on screen, in a page before 0.2, whose markup does not tell. */
 const storedSession = () => JSON.parse(localStorage['dsh.sessions.current'] ?? '{}').sessionId
 
@@ -42,4 +49,4 @@ function unfoldTurns() {
   return folded.length > 0
 }
 
-module.exports = { boot, request, storedSession, unfoldTurns }
+module.exports = { boot, request, scripts, storedSession, unfoldTurns }

@@ -24,8 +24,8 @@ function callers(callee, depth) {
 
 /** @param {string} stack */
 function topFrame(stack) {
-  const [, url = '', line = 0] = /(https?:\/\/\S+):(\d+):\d+/.exec(stack) ?? []
-  return { url, line: Number(line) }
+  const [, url = '', line = 0, column = 0] = /(https?:\/\/\S+):(\d+):(\d+)/.exec(stack) ?? []
+  return { url, line: Number(line), column: Number(column) }
 }
 
 /** @param {string} stack */
@@ -73,4 +73,4 @@ function watchModules(onExports) {
   })
 }
 
-module.exports = { callers, isImporting, packageAt, watchModules }
+module.exports = { callers, isImporting, packageAt, topFrame, watchModules }

@@ -1,6 +1,7 @@
 // Whose an element is: the package whose slot entry rendered it, or whose code made it.
 const { callers, packageAt } = require('./modules.cjs')
 const { entries, nameOf } = require('./slots.cjs')
+const { lineOf, parentOf } = require('./tree.cjs')
 
 /**
  * @typedef {{ owner: string, entry: string }} Origin `entry` is empty for what a package adds outside the slots.
@@ -10,35 +11,67 @@ const { entries, nameOf } = require('./slots.cjs')
 /** @type {WeakMap<Element, { stack: string }>} */
 const makers = new WeakMap()
 
-function watchElements() {
-  const { createElement } = Document.prototype
-  /** @this {Document} @param {[string, ElementCreationOptions?]} options */
-  function watched(...options) {
-    const element = createElement.apply(this, options)
-    makers.set(element, callers(watched, 1))
-    return element
+/** @type {Origin} That of the whole document, which is a plugin's if it is in a frame of that plugin. */
+let outermost = { owner: '', entry: '' }
+
+/** @param {any} object @param {string} key A method that gives a new element. */
+function watchMaking(object, key) {
+  const original = object[key]
+  object[key] = function watched(/** @type {unknown[]} */ ...args) {
+    const made = original.apply(this, args)
+    const maker = callers(watched, 1)
+    for (const element of made instanceof DocumentFragment ? made.children : [made]) makers.set(element, maker)
+    return made
   }
-  Document.prototype.createElement = /** @type {any} */ (watched)
+}
+
+/** @param {Function} original It makes elements from markup, in or beside the one that it is called on. */
+function watchingMarkup(original) {
+  /** @this {Element} @param {unknown[]} args */
+  return function watched(...args) {
+    const near = () => [...this.children, ...(this.parentElement?.children ?? [])]
+    const before = new Set(near())
+    original.apply(this, args)
+    const maker = callers(watched, 1)
+    for (const element of near().filter((each) => !before.has(each))) makers.set(element, maker)
+  }
+}
+
+function watchElements() {
+  for (const key of ['createElement', 'createElementNS', 'importNode']) watchMaking(Document.prototype, key)
+  watchMaking(Node.prototype, 'cloneNode')
+  watchMaking(Range.prototype, 'createContextualFragment')
+  Element.prototype.insertAdjacentHTML = watchingMarkup(Element.prototype.insertAdjacentHTML)
+  const markup = Object.getOwnPropertyDescriptor(Element.prototype, 'innerHTML')
+  if (markup?.set) Object.defineProperty(Element.prototype, 'innerHTML', { ...markup, set: watchingMarkup(markup.set) })
+}
+
+/** @param {Origin} origin */
+function adopt({ owner, entry }) {
+  outermost = { owner, entry }
 }
 
 /** @param {Element} element @returns {any} What React keeps on an element under a key with this start. */
-const kept = (element, start = '__reactFiber$') => Object.entries(element).find(([key]) => key.startsWith(start))?.[1]
+const kept = (element, start = '__reactFiber$') => Reflect.get(element, Object.keys(element).find((key) => key.startsWith(start)) ?? '')
 
 /** @param {Element | null} element @returns {Origin} */
 function originOf(element) {
-  if (!element) return { owner: '', entry: '' }
+  if (!element) return outermost
   /** @type {Fiber | null} */
   let fiber = kept(element)
   if (!fiber) {
     const owner = packageAt(makers.get(element)?.stack ?? '')
-    const around = originOf(element.parentElement)
+    const around = originOf(parentOf(element))
     return owner && owner !== around.owner ? { owner, entry: '' } : around
   }
   // React's tree, unlike the document's, leads from a portal back to its component.
   for (; ; fiber = fiber.return) {
     const entry = entries.get(fiber.memoizedProps?.entry)
     if (entry) return { owner: entry.owner, entry: nameOf(entry) }
-    if (!fiber.return) return originOf(fiber.stateNode?.containerInfo ?? null)
+    if (!fiber.return) {
+      const container = fiber.stateNode?.containerInfo
+      return originOf(container instanceof ShadowRoot ? container.host : container instanceof Element ? container : null)
+    }
   }
 }
 
@@ -49,7 +82,7 @@ function originOf(element) {
  */
 function entriesAround(element, owners) {
   const found = []
-  for (let fiber = kept(element); fiber; fiber = fiber.return) {
+  for (let fiber = lineOf(element).map((each) => kept(each)).find(Boolean); fiber; fiber = fiber.return) {
     const entry = entries.get(fiber.memoizedProps?.entry)
     if (entry && owners.includes(entry.owner)) found.push(nameOf(entry))
   }
@@ -63,7 +96,7 @@ function entriesAround(element, owners) {
 function mounted(owners) {
   const found = new Set()
   /** @type {(Fiber | null | undefined)[]} */
-  const waiting = [...document.body.children].map((element) => kept(element, '__reactContainer$')?.stateNode.current)
+  const waiting = [...(document.body?.children ?? [])].map((element) => kept(element, '__reactContainer$')?.stateNode.current)
   while (waiting.length) {
     const fiber = waiting.pop()
     if (!fiber) continue
@@ -77,7 +110,4 @@ function mounted(owners) {
   return [...found]
 }
 
-/** Whether a click on it does something, though it is no button. @param {Element} element */
-const listensForClicks = (element) => Boolean(kept(element, '__reactProps$')?.onClick ?? /** @type {any} */ (element).onclick)
-
-module.exports = { entriesAround, listensForClicks, mounted, originOf, watchElements }
+module.exports = { adopt, entriesAround, kept, mounted, originOf, watchElements }

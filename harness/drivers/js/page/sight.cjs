@@ -1,4 +1,5 @@
 // What a user can see of an element, and where a click on it lands.
+const { parentOf } = require('./tree.cjs')
 
 const CONTROLS = [
   'button, a[href], input, select, textarea, summary, [contenteditable=true]',
@@ -8,7 +9,8 @@ const DISABLED = ':disabled, [aria-disabled=true], [inert]'
 
 /** Text for screen readers alone is kept in a box of one pixel. @param {Element} element @returns {boolean} */
 function isDrawn(element) {
-  if (getComputedStyle(element).display === 'contents') return element.parentElement !== null && isDrawn(element.parentElement)
+  const parent = parentOf(element)
+  if (getComputedStyle(element).display === 'contents') return parent !== null && isDrawn(parent)
   const { width, height } = element.getBoundingClientRect()
   return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true })
 }
@@ -21,7 +23,7 @@ function labelOf(element) {
   const { labels, textContent, placeholder, name } = /** @type {HTMLInputElement} */ (element)
   const around = labels?.[0]?.textContent.replace(textContent, '')
   const names = [element.getAttribute('aria-label'), around, textContent, element.getAttribute('title'), placeholder, name]
-  return (names.find((each) => each?.trim()) ?? '').replace(/\s+/g, ' ').trim().slice(0, 60)
+  return (names.find((each) => typeof each === 'string' && each.trim()) ?? '').replace(/\s+/g, ' ').trim().slice(0, 60)
 }
 
 /**

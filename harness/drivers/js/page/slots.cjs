@@ -1,4 +1,5 @@
 // What each package puts into the page's slots. The page's own list names no owner.
+const { announce, report } = require('./errors.cjs')
 const { callers } = require('./modules.cjs')
 
 /**
@@ -6,8 +7,6 @@ const { callers } = require('./modules.cjs')
  * @typedef {{ owner: string, slot: string, key: string, registered: { stack: string }, rendered?: boolean }} Entry
  */
 
-// harness/drivers/ui/recording.py reads the console lines that start with this.
-const MARK = 'dsh-e2e:'
 // A few frames of the framework lie between a service and its caller.
 const FRAMES = 5
 const ACTIVE = 2
@@ -21,8 +20,6 @@ const earlyOwners = new Set()
 /** @type {any} The page's root context. */
 let root
 
-/** @param {{ kind: string, text: string, owner?: string, entry?: string }} event */
-const report = (event) => console.debug(MARK + JSON.stringify(event))
 /** @param {any} value */
 const describe = (value) => String(value?.stack ?? value)
 /** @param {any} ctx */
@@ -40,12 +37,17 @@ function attach(slots) {
       if (!entry) return
       // React's own errors have no frame of the component, so the place of its registration follows.
       const text = `slot entry crashed in '${slot}': ${describe(error)}${entry.registered.stack.replace(/^.*/, '')}`
+      announce(error)
       report({ kind: 'crash', text, owner: entry.owner, entry: nameOf(entry) })
     },
   )
   // What a plugin's `apply` or a listener throws goes to a logger that prints nothing.
   /** @param {{ type: string, args: unknown[] }} message */
-  const forward = ({ type, args }) => type === 'error' && report({ kind: 'logged', text: args.map(describe).join(' ') })
+  function forward({ type, args }) {
+    if (type !== 'error') return
+    args.forEach(announce)
+    report({ kind: 'logged', text: args.map(describe).join(' ') })
+  }
   root.logger.buffer?.forEach(forward)
   root.logger.exporter?.({ export: forward })
 }
@@ -132,4 +134,4 @@ function standing(owner) {
   }
 }
 
-module.exports = { entries, guideKind, label, labelOf, list, nameOf, standing, watchSlots }
+module.exports = { entries, guideKind, label, labelOf, list, nameOf, packageOf, standing, watchSlots }

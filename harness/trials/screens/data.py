@@ -1,0 +1,96 @@
+"""Give the plugin's screens something to show: a conversation, the calls of its tools and commands, and its data."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from harness.checks import turn
+from harness.drivers.exercise.order import CREATES, DESTROYS, order_of
+from harness.drivers.host.presets import MOST_REQUESTS
+from harness.evidence.contribution import Registered
+from harness.evidence.slots import Entry
+from harness.steps.calls.examiner import examiner_of
+from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.strangers import SESSION_TEXT
+from harness.steps.calls.using import in_order
+from harness.steps.calls.verbs import Exercise
+from harness.steps.context import Context, Written
+from harness.steps.page import Send
+from harness.steps.replies import Reply
+from harness.steps.step import Step, TrialStep
+
+# The same in every run, so that two runs' pictures can be compared.
+PROMPT = f"Say hello, and remember {SESSION_TEXT}"
+REPLY = "## Hello\n\nHere is **a list**:\n\n- one\n- 二\n\n```js\nconst answer = 42\n```"
+MOST_TOOLS = 12
+CARDS = ("tool.call.toolview", "conversation.chat.commandview")
+FILE = "dsh-e2e-card.txt"
+# For a plugin that draws the card of one of the host's tools.
+HOST_CALLS: dict[str, dict[str, str]] = {
+    "write": {"file_path": FILE, "content": "one\n二\n"},
+    "read": {"file_path": FILE},
+    "edit": {"file_path": FILE, "old_string": "one", "new_string": "1"},
+    "glob": {"pattern": FILE},
+    "grep": {"pattern": "二", "path": FILE},
+    "bash": {"command": "echo one", "description": "Say one"},
+}
+
+
+class Greet(TrialStep):
+    """Run the turn that the screens show. The made-up calls use its session too."""
+
+    verb = "greet"
+    greet: None = None
+
+    async def take(self, context: Context) -> None:
+        session = context.track.session
+        if not context.is_control:
+            (await examiner_of(context)).caller.sessions.use(session)
+        ended = await session.turn(PROMPT, *[REPLY] * MOST_REQUESTS, optional=True, approve=True, answers=True)
+        context.expect(turn.completed(context.track.add(ended)))
+
+    def authored(self, *, is_last: bool) -> list[Written]:
+        return [{"prompt": PROMPT}]
+
+
+class UseForTheScreens(TrialStep, Exercise):
+    """How far each contribution works is for the trial `calls` to say. One that has a card gets more inputs."""
+
+    has_card: bool = False
+
+    async def use(self, explorer: Explorer, target: Target) -> None:
+        target.needs_turn = target.kind.name == "tool"
+        await explorer.use_first(target, most=6 if self.has_card else 2)
+
+    def conclude(self, explorer: Explorer) -> None:
+        pass
+
+    def authored(self, *, is_last: bool) -> list[Written]:
+        return [{"exercise": self.exercise, "names": self.names, "inputs": "all" if self.has_card else "full"}]
+
+
+def storing_calls(inventory: Sequence[Registered], skip: Collection[str]) -> list[Step]:
+    """For a plugin that shows nothing in a conversation, only the calls that may store something matter."""
+    own = _callable(inventory, skip)
+    makers = [each for each in own if order_of(each.name) == CREATES] or own
+    return list(_using([each for each in makers if order_of(each.name) != DESTROYS][:MOST_TOOLS]))
+
+
+def watched_calls(inventory: Sequence[Registered], entries: Sequence[Entry], skip: Collection[str]) -> list[Step]:
+    """Any of its components may show what its tools do while they run."""
+    own, cards = _callable(inventory, skip), {entry.key for entry in entries if entry.slot in CARDS}
+    plain = [each for each in own if each.name not in cards and order_of(each.name) != DESTROYS][:MOST_TOOLS]
+    steps = [*_using(plain), *_using([each for each in own if each.name in cards][:MOST_TOOLS], has_card=True)]
+    if hosts := [name for name in HOST_CALLS if name in cards and all(each.name != name for each in inventory)]:
+        replies = [Reply(call=name, arguments=dict(HOST_CALLS[name])) for name in dict.fromkeys(["write", *hosts])]
+        steps.append(Send(send="Use the host's tools", replies=[*replies, Reply(text="Done.")], ends="any"))
+    return steps
+
+
+def _callable(inventory: Sequence[Registered], skip: Collection[str]) -> list[Registered]:
+    listed = (each for each in in_order(inventory) if each.kind in ("tool", "command"))
+    return [each for each in listed if each.plugin and each.label not in skip]
+
+
+def _using(chosen: Sequence[Registered], *, has_card: bool = False) -> Iterator[Step]:
+    for kind in ("tool", "command"):
+        if names := [each.name for each in chosen if each.kind == kind]:
+            yield UseForTheScreens(exercise=kind, names=names, has_card=has_card)

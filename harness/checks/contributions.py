@@ -1,6 +1,5 @@
 """Checks of what a plugin contributes that are about no single call."""
 
-import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -24,31 +23,51 @@ GUARD_A_ROUTE = (
     "  if (status) return response.writeHead(status).end()\n"
     "If anyone may call it, list it under `exercise.public` in dsh-e2e.yaml."
 )
-# No two events of the host are this much alike.
-MISSPELT = 0.92
+PASS_IT_ON = "A listener of a waterfall must return a decision, or what next() gives."
 
 
 @check("exercise.throws")
 def swallowed(error: Thrown, owner: Owner = "plugin") -> Result:
     """It is noise, so the steps after it go on."""
     whose = f"the companion {error.plugin}" if owner == "companion" else "the plugin"
-    source = f"the code of {whose} threw, and it was only logged:"
+    source = f"the code of {whose} threw" + ", and it was only logged:" * (error.fate == "logged")
     if error.kind:
-        source = f"the {error.kind} {error.name}{f' of {whose}' * (owner == 'companion')} threw"
-    return failed(f"{source} {judge.describe(error)}", owner).showing("noise").raised(error)
+        deed = "returned nothing, so its caller threw" if error.gave_nothing else "threw"
+        source = f"the {error.kind} {error.name}{f' of {whose}' * (owner == 'companion')} {deed}"
+    message = "\n".join([f"{source} {judge.describe(error)}", *[PASS_IT_ON] * error.gave_nothing])
+    return failed(message, owner).showing("noise").raised(error)
 
 
 def explained(failure: Result, errors: Sequence[Thrown], owner_of: Callable[[str], Owner]) -> Result:
     """A failure that quotes an error of a plugin's is that plugin's, whether or not it was thrown on purpose."""
-    loud = (each for each in errors if each.file and each.fate != "caught" and each.message)
-    error = next((each for each in loud if each.message in failure.message), None)
-    if failure.verdict != "fail" or failure.blame != "unknown" or not error:
+    if failure.ok or failure.source or failure.blame not in ("unknown", "plugin"):
         return failure
+    # What came out says more than the same error where it was first seen.
+    placed = sorted((each for each in errors if each.file), key=lambda each: each.fate == "caught")
+    error = judge.error_behind(
+        failure.message, (each for each in placed if each.fate != "caught" or judge.is_slip(each))
+    )
+    if not error:
+        # Only a control can tell whose it is, but it is one cause wherever it comes out.
+        slip = judge.error_behind(failure.message, filter(judge.is_slip, errors))
+        return failure.raised(slip) if slip and failure.verdict == "fail" else failure
+    owner = owner_of(error.plugin)
+    if failure.verdict == "inconclusive":
+        return swallowed(error, owner) if judge.is_slip(error) else failure
     # A tool may refuse an author's call on purpose, and then the expectation may be what is wrong.
     if judge.nature_of(error) == "refusal" and not error.is_unheard:
         return failure
-    owner = owner_of(error.plugin)
     return failure.saying(swallowed(error, owner).message).blaming(owner).raised(error)
+
+
+def explained_crash(crash: Result, errors: Sequence[Thrown], owner_of: Callable[[str], Owner]) -> Result:
+    """No plugin means to end the host, so here an error that it threw on purpose is its fault too."""
+    error = judge.error_behind(crash.message, (each for each in errors if each.file and each.fate != "caught"))
+    if not error:
+        return crash
+    owner = owner_of(error.plugin)
+    whose = f"the companion {error.plugin}" if owner == "companion" else "the plugin"
+    return crash.saying(f"It was thrown by {whose}, at {error.place}  {error.code}").blaming(owner).raised(error)
 
 
 @check("exercise.shown")
@@ -93,18 +112,6 @@ def removes_as_it_says(count: int, what: str, about: str, package: str) -> Resul
     if SESSIONS.search(about) or (SESSIONS.search(package) and TIDIES.search(package)):
         return passed(removed)
     return failed(f"{removed}, and neither it nor the package's description speaks of that", "plugin")
-
-
-def misspelt_events(listened: Collection[str], known: Collection[str], wording: str) -> dict[str, Result]:
-    """The host takes a listener for any name. One that knows both spellings, or sends the event itself, means it."""
-    found = {}
-    for name in listened:
-        is_sent = re.search(rf"(emit|parallel|serial|bail|waterfall)\([^\n]{{0,80}}{re.escape(name)}", wording)
-        near = [] if name in known or is_sent else difflib.get_close_matches(name, known, 1, MISSPELT)
-        if near and near[0] not in listened:
-            message = f"the hook {name} can never run: the host has no such event, but it has {near[0]}"
-            found[name] = failed(message, "plugin").showing("noise").named("exercise.usable")
-    return found
 
 
 @check("exercise.setting")

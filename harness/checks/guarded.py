@@ -1,9 +1,8 @@
 """Did the guard bring a failure about? Then it shows nothing against the plugin."""
 
-import re
 from collections.abc import Sequence
 
-from harness.checks.judge import nature_of
+from harness.checks.judge import error_behind, is_slip, nature_of
 from harness.checks.result import Result, inconclusive
 from harness.evidence.contribution import Thrown
 from harness.evidence.guard import MARK, Outside, allowing
@@ -11,7 +10,6 @@ from harness.evidence.guard import MARK, Outside, allowing
 STARTS = ("boot.ready", "boot.rows", "resume.boot", "reload.comes_back")
 TURN = "turn.ending"
 HOST_DIED = "the host exited with code"
-ENGINE_ERROR = re.compile(r"\b(Type|Reference|Syntax|Range)Error\b")
 MOST_NAMED = 5
 
 
@@ -48,8 +46,7 @@ def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
     if any(nature_of(error) in ("mistake", "lack") for error in shown):
         return []
     if not shown and HOST_DIED in result.message:
-        # The observer does not see the error that ends the host, so only its class can speak against the plugin.
-        return [] if ENGINE_ERROR.search(result.message) else in_host
+        return [] if error_behind(result.message, filter(is_slip, thrown)) else in_host
     if not shown:
         return [each for each in in_host if _is_hosts_part(each, result)]
     return [each for each in in_host if any(_leads_to(each, error) for error in shown)]

@@ -27,11 +27,13 @@ def may_be_meant(asked_for: Collection[str]) -> list[str]:
 
 
 @check("isolation.processes")
-def left_no_process(survivors: Sequence[str]) -> Result:
+def left_no_process(survivors: Sequence[str], *, without_plugin: bool = True) -> Result:
+    """`without_plugin` is whether the host may leave some by itself."""
     if not survivors:
         return passed("no process outlived the host")
     names = "; ".join(command[:300] for command in list(dict.fromkeys(survivors))[:MOST_NAMES])
-    return failed(f"still running after the host had stopped: {names}\nEnd it in a ctx.effect.")
+    message = f"still running after the host had stopped: {names}\nEnd it in a ctx.effect."
+    return failed(message, "unknown" if without_plugin else "plugin")
 
 
 def _is_cache(name: str) -> bool:

@@ -75,6 +75,9 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     def raised(self, error: Thrown) -> "Result":
         """One line of code that throws one class of error is one cause, whichever check or contribution meets it."""
         identity = _digest(error.plugin, error.place, error.error_class) if error.place else self.cause
+        if error.thrower == "host":
+            # The host's lines are not shown to anybody, and its error is the same wherever it comes out.
+            identity = _digest(essence(error.error))
         return msgspec.structs.replace(self.caused_by(error.message), source=error.place, cause=identity)
 
     def about(self, contribution: str) -> "Result":
@@ -98,6 +101,10 @@ def cause_of(result: Result) -> str:
     return (
         "" if result.ok else result.cause or _digest(result.id, result.verdict, result.source, essence(result.message))
     )
+
+
+def one_for_each_cause(results: Iterable[Result]) -> list[Result]:
+    return list({cause_of(result): result for result in results}.values())
 
 
 def _digest(*facts: str) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
 from harness.evidence.holdings import Reload
 from harness.system import scratch
-from harness.system.errors import Halt, Unavailable
+from harness.system.errors import Halt, Owner, Unavailable
 from harness.system.placeholders import fill
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import Timeouts
@@ -85,6 +85,10 @@ class Rig(Instance):
     @property
     def bare(self) -> bool:
         return self.profile.bare and not self.altered
+
+    def owner_of(self, under_test: str | None, package: str) -> Owner:
+        """Whose code a package is. A library counts as that of the plugin under test."""
+        return "companion" if package != under_test and package in self.installed.values() else "plugin"
 
     async def prepare(self, like: "InstalledProfile | None" = None) -> None:
         """Fill the home from the profile. With `like`, its plugins are copied from there and not installed again."""
@@ -181,14 +185,14 @@ class Rig(Instance):
         if reason := (await controls.switch_plugin(self, name, on=on)).reason:
             raise Halt("reload.comes_back", f"the host did not switch {name} {'on' if on else 'off'}: {reason}")
 
-    async def reload_plugin(self, name: str) -> Reload:
-        """The newest page is looked at too, if it is still open."""
+    async def reload_plugin(self, name: str, while_off: Callable[[], Awaitable[object]] | None = None) -> Reload:
+        """The newest page is looked at too if it is still open, unless there is something to do `while_off`."""
         from harness.drivers.host.reload import reload
 
         self.altered = True
-        page = None if self.build.has_older_page else self._newest_page
+        page = None if self.build.has_older_page or while_off else self._newest_page
         if not page or name not in page.served.bundles or page.recording.lost or page.raw.is_closed():
-            return await reload(self, name)
+            return await reload(self, name, while_off)
         from harness.drivers.ui.holdings import reload_with_page
 
         return await reload_with_page(page, name)

@@ -44,6 +44,8 @@ class Thrown(Record, kw_only=True):
     thrower:  whose code stands at the top of its stack
     lacks:    what the plugin missed that it should have shipped or made
     site:     its exact place in the code that ran. `file` and `line` are in the author's sources
+
+    If a listener `gave_nothing` where it was to pass a decision on, the error is what its caller made of that.
     """
 
     plugin: str
@@ -57,6 +59,7 @@ class Thrown(Record, kw_only=True):
     kind: str = ""
     name: str = ""
     has_caller: bool = False
+    gave_nothing: bool = False
     site: str = ""
     file: str = ""
     line: int = 0
@@ -83,12 +86,70 @@ class Thrown(Record, kw_only=True):
 
 
 class Use(Record, kw_only=True):
-    """The first run of something that a plugin registered, or a new `value` from a part of the prompt."""
+    """The first run of something that a plugin registered, or a new `value` for the model.
+
+    That is the text of a part of the prompt, or that of a message which a listener adds to the conversation.
+    """
 
     plugin: str
     kind: str
     name: str
     value: Any = None
+
+
+class Placed(msgspec.Struct, frozen=True, kw_only=True):
+    """Something with a line in a plugin's sources, if that is known."""
+
+    file: str = ""
+    line: int = 0
+    code: str = ""
+
+    @property
+    def source_line(self) -> str:
+        return f"{self.file}:{self.line}  {self.code}" if self.file else ""
+
+
+class Runs(Placed, frozen=True, kw_only=True):
+    """A callback's runs for one `subject`, such as a type of row or a tool.
+
+    In `troubled` of them it logged or threw an error. The latest has this `text`, and came from this line.
+    """
+
+    subject: str
+    count: int
+    troubled: int = 0
+    text: str = ""
+
+
+class Callback(Placed, frozen=True, kw_only=True):
+    """A function that the host runs unasked, and the line that registered it.
+
+    `function` is its own name, and `site` the exact place of that call. `logs_opened` counts the stored logs
+    that its runs have opened, and `scans` the runs that opened very many.
+    """
+
+    kind: str
+    name: str
+    function: str = ""
+    site: str = ""
+    runs: list[Runs] = []
+    logs_opened: int = 0
+    scans: int = 0
+
+    @property
+    def run_count(self) -> int:
+        return sum(each.count for each in self.runs)
+
+
+class Catalogue(msgspec.Struct, frozen=True):
+    """The `events` and `services` that the host says it has, and the events that anybody has `sent` so far.
+
+    The first two are empty on a host that has no catalogue of its own.
+    """
+
+    events: list[str]
+    services: list[str]
+    sent: list[str]
 
 
 class PendingCall(msgspec.Struct, frozen=True):

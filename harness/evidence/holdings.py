@@ -68,3 +68,20 @@ class Cost:
     per: Literal["turn", "session"]
     readings: dict[int, int] = field(default_factory=dict)
     example: str = ""
+
+
+class Boot(msgspec.Struct, frozen=True):
+    """From a host's launch until it was ready. For `held_seconds`, one plugin's `apply` ran or was waited for."""
+
+    seconds: float
+    processor_seconds: float
+    held_seconds: float
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """A host that has just started: its memory in bytes after a full collection, and its open files and connections."""
+
+    boot: Boot
+    memory: int
+    handles: int

@@ -1,5 +1,6 @@
 """A request to the scripted model, in one shape for all wire formats."""
 
+import json
 from typing import Any, Literal
 
 import msgspec
@@ -56,6 +57,20 @@ class ModelRequest(Record, kw_only=True):
         """The tool results that came since the model last spoke."""
         spoke = max((index for index, message in enumerate(self.messages) if message.role == "assistant"), default=0)
         return [message for message in self.messages[spoke:] if message.role == "tool"]
+
+    @property
+    def standing_text(self) -> str:
+        """What comes before the conversation: the system prompt with its later updates, and the tools."""
+        tools = [
+            f"{tool.name} {tool.description} {json.dumps(tool.parameters, ensure_ascii=False)}" for tool in self.schemas
+        ]
+        return "\n".join([self.system, *(each.text for each in self.messages if each.role == "system"), *tools])
+
+    @property
+    def text(self) -> str:
+        """Without the tools' results, which the model asked for."""
+        said = (each.text for each in self.messages if each.role not in ("system", "tool"))
+        return "\n".join([self.standing_text, *said])
 
     def mentions(self, text: str, role: str | None = None) -> bool:
         if role in (None, "system") and text in self.system:

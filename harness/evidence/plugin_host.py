@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from harness.evidence.model import ToolSchema
+from harness.evidence.contribution import Placed
+from harness.evidence.model import ModelRequest, ToolSchema
 
 
 class ComposedRow(msgspec.Struct, frozen=True):
@@ -27,12 +28,25 @@ class Composition(msgspec.Struct, frozen=True):
         return next((row for row in self.rows if row.id == id), None)
 
 
-class Part(msgspec.Struct, frozen=True):
+class Part(Placed, frozen=True):
     """Something that a row started with `ctx.plugin` or `ctx.inject`, and that is not running."""
 
     row: str
     error: str = ""
-    waits_for: list[str] = []
+    waits_for: list[str] = msgspec.field(default_factory=list)
+
+
+class Runner(Placed, frozen=True):
+    """Something that runs a row's code. It belongs to this `row`, or to none."""
+
+    row: str
+
+
+class HomeReads(msgspec.Struct, frozen=True):
+    """The files and folders at the top of DSH_HOME in which the host, and any plugin, has tried to read."""
+
+    host: list[str]
+    plugins: list[str]
 
 
 class Registry(msgspec.Struct, frozen=True):
@@ -62,7 +76,10 @@ class PresetRun(msgspec.Struct, frozen=True):
 
 
 class Baseline(msgspec.Struct, frozen=True):
-    """What the host does without the plugin. `log` holds the lines of a session that ran in `root`."""
+    """What the host does without the plugin. `log` holds the lines of a session that ran in `root`.
+
+    `request` is the first that the model got in that session.
+    """
 
     composition: Composition
     dead_rows: list[str]
@@ -73,6 +90,7 @@ class Baseline(msgspec.Struct, frozen=True):
     root: str
     log_name: str
     log: list[str]
+    request: ModelRequest | None = None
 
 
 class ClientBundle(msgspec.Struct, frozen=True):

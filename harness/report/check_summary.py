@@ -34,7 +34,8 @@ def check_summary(report: Report, folder: Path) -> str:
     blocks = [_finding(entry, several_hosts) for entry in findings if entry.id != "exercise.suspect"]
     blocks += [_block("SUSPECT", _about(each)) for each in _in_state(report, "suspect")]
     blocks += _shortfalls(_in_state(report, "partly"))
-    notes = [_block("NOTE", note) for note in report.notes] + list(_not_exercised(report))
+    notes = [_block("COST", each.sentence) for each in report.costs if each.stands_out]
+    notes += [_block("NOTE", note) for note in report.notes] + list(_not_exercised(report))
     repairs = ", ".join(dict.fromkeys(repair.name for repair in report.repairs))
     notes += [_block("NOTE", f"the host ran with these repairs: {repairs}")] * bool(repairs)
     return printable("\n\n".join(["", *blocks, *["\n".join(notes)] * bool(notes), _counts(report, folder)])[1:])

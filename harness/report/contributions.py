@@ -11,7 +11,10 @@ LEAST_TELLING_FIRST: tuple[State, ...] = ("not exercised", "partly", "ok", "susp
 
 
 class Contribution(msgspec.Struct, frozen=True):
-    """`reason` says what ran, or why it did not. `config` has the lines of dsh-e2e.yaml that would help it run."""
+    """`reason` says what ran, or why it did not. `config` has the lines of dsh-e2e.yaml that would help it run.
+
+    A suspect `is_dead` if it can never run.
+    """
 
     plugin: str
     kind: str
@@ -19,6 +22,7 @@ class Contribution(msgspec.Struct, frozen=True):
     state: State
     reason: str = ""
     config: tuple[str, ...] = ()
+    is_dead: bool = False
 
 
 def with_news(known: Iterable[Contribution], news: Iterable[Contribution]) -> list[Contribution]:

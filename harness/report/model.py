@@ -8,6 +8,7 @@ import msgspec
 
 from harness.checks.result import Result
 from harness.report.contributions import Contribution, most_telling
+from harness.report.costs import CostFigure
 from harness.report.coverage import Coverage
 from harness.report.variants import HOST_TAG, tagged
 from harness.system.errors import UsageError
@@ -118,6 +119,7 @@ class Report(msgspec.Struct, kw_only=True):
     seconds: dict[str, float] = {}
     coverage: list[Coverage] = []
     trials: list[TrialRun] = []
+    costs: list[CostFigure] = []
 
     def absorb(self, other: "Report") -> None:
         for program, versions in other.versions.items():
@@ -130,6 +132,7 @@ class Report(msgspec.Struct, kw_only=True):
         self.cells += other.cells
         self.coverage += other.coverage
         self.trials += other.trials
+        self.costs += other.costs
         self.contributions = most_telling([*self.contributions, *other.contributions])
         self.seconds |= other.seconds
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from packaging.version import InvalidVersion, Version
 
-from harness.report import contributions
+from harness.report import contributions, costs
 from harness.report.model import WORST_FIRST, Cell, Entry, Report
 from harness.report.variants import REPEAT_TAG, tagged, untagged
 
@@ -17,7 +17,8 @@ def all_tables(report: Report) -> dict[str, Table]:
 
 
 def run_tables(report: Report) -> dict[str, Table]:
-    tables = _of_cells(report.cells) | {"checks by version": by_version(report), "repeats": repeats(report)}
+    tables = _of_cells(report.cells) | costs.tables(report.costs)
+    tables |= {"checks by version": by_version(report), "repeats": repeats(report)}
     return {name: rows for name, rows in tables.items() if len(rows) > 1}
 
 

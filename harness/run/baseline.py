@@ -25,7 +25,7 @@ from harness.system.errors import Halt
 
 FILE = "baseline.json"
 # Raise it when `measure` changes what it records.
-FORMAT = 1
+FORMAT = 2
 
 
 class Baselines:
@@ -109,6 +109,7 @@ async def measure(rig: Rig) -> Baseline:
         root=str(rig.home.root),
         log_name=session.log_path.name,
         log=[line.decode() for line in read_lines(session.log_path)],
+        request=next(iter(turn.native_requests), None),
     )
 
 

@@ -2,19 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from harness.checks import contributions, judge, log
-from harness.checks.result import Result, failed
+from harness.checks import contributions, log
+from harness.checks.result import Result, cause_of, failed, one_for_each_cause
 from harness.checks.turn import followed_script
 from harness.drivers.host import observer
 from harness.drivers.rig import Rig
 from harness.evidence.boot import RowState
-from harness.evidence.contribution import Thrown
 from harness.evidence.records import Defect
 from harness.report.model import Entry
 from harness.run.blame import Facts, blame
 from harness.run.case import Case
+from harness.steps import swallowed
 from harness.system.errors import Halt
 
 SETTLE_SECONDS = 5
@@ -78,12 +79,9 @@ class Dsh(Rig):
 
     def _swallowed(self) -> list[Result]:
         """The programming errors of the plugin under test, which the runner looks for after each step of a plan."""
-        faults = (contributions.swallowed(each) for each in self._own_errors() if judge.is_fault_unasked(each, ()))
-        told = {entry.cause for entry in self.case.problems}
-        return list({fault.cause: fault for fault in faults if fault.cause not in told}.values())
-
-    def _own_errors(self) -> list[Thrown]:
-        return [each for each in observer.thrown(self) if each.plugin and each.plugin == self.case.plugin]
+        own = (each for each in observer.thrown(self) if each.plugin and each.plugin == self.case.plugin)
+        faults = one_for_each_cause(map(contributions.swallowed, swallowed.faults_in(self, own)))
+        return [fault for fault in faults if cause_of(fault) not in map(cause_of, self.case.problems)]
 
     async def settle(self) -> bool:
         """Have the host write out this test's logs, and say whether it is healthy and no turn is running."""
@@ -116,8 +114,8 @@ class Dsh(Rig):
             # The result does not say whose log it is about.
             exported = [self.host.client.exports_now(session.id) for session in self.sessions]
             result = log.as_host_decides(result, opens=bool(exported) and all(exported))
-        if not result.ok:
-            result = contributions.explained(result, self._own_errors(), lambda _: "plugin")
+        if not result.ok and self.case.plugin:
+            result = contributions.explained(result, observer.thrown(self), partial(self.owner_of, self.case.plugin))
         return blame(result, Facts(bare=self.bare))
 
 

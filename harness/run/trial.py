@@ -34,6 +34,24 @@ class Subject:
     has_switches: bool
     takes_made_up_calls: bool = True
 
+    @property
+    def own_rows(self) -> list[str]:
+        """Those that run the plugin's code."""
+        name = self.package.name
+        return [row.id for row in self.composition.rows if row.owner == name and row.module.startswith(name)]
+
+    @property
+    def listed_kinds(self) -> set[str] | None:
+        """The kinds of all that it adds, or None if the inventory may not tell that.
+
+        A plugin that registers nothing may have changed the host's services by hand, and one that patches rows has.
+        """
+        name, composition = self.package.name, self.composition
+        has_other_rows = sum(row.owner == name for row in composition.rows) > len(self.own_rows)
+        if has_other_rows or any(by == name for _, by in composition.patched):
+            return None
+        return {each.kind for each in self.inventory if each.plugin} or None
+
 
 class Trial:
     """Its host has started by the time that its stages are asked for, unless that host is `empty`.

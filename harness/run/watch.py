@@ -44,10 +44,8 @@ async def take(step: Step, context: Context, *, expects_bug: bool = False) -> Ta
             return taken
         # That is the one finding: whatever else went wrong follows from it.
         context.rig.host.exit_explained = True
-        thrown = [each for each in swallowed.new_errors(context) if each.fate == "logged"]
-        crash = next(
-            (crash.raised(each) for each in reversed(thrown) if each.place and each.message in crash.message), crash
-        )
+        errors = swallowed.new_errors(context)[::-1] if context.plugin_name and not context.is_control else []
+        crash = contributions.explained_crash(crash, errors, context.owner_of)
         return Taken([*filter(None, taken.results), crash], blocks=True)
     return await _watched(taken, context, expects_bug)
 
@@ -105,7 +103,7 @@ def _explained(taken: Taken, seen: list[Result]) -> list[Result]:
     if not taken.problems:
         return [*taken.results, *seen]
     first = taken.problems[0]
-    is_settled = first.source or first.symptom == "contained"
+    is_settled = first.source or first.symptom == "contained" or first.verdict == "inconclusive"
     apart = [result for result in seen if is_settled and result.source not in ("", first.source)]
     causes = [result for result in seen if result.id not in (first.id, "turn.script") and result not in apart]
     merged = first.saying(*(result.message for result in causes))

@@ -1,6 +1,7 @@
 """What the steps of one plan share: the host, the plugin under test, the sessions, the page and the results."""
 
 import contextlib
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -151,6 +152,12 @@ class Context:
             news = Contribution(plugin, kind, name, state, reason, tuple(config))
             self.report.contributions = with_news(self.report.contributions, [news])
 
+    def mark_dead(self, kind: str, name: str, *lines: str) -> None:
+        """It is a suspect because nothing can make it run, so it does not count as a feature that has done its work."""
+        if plugin := self.plugin_name or self.package_name:
+            news = Contribution(plugin, kind, name, "suspect", "\n".join(filter(None, lines)), is_dead=True)
+            self.report.contributions = with_news(self.report.contributions, [news])
+
     def fill(self, value: Any) -> Any:
         session = {"session": self.current.session.id} if self.current else {}
         return fill(value, self.kept | self.rig.placeholders | session)
@@ -179,8 +186,7 @@ class Context:
         return self.rig.installed.get(self.plugin) if self.plugin else None
 
     def owner_of(self, package: str) -> Owner:
-        """A library counts as the plugin's."""
-        return "companion" if package != self.plugin_name and package in self.rig.installed.values() else "plugin"
+        return self.rig.owner_of(self.plugin_name, package)
 
     async def wording(self) -> Callable[[], str]:
         """Gives the texts that the plugin's author wrote, which are parsed only if it is called."""
@@ -197,6 +203,15 @@ class Context:
         if (package := await self.package()).tarball not in self._sources:
             self._sources[package.tarball] = contents.read_sources(package)
         return self._sources[package.tarball]
+
+    async def has_in_code(self, words: re.Pattern[str]) -> bool:
+        """Whether the plugin's code for the host has these. That may choose what is tried, but judges nothing."""
+        sources = await self.sources()
+        of_page = contents.client_sources(await self.package(), sources)
+        code = (
+            text for name, text in sources.items() if name.endswith((".js", ".mjs", ".cjs")) and name not in of_page
+        )
+        return any(map(words.search, code))
 
     async def composition(self) -> Composition:
         if (plugins := tuple(self.rig.installed)) not in self.compositions:

@@ -59,7 +59,7 @@ class Repeat(TrialStep):
             return Reply("On it.", tuple(ToolCall(each.call, context.fill(each.arguments)) for each in offered))
 
         ended = await session.turn(prompt, first, "Done.", optional=True, repeats=True, approve=True, answers=True)
-        if ended.logged.ending == "error" and not context.rig.guard.has_stopped:
+        if ended.logged.ending == "error":
             context.expect(turn.completed(ended).saying(before=f"after {prompt!r}, "))
         return next(iter(ended.native_requests), None)
 

@@ -41,9 +41,6 @@ class Start(TrialStep):
     async def _first_start(self, context: Context) -> None:
         rig, before = context.rig, await context.baseline()
         rows, parts = await rig.rows(), await observer.parts(rig)
-        for part in (each for each in parts if each.waits_for and each not in before.parts):
-            reason = f"it waits for the service {', '.join(part.waits_for)}, which nothing provides"
-            context.mark("part", f"of the row {part.row}", "not exercised", reason)
         started = plugin_boot.rows_started(rows, parts, await context.composition(), before)
         context.expect(started or plugin_boot.naming_rivals(started, await observer.inventory(rig) or []))
 
@@ -118,5 +115,4 @@ class Leftovers(TrialStep):
         if meant := isolation.may_be_meant(now - context.examiner.home_files_before if context.examiner else ()):
             context.note(f"made-up calls wrote to the user's home, which may be meant: ~/{meant[0]}")
         context.record(isolation.kept_to_dsh_home(context.rig.home.user_files(), [*before.home_files, *meant]))
-        processes = isolation.left_no_process(context.rig.survivors)
-        context.record(processes if before.leaves_processes else processes.blaming("plugin"))
+        context.record(isolation.left_no_process(context.rig.survivors, without_plugin=before.leaves_processes))

@@ -1,11 +1,12 @@
 """Change a plugin while the host runs: its settings, and whether it is switched on."""
 
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from typing import Annotated
 
 from pydantic import Field
 
 from harness.checks import reload, settings
+from harness.evidence.holdings import Reload
 from harness.steps.context import Context, missing
 from harness.steps.keys import Arguments, Name
 from harness.steps.step import Step
@@ -92,11 +93,17 @@ class ReloadPlugin(_Switching):
     """Its package name. Without it, the plugin under test."""
 
     async def take(self, context: Context) -> None:
-        plugin = _named(context, self.reload_plugin)
-        seen = await context.rig.reload_plugin(plugin)
-        # Its requests have failed meanwhile, which is no fault of the plugin's.
-        await context.close_page()
-        if seen.declined:
-            context.note(f"{plugin} was not reloaded, as the host does not do that while it runs: {seen.declined}")
-        elif context.record(reload.lets_go(seen)) or not seen.failure:
-            context.record(reload.comes_back(seen))
+        await reload_and_judge(context, _named(context, self.reload_plugin))
+
+
+async def reload_and_judge(
+    context: Context, plugin: str, while_off: Callable[[], Awaitable[object]] | None = None
+) -> Reload:
+    seen = await context.rig.reload_plugin(plugin, while_off)
+    # Its requests have failed meanwhile, which is no fault of the plugin's.
+    await context.close_page()
+    if seen.declined:
+        context.note(f"{plugin} was not reloaded, as the host does not do that while it runs: {seen.declined}")
+    elif context.record(reload.lets_go(seen)) or not seen.failure:
+        context.record(reload.comes_back(seen))
+    return seen

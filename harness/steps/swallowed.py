@@ -1,9 +1,9 @@
 """Errors from a plugin's code that the host has swallowed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from harness.checks import contributions, judge
-from harness.checks.result import Result
+from harness.checks.result import Result, one_for_each_cause
 from harness.drivers.host import observer
 from harness.drivers.rig import Rig
 from harness.evidence.contribution import Thrown
@@ -25,11 +25,14 @@ def new_errors(context: Context) -> list[Thrown]:
 
 def faults_among(context: Context, errors: Sequence[Thrown]) -> list[Result]:
     """The plugin's programming errors. A companion's count only where they explain a failure."""
-    own = [error for error in errors if context.owner_of(error.plugin) == "plugin"]
-    faults = [error for error in own if judge.is_fault_unasked(error, _stops_before(context.rig, error))]
+    faults = faults_in(context.rig, [error for error in errors if context.owner_of(error.plugin) == "plugin"])
     for error in (each for each in faults if each.kind):
         context.mark(error.kind, error.name, "fail", error.error.partition("\n")[0])
-    return list({result.cause or result.message: result for result in map(contributions.swallowed, faults)}.values())
+    return one_for_each_cause(map(contributions.swallowed, faults))
+
+
+def faults_in(rig: Rig, errors: Iterable[Thrown]) -> list[Thrown]:
+    return [error for error in errors if judge.is_fault_unasked(error, _stops_before(rig, error))]
 
 
 def _stops_before(rig: Rig, error: Thrown) -> list[Outside]:

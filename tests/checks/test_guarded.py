@@ -12,8 +12,8 @@ from harness.evidence.guard import MARK, Outside, allowing
 STOP = Outside(kind="connection", target="localhost:5432", outcome="stopped", plugin="mine", time=10)
 
 
-def verdict(error, *, nature="deliberate", plugin="mine", time=11, outside=(STOP,)):
-    thrown = Thrown(id="1", plugin=plugin, nature=nature, error=error, time=time)
+def verdict(error, *, raiser="hand", plugin="mine", time=11, outside=(STOP,)):
+    thrown = Thrown(plugin=plugin, fate="logged", raiser=raiser, error=error, time=time)
     return held_back(failed(f"row mine did not start: {error}").named("boot.rows"), outside, [thrown]).verdict
 
 
@@ -22,15 +22,16 @@ def test_an_error_with_our_mark_or_one_that_takes_its_place_is_excused():
     assert verdict("Error: the database is down") == "inconclusive"
 
 
-@pytest.mark.parametrize("facts", [{"nature": "mistake"}, {"plugin": "another"}, {"time": 9}, {"outside": ()}], ids=str)
+@pytest.mark.parametrize("facts", [{"raiser": "engine"}, {"plugin": "another"}, {"time": 9}, {"outside": ()}], ids=str)
 def test_a_stop_that_has_no_part_in_the_failure_excuses_nothing(facts):
     assert verdict("TypeError: x is not a function", **facts) == "fail"
 
 
-@pytest.mark.parametrize(("last_words", "expected"), [("", "inconclusive"), ("ReferenceError: x", "fail")])
+@pytest.mark.parametrize(("last_words", "expected"), [("", "inconclusive"), ("x is not defined", "fail")])
 def test_a_host_that_dies_after_a_stop_is_excused_unless_a_mistake_ended_it(last_words, expected):
     died = failed(f"the host exited with code 1\n{last_words}").named("boot.ready")
-    assert (held_back(died, [STOP], []).verdict, held_back(died, [], []).verdict) == (expected, "fail")
+    seen = [Thrown(plugin="", fate="caught", raiser="engine", thrower="host", error="ReferenceError: x is not defined")]
+    assert (held_back(died, [STOP], seen).verdict, held_back(died, [], seen).verdict) == (expected, "fail")
 
 
 @pytest.mark.parametrize(

@@ -5,20 +5,23 @@ import sys
 import pytest
 
 from harness import Profile
+from harness.checks.result import cause_of
 from harness.steps import growth
 from harness.steps.growth import Repeat
 from harness.system.paths import PLUGINS
+from harness.trials.hooks.dead import DeadListeners
 from harness.trials.hooks.occasions import NAMES, Cause
 
 HOOK_FAULTS = Profile(plugins=[PLUGINS / "hook-faults"])
 IDLE_PROGRAM = {"IDLE_PROGRAM": sys.executable}
 OCCASION_FAULTS = {
     "streamed reply": "Sent in one delta, it stays as it is",
-    "failed tool": "read failed with",
+    "work on files": "edit failed with",
+    "failed tool": "the hook tools/post-execute returned nothing",
     "granted approval": "ended as unavailable",
     "refused approval": "the file was written all the same",
     "question": "the user answered 'Indigo'",
-    "sub-agent": "the sub-agent's turn failed",
+    "sub-agent": "the hook agent/pre-step returned nothing",
     "image": "what next() gives",
     "retried error": "not tried again",
     "compaction": "/compact failed",
@@ -44,13 +47,42 @@ def fault(name):
 async def test_each_occasion_shows_its_fault_and_passes_without_it(steps_on, red):
     take = await steps_on(HOOK_FAULTS)
     assert await take("new", *(Cause(cause=name) for name in NAMES)) == []
-    assert take.context.report.notes == []
+    assert take.context.report.notes == take.context.report.contributions == []
+    found = {}
     for name, says in OCCASION_FAULTS.items():
         problems = await take(fault(name), "new", Cause(cause=name))
         assert len(problems) == 1, name
         red(problems[0], says)
-    await take(fault("granted approval"), "new")
-    assert await take(Cause(cause="refused approval")) == [], "it goes wrong as the granted one did, which is one fault"
+        found[name] = problems[0]
+    assert (found["image"].blame, found["image"].source) == ("plugin", "occasions.js:7")
+    (again,) = await take(fault("granted approval"), "new", Cause(cause="refused approval"))
+    assert cause_of(again) == cause_of(found["granted approval"])
+
+
+@pytest.mark.thorough
+async def test_what_shows_only_in_heavy_use_is_a_suspect_and_its_sound_twin_is_not(steps_on):
+    take = await steps_on(HOOK_FAULTS)
+
+    async def suspects(name, occasion):
+        take.context.report.contributions = []
+        assert await take(fault(name), "new", Cause(cause=occasion)) == []
+        return [each.reason for each in take.context.report.contributions if each.state == "suspect"]
+
+    assert await suspects("reminds once", "full context") == []
+    assert await suspects("recalls other sessions", "two sessions") == []
+    (piling,) = await suspects("reminds at every step", "full context")
+    assert "once the provider reports 190,000 tokens" in piling
+    assert "heavy-use.js:" in piling
+    (crossed,) = await suspects("one task for all sessions", "two sessions")
+    assert "holds the words of the other" in crossed
+
+
+@pytest.mark.turns_red("exercise.usable")
+async def test_a_misspelt_event_fails(steps_on, write_plugin, red):
+    code = "export function apply(ctx) {\n  ctx.on('tool/result', () => {})\n}"
+    take = await steps_on(Profile(plugins=[write_plugin({"index.js": code})]))
+    (problem,) = await take(DeadListeners())
+    red(problem, "but it has tools/result\nindex.js:2", blame="plugin")
 
 
 @pytest.mark.turns_red("growth.bounded")

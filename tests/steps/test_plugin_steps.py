@@ -45,4 +45,6 @@ async def test_past_the_gate_all_that_is_gone_is_one_finding(dsh_start, write_pl
         "in the host, there is no module @deepseek-ai/dsh-gone (part.js)",
         "in the page, @deepseek-ai/dsh-client-ui-primitives does not export IconGone (client.js)",
         "in the page, there is no module @deepseek-ai/dsh-client-runtime/client (client.js)",
+        "The check went on with its version range widened.",
     ]
+    assert play.context.report.notes == ["the steps after the install ran with its version range widened"]

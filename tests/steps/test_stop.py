@@ -4,6 +4,8 @@ import sys
 
 from harness import Profile
 from harness.drivers.host import observer
+from harness.steps.life_cycle import Stop
+from harness.system.paths import PLUGINS
 from harness.system.waiting import until
 
 LEAVES_WORK = """
@@ -57,5 +59,13 @@ async def test_a_host_with_work_under_way_is_not_idle(dsh_start, write_plugin):
 
 async def test_a_crash_that_comes_after_the_turn_is_seen(steps_on, write_plugin, red):
     take = await steps_on(Profile(plugins=[write_plugin({"index.js": CRASHES_LATE})]))
-    [crash] = await take("new", {"prompt": "Hello"}, "stop")
-    red(crash, "upload is not defined")
+    [crash] = await take("new", {"prompt": "Hello"}, Stop())
+    red(crash, "upload is not defined", blame="plugin")
+    assert crash.source == "index.js:4"
+
+
+async def test_a_crash_by_a_companion_names_the_companion(steps_on, write_plugin, red):
+    companion = write_plugin({"index.js": CRASHES_LATE}, folder="companion", name="dsh-uploader")
+    take = await steps_on(Profile(plugins=[companion, PLUGINS / "sound" / "word-count"]))
+    [crash] = await take("new", {"prompt": "Hello"}, Stop())
+    red(crash, "thrown by the companion dsh-uploader", blame="companion")

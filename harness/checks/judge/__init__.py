@@ -4,7 +4,7 @@ It goes by the facts of the record: whose code it was, who raised the error, whe
 and what we did to that very call. Where those leave a doubt, it asks for a further call.
 """
 
-from harness.checks.judge.errors import Nature, describe, is_fault_unasked, nature_of
+from harness.checks.judge.errors import Nature, describe, error_behind, is_fault_unasked, is_slip, nature_of
 from harness.checks.judge.page import is_page_fault, is_request_fault
 from harness.checks.judge.rulings import Doubt, Fault, rule
 from harness.checks.judge.signs import Sign, Wording, missing_value, signs_of
@@ -19,9 +19,11 @@ __all__ = [
     "Wording",
     "describe",
     "did_its_work",
+    "error_behind",
     "is_fault_unasked",
     "is_page_fault",
     "is_request_fault",
+    "is_slip",
     "missing_value",
     "nature_of",
     "rule",

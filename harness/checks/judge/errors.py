@@ -1,7 +1,7 @@
 """What kind of error is it? Its class does not tell, since authors throw TypeError by hand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from harness.evidence.contribution import Thrown
@@ -55,6 +55,16 @@ def is_fault_unasked(error: Thrown, stops: Sequence[Outside]) -> bool:
     if error.fate == "caught" or nature == "refusal" or (nature != "mistake" and not error.is_unheard):
         return False
     return is_wrong_for_any_input(error) or all(stop.kind in LIKE_AN_OUTAGE for stop in stops)
+
+
+def is_slip(error: Thrown) -> bool:
+    """Nobody meant it: it is a plugin's mistake, or one that the host has made with what a plugin gave it."""
+    return nature_of(error) == "mistake" or (error.thrower == "host" and error.raiser == "engine")
+
+
+def error_behind(text: str, errors: Iterable[Thrown]) -> Thrown | None:
+    """The first of these that a text passes on. The host keeps only an error's message in a turn or a tool's result."""
+    return next((error for error in errors if error.message and error.message in text), None)
 
 
 def describe(error: Thrown) -> str:

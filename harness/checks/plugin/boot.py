@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+import msgspec
+
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.boot import RowState
 from harness.evidence.contribution import Registered
 from harness.evidence.plugin_host import Baseline, Composition, Part
 
-COLLISION = re.compile(r"already registered|duplicate ", re.IGNORECASE)
 MOST_LINES = 8
 # The host's own code may be what reads the service, and then its message sends the author the wrong way.
 NO_WEB_SERVER = '"webServer" without inject'
@@ -20,7 +21,10 @@ CHANNEL_REMEDY = (
 
 @check("boot.rows")
 def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: Composition, before: Baseline) -> Result:
-    """A row counts as active even when a part that it started has thrown, so the parts are judged too."""
+    """A row counts as active even when a part that it started has thrown, so the parts are judged too.
+
+    The signs are the rows that do not run.
+    """
     modules = {row.module for row in before.composition.rows}
     new = {row.id for row in rows if not before.composition.row(row.id) and row.module not in modules}
     new |= {row.id for row in composition.rows if not before.composition.row(row.id)}
@@ -34,14 +38,14 @@ def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: C
     if len(problems) > MOST_LINES and (waiting := [row.id for row in dead if row.phase == "pending"][1:]):
         lines = [line for row, line in zip(problems, lines, strict=True) if row not in waiting]
         lines.append(f"{len(waiting)} more rows wait for services: {', '.join(waiting)}")
-    ours = not new.isdisjoint(problems) or any(COLLISION.search(state) for state in problems.values())
-    return failed("\n".join(lines), "plugin" if ours else "unknown")
+    failure = failed("\n".join(lines), "unknown" if new.isdisjoint(problems) else "plugin")
+    return msgspec.structs.replace(failure, signs=tuple(problems))
 
 
 def naming_rivals(result: Result, registered: Sequence[Registered]) -> Result:
     """Of a name that is taken, the host does not say who has it."""
-    clashes = [line for line in result.message.splitlines() if COLLISION.search(line)]
-    holders = (each for each in registered if each.plugin and any(f'"{each.name}"' in line for line in clashes))
+    others = (each for each in registered if each.plugin and each.kind != "service" and each.row not in result.signs)
+    holders = (each for each in others if f'"{each.name}"' in result.message)
     return result.saying(
         *dict.fromkeys(f'{each.plugin} (row {each.row}) has the {each.kind} "{each.name}"' for each in holders)
     )

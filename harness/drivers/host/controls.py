@@ -18,8 +18,17 @@ class Switch:
 
 async def switch_plugin(instance: Instance, name: str, *, on: bool) -> Switch:
     instance.store.event(f"switch {name} {'on' if on else 'off'}")
+    return await _switch(instance, "setBundleEnabled", {"name": name, "enabled": on})
+
+
+async def switch_row(instance: Instance, row: str, *, on: bool) -> Switch:
+    instance.store.event(f"switch the row {row} {'on' if on else 'off'}")
+    return await _switch(instance, "setPluginEnabled", {"id": f"include:{row}", "enabled": on})
+
+
+async def _switch(instance: Instance, method: str, arguments: Mapping[str, Any]) -> Switch:
     try:
-        change = await instance.rpc("pluginManager/setBundleEnabled", {"name": name, "enabled": on})
+        change = await instance.rpc(f"pluginManager/{method}", arguments)
     except RpcError as refusal:
         if refusal.code != "http-404":
             raise

@@ -125,11 +125,6 @@ class Guard:
         """What plugins have done towards the outside since that `mark`, oldest first."""
         return self._journal.since(mark)
 
-    @property
-    def has_stopped(self) -> bool:
-        """Whether `stopped` would give anything."""
-        return any(each.is_stop for each in self.since(self._taken))
-
     def stopped(self) -> list[Outside]:
         """What was stopped since this was last asked, each thing once."""
         before, self._taken = self._taken, self.mark()

@@ -6,7 +6,7 @@ import msgspec
 
 from harness.drivers.host.home import OBSERVER_ROUTE
 from harness.drivers.host.instance import Instance
-from harness.evidence.contribution import Logged, PendingCall, Registered, Thrown, Use
+from harness.evidence.contribution import Callback, Catalogue, Logged, PendingCall, Registered, Thrown, Use
 from harness.evidence.plugin_host import Part, Registry
 
 T = TypeVar("T")
@@ -28,6 +28,15 @@ async def registry(instance: Instance, session: str = "") -> Registry | None:
 async def inventory(instance: Instance, session: str = "") -> list[Registered] | None:
     """What is registered now, with what only this live session has. None if this host does not let us see it."""
     return await ask(instance, "inventory", list[Registered], session=session)
+
+
+async def callbacks(instance: Instance, plugin: str) -> list[Callback]:
+    """Also those that are no longer registered."""
+    return await ask(instance, "callbacks", list[Callback], plugin=plugin) or []
+
+
+async def catalogue(instance: Instance) -> Catalogue | None:
+    return await ask(instance, "catalogue", Catalogue)
 
 
 async def pending_calls(instance: Instance) -> list[PendingCall]:
@@ -68,5 +77,5 @@ def logged(instance: Instance, start: int = 0) -> list[Logged]:
     return instance.store.read("plugin-log", Logged, start)
 
 
-def uses(instance: Instance) -> list[Use]:
-    return instance.store.read("plugin-uses", Use)
+def uses(instance: Instance, start: int = 0) -> list[Use]:
+    return instance.store.read("plugin-uses", Use, start)

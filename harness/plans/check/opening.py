@@ -50,7 +50,8 @@ class Opening:
             package = await context.package()
             progress.show(f"{package.name} {package.version} on dsh {context.rig.build.name}\n")
         # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.
-        browser = [asyncio.ensure_future(context.rig.browser.connect())] if run.reaches(self.install) else []
+        has_page = run.reaches(self.install) and (await context.package()).client_file
+        browser = [asyncio.ensure_future(context.rig.browser.connect())] if has_page else []
         try:
             for stage in (self.install, self.compose, self.patched, self.imports):
                 yield stage

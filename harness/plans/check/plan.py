@@ -1,6 +1,5 @@
 """The whole check of one plugin: its opening, its trials, and what is said of them all."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
@@ -136,24 +135,10 @@ def _conclude(case: Case, *, is_whole: bool, strict: bool) -> None:
     report.contributions.sort(key=lambda each: ([*order, each.kind].index(each.kind), each.kind))
     features = [each for each in report.contributions if kind_of(each.kind).is_feature]
     if is_whole and not case.problems:
-        # A suspect has run, and what it did is in the report.
-        worked = sum(each.state in ("ok", "suspect") for each in features)
-        shortfalls = [f"{each.kind} {each.name}: {each.reason}" for each in features[:MOST_SHORTFALLS]]
-        case.record(contributions.some_feature_worked(worked, [*shortfalls, *_stored_files(case)][:MOST_SHORTFALLS]))
+        # A suspect that is not dead has run, and what it did is in the report.
+        worked = sum(each.state in ("ok", "suspect") and not each.is_dead for each in features)
+        shortfalls = [f"{each.kind} {each.name}: {each.reason}".splitlines()[0] for each in features[:MOST_SHORTFALLS]]
+        case.record(contributions.some_feature_worked(worked, shortfalls))
     for each in report.contributions if strict else ():
         if each.state == "suspect":
             case.record(failed(f"{each.kind} {each.name}: {each.reason}", "plugin").named("exercise.suspect"))
-
-
-def _stored_files(case: Case) -> Sequence[str]:
-    """All that some plugins do is to put files where an older host looked."""
-    home = case.rigs[0].home
-    written = {each.target for each in case.rigs[0].guard.since(0) if each.kind == "write"}
-    folders = sorted(
-        {
-            path.removeprefix(str(home.dsh)).replace("\\", "/").split("/")[1]
-            for path in written
-            if path.startswith(f"{home.dsh}") and path != str(home.dsh)
-        }
-    )
-    return [f"it only wrote to DSH_HOME/{name}" for name in folders]

@@ -19,7 +19,8 @@ exercise.output:
   fix: Make the value and the schema agree.
 exercise.usable:
   means: What the plugin lists can be used.
-  cause: A provider lists an entry that it then cannot load, or a step names one that does not exist.
+  cause: A provider lists an entry that it then cannot load, a listener misspells its event, or a step names an
+    entry that does not exist.
   fix: List only what works, or correct the name.
 exercise.shown:
   means: No answer or prompt text shows `undefined`, `NaN` or `[object Object]` by accident.

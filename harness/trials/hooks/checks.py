@@ -1,32 +1,30 @@
 """Does the host get through what hooks listen for? A plugin may change the outcome on purpose, so little is wrong."""
 
-import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
-from harness.checks.result import Result, check, failed, passed
+from harness.checks import judge
+from harness.checks.contributions import PASS_IT_ON
+from harness.checks.result import Result, check, essence, failed, passed
+from harness.evidence.contribution import Thrown, Use
 from harness.evidence.turn import CommandRun, Turn
 
-# How V8 words a mistake. The host makes it for a plugin, when a listener returns nothing where it should call next().
-SLIP = re.compile(r"Cannot (read|destructure|set) propert|is not (a function|iterable|async iterable|defined)\b")
-HINT = "A listener of a waterfall must return a decision, or what next() gives."
-UNLESS_THROWN = f"Unless a listener threw this, the host did. {HINT}"
+UNLESS_THROWN = "The host threw this, most likely over what a listener had given it."
+# A short note at every step of every turn, such as the time, is meant.
+SHORT_NOTE = 200
 
 
 @check("hooks.occasion")
-def got_through(occasion: str, turn: Turn, *, may_fail: bool = False) -> Result:
-    """Neither the turn nor a call ended in a programming error. Unless it `may_fail`, the turn ended in no other."""
-    logged = turn.logged
-    problems = [
-        f"{call.name} failed with {call.result!r}" for call in logged.calls if _slipped(call.result, call.is_error)
-    ]
-    if logged.ending == "error" and (not may_fail or SLIP.search(logged.error)):
-        problems.append(f"the turn ended as error: {logged.error}")
-    if not problems:
-        return passed(f"{occasion}: the turn ended as {logged.ending}")
-    return failed("\n".join([f"{occasion}: {problems[0][:600]}", *[UNLESS_THROWN] * bool(SLIP.search(problems[0]))]))
-
-
-def _slipped(result: str | None, is_error: bool) -> bool:
-    return is_error and bool(SLIP.search(result or ""))
+def got_through(occasion: str, turn: Turn, errors: Sequence[Thrown], *, may_fail: bool = False) -> Result:
+    """Neither the turn nor a call ended in a slip among these `errors`. Unless it `may_fail`, it ended in no other."""
+    logged, slips = turn.logged, list(filter(judge.is_slip, errors))
+    ending = f"the turn ended as error: {logged.error}" if logged.ending == "error" else ""
+    for problem in (*(f"{call.name} failed with: {call.result}" for call in logged.calls if call.is_error), ending):
+        if slip := judge.error_behind(problem, slips):
+            return failed("\n".join([f"{occasion}: {problem[:600]}", *[UNLESS_THROWN] * (slip.thrower == "host")]))
+    if ending and not may_fail:
+        return failed(f"{occasion}: {ending[:600]}").caused_by(logged.error).about(essence(logged.error))
+    return passed(f"{occasion}: the turn ended as {logged.ending}")
 
 
 @check("hooks.occasion")
@@ -43,7 +41,7 @@ def approval_problem(turn: Turn, outcomes: list[str], *, was_written: bool) -> s
     """`outcomes` are the host's own account. A plugin may decide in the user's place, but not against a refusal."""
     decisions = [asked.answer for asked in turn.asked if asked.kind == "approval"]
     if "unavailable" in outcomes:
-        return f"the approval ended as unavailable, and the user could not decide. {HINT}"
+        return f"the approval ended as unavailable, and the user could not decide. {PASS_IT_ON}"
     if False in decisions and was_written:
         return "the user refused, and the file was written all the same"
     if decisions and all(decisions) and outcomes and "allowed-once" not in outcomes:
@@ -77,3 +75,31 @@ def split_problem(text: str, whole: Turn, split: Turn) -> str:
     if text in whole.text and text not in split.text:
         return f"the reply {text!r} became {split.text[:300]!r}. Sent in one delta, it stays as it is."
     return ""
+
+
+def crossed_text(turns: Mapping[str, Turn]) -> str:
+    """Where a session's turn holds another's nonce. Each turn is under the nonce of its own prompt and reply."""
+    for nonce, turn in turns.items():
+        shown = (line for request in turn.native_requests for line in request.text.splitlines())
+        lines = [*(("reply", line) for line in turn.text.splitlines()), *(("request", line) for line in shown)]
+        for where, line in lines:
+            if any(other in line for other in turns if other != nonce):
+                return f"the {where} of one session holds the words of the other: {line[:200]!r}"
+    return ""
+
+
+def piling_up(added: Sequence[Sequence[Use]], steps: int) -> tuple[Use, int] | None:
+    """What is added to the conversation at nearly every step of a stretch, and the index of that stretch.
+
+    `added` has what plugins added in each stretch of so many `steps`. In the first, the context was nearly empty.
+    """
+
+    def key(use: Use) -> tuple[str, str, str]:
+        return use.kind, use.name, essence(use.value)
+
+    for index, stretch in enumerate(added):
+        counts, usual = Counter(map(key, stretch)), Counter(each[:2] for each in map(key, added[0]))
+        for use in (each for each in stretch if counts[key(each)] >= steps - 1):
+            if usual[use.kind, use.name] < steps - 1 or len(use.value) > SHORT_NOTE:
+                return use, index
+    return None

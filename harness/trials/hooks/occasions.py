@@ -2,28 +2,24 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Unpack, get_args
+from typing import Annotated, Literal, get_args
 
-from harness.checks import judge
-from harness.checks.result import Result
+from harness.checks.contributions import PASS_IT_ON
 from harness.drivers.host import observer
-from harness.drivers.host.images import RED_SQUARE, Images
+from harness.drivers.host.images import RED_SQUARE
 from harness.drivers.host.presets import chat, main_preset
-from harness.drivers.host.session import Session
-from harness.drivers.host.turn import TurnOptions
-from harness.drivers.llm.answers import Reply, Usage, call, http_error, max_tokens, say, stall
-from harness.drivers.llm.answers import Step as Answer
-from harness.evidence.model import ModelRequest
-from harness.evidence.turn import Turn
-from harness.steps.context import Context, Stopped
+from harness.drivers.llm.answers import Usage, http_error, max_tokens, say, stall
+from harness.steps.context import Context
 from harness.steps.keys import one_of
 from harness.steps.session import TurnStep
 from harness.steps.step import TrialStep
 from harness.trials.hooks import checks as occasions
+from harness.trials.hooks import heavy_use
+from harness.trials.hooks.occasion import EASYGOING, Occasion
 
 Name = Literal[
     "streamed reply",
+    "work on files",
     "failed tool",
     "granted approval",
     "refused approval",
@@ -35,10 +31,11 @@ Name = Literal[
     "model error",
     "retried error",
     "compaction",
+    "full context",
+    "two sessions",
 ]
 NAMES: tuple[Name, ...] = get_args(Name)
 MODEL_ERROR = "scripted trouble at the provider"
-EASYGOING: TurnOptions = {"optional": True, "repeats": True, "approve": True, "answers": True}
 
 
 class Cause(TrialStep, TurnStep):
@@ -54,68 +51,6 @@ class Cause(TrialStep, TurnStep):
         if not context.track.turns:
             context.track.add(await chat(context.track.session, "Say hello"))
         await CAUSES[self.cause](Occasion(context, self.cause))
-
-
-@dataclass
-class Occasion:
-    context: Context
-    name: str
-
-    @property
-    def session(self) -> Session:
-        return self.context.track.session
-
-    @property
-    def is_native(self) -> bool:
-        """Otherwise a bridge answers, which need not take images or compact as the host does."""
-        return any(turn.native_requests for turn in self.context.track.turns)
-
-    async def turn(
-        self, first: Answer, *, images: Images = (), may_fail: bool = False, **options: Unpack[TurnOptions]
-    ) -> Turn:
-        prompt = f"Let us try this: {self.name} ({os.urandom(3).hex()})"
-        ended = await self.session.turn(prompt, first, "Done.", images=images, **(EASYGOING | options))
-        self.judge(ended, may_fail)
-        return ended
-
-    def judge(self, ended: Turn, may_fail: bool = False) -> None:
-        self.context.track.add(ended)
-        if ended.logged.ending == "error" and not may_fail:
-            self._excuse(ended.logged.error)
-        self._expect(occasions.got_through(self.name, ended, may_fail=may_fail or not self.is_native))
-
-    def _excuse(self, error: str) -> None:
-        """A plugin that lacks a key or a service may well refuse a turn."""
-        thrown = observer.thrown(self.context.rig)
-        refusals = [each.message for each in thrown if judge.nature_of(each) == "refusal" and each.file]
-        if refusal := next((each for each in refusals if each and each in error), ""):
-            self.context.note(f"the plugin refuses the turn of the occasion {self.name!r}: {refusal}")
-            raise Stopped
-
-    def _expect(self, result: Result) -> None:
-        if not result and self.context.rig.guard.has_stopped:
-            self.context.note(f"the guard held the plugin back, so this is not judged: {result.message}")
-            raise Stopped
-        self.context.expect(result)
-
-    def expect_no(self, problem: str) -> None:
-        if not problem:
-            return
-        self._expect(occasions.holds(self.name, problem))
-
-    async def call(self, tool: str, arguments: dict[str, Any], **options: Unpack[TurnOptions]) -> Turn:
-        """Only the host's own tool is called: an engine's or a plugin's of that name may do anything."""
-        known = {(run.offered or {}).get(tool) for run in (await self.context.baseline()).presets.values()}
-
-        def step(request: ModelRequest) -> Reply:
-            if request.party == "host" and any(
-                each.name == tool and each.description in known for each in request.schemas
-            ):
-                return call(tool, arguments)
-            self.context.note(f"no {self.name} was caused, as the model is not offered the host's {tool}")
-            return say("Done.")
-
-        return await self.turn(step, **options)
 
 
 async def _streamed_reply(occasion: Occasion) -> None:
@@ -154,8 +89,7 @@ async def _image(occasion: Occasion) -> None:
     await occasion.turn("It is a red square.", images=[RED_SQUARE])
     if occasion.is_native:
         # Plugins take titles and memories from a session's first message.
-        context = occasion.context
-        first = context.go_to(await context.rig.session(await main_preset(context.rig)))
+        first = occasion.context.go_to(await occasion.new_session())
         first.add(await first.session.turn("What is this?", "A square.", images=[RED_SQUARE], **EASYGOING))
         await occasion.turn("It is red.")
 
@@ -168,7 +102,7 @@ async def _cancel(occasion: Occasion) -> None:
     pending = await occasion.session.prompt("Take your time", stall("Let me"), **(EASYGOING | {"repeats": False}))
     if await pending.reaches_last_step():
         await occasion.session.cancel()
-    occasion.judge(await pending.ended())
+    occasion.judge(occasion.context.track.add(await pending.ended()))
     await occasion.turn("I am back.")
 
 
@@ -180,7 +114,7 @@ async def _model_error(occasion: Occasion) -> None:
 async def _retried_error(occasion: Occasion) -> None:
     ended = await occasion.turn(http_error(500, MODEL_ERROR), may_fail=True)
     if ended.native_requests and MODEL_ERROR in ended.logged.error:
-        occasion.expect_no(f"the request was not tried again after HTTP 500. {occasions.HINT}")
+        occasion.expect_no(f"the request was not tried again after HTTP 500. {PASS_IT_ON}")
 
 
 async def _compaction(occasion: Occasion) -> None:
@@ -195,6 +129,7 @@ async def _compaction(occasion: Occasion) -> None:
 
 CAUSES: dict[Name, Callable[[Occasion], Awaitable[None]]] = {
     "streamed reply": _streamed_reply,
+    "work on files": heavy_use.work_on_files,
     "failed tool": _failed_tool,
     "granted approval": _approval,
     "refused approval": _approval,
@@ -206,4 +141,6 @@ CAUSES: dict[Name, Callable[[Occasion], Awaitable[None]]] = {
     "model error": _model_error,
     "retried error": _retried_error,
     "compaction": _compaction,
+    "full context": heavy_use.fill_the_context,
+    "two sessions": heavy_use.talk_in_two_sessions,
 }

@@ -38,7 +38,9 @@ class Presets(TrialStep):
         for run in runs:
             if run.preset not in before:
                 problem = (run.refusal or run.turn_error).partition("\n")[0]
-                is_fault = any(not result.ok and run.preset in result.message for result in context.results)
+                is_fault = not (
+                    plugin_tools.presets_start([run], before) and plugin_tools.presets_answer([run], before)
+                )
                 state: State = "ok" if not problem else "fail" if is_fault else "partly"
                 trouble, config = troubles[run.preset]
                 if trouble and not problem:

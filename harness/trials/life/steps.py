@@ -1,6 +1,5 @@
 """Ordinary use of the host, which must work whatever the plugin is for."""
 
-import json
 import os
 from typing import Any
 
@@ -8,11 +7,10 @@ from harness.checks import resume, turn
 from harness.checks.plugin import history as plugin_history
 from harness.checks.plugin import tools as plugin_tools
 from harness.checks.result import inconclusive
+from harness.drivers.host.history import store_old_session
 from harness.drivers.host.presets import OLD_PROMPT, chat, offered_tools
 from harness.drivers.llm.answers import Reply, call, echo
 from harness.evidence.model import ModelRequest
-from harness.session_log import write_log
-from harness.session_log.header import home_folder
 from harness.steps.context import Context, Written
 from harness.steps.session import TurnStep
 from harness.steps.step import TrialStep
@@ -81,9 +79,6 @@ class OldSession(TrialStep):
     old_session: None = None
 
     async def take(self, context: Context) -> None:
-        home, before = context.rig.home, await context.baseline()
-        there, here = (json.dumps(root, ensure_ascii=False)[1:-1] for root in (before.root, str(home.root)))
-        header, *rows = (json.loads(line.replace(there, here)) for line in before.log)
-        write_log(home.deep / home_folder(header["id"], header["cwd"]) / before.log_name, header, rows)
-        resumed = await chat(context.rig.adopt(header["id"]), "Go on")
+        stored = store_old_session(context.rig.home, await context.baseline())
+        resumed = await chat(context.rig.adopt(stored), "Go on")
         context.expect(plugin_history.old_session_resumes(resumed, OLD_PROMPT))

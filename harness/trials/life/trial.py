@@ -1,6 +1,6 @@
 """Ordinary use with the plugin installed, then a restart and its removal."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 
 from harness.run.plan import RunSoFar, Stage
@@ -14,10 +14,15 @@ from harness.steps.page import Page
 from harness.steps.plugin import Remove
 from harness.steps.session import New, Use
 from harness.trials.life.bundle import Bundle
+from harness.trials.life.costs import Footprints, StartCosts, TurnCosts
+from harness.trials.life.dead import StoredFiles, WaitingParts
+from harness.trials.life.history import WAYS_TO_HISTORY, ManySessions, TurnsWithHistory
 from harness.trials.life.presets import Presets
 from harness.trials.life.steps import BuiltInCall, OldSession, Resume
 
 MAIN = "main"
+# The page's load asks the host nothing in which one of these takes part.
+UNSEEN_BY_THE_PAGE = {"tool", "timer", "prompt section", "prompt context", "prompt variable"}
 
 
 class LifeTrial(Trial):
@@ -30,21 +35,33 @@ class LifeTrial(Trial):
         self._pinned = pinned
 
     async def stages(self, subject: Subject, run: RunSoFar) -> AsyncIterator[Stage]:
-        talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye")]
+        kinds = subject.listed_kinds
+        has_page = bool(
+            subject.package.client or subject.package.client_file or not kinds or kinds - UNSEEN_BY_THE_PAGE
+        )
+        for stage in self.chosen_stages(page=has_page, many_sessions=await run.context.has_in_code(WAYS_TO_HISTORY)):
+            yield stage
+
+    def chosen_stages(self, *, page: bool, many_sessions: bool) -> Iterator[Stage]:
+        talk = [New(name=MAIN), Chat(chat="Say hello"), BuiltInCall(), Chat(chat="Say goodbye"), TurnCosts()]
         yield (turns := Stage("run turns and a built-in tool call", talk))
         yield Stage("start every preset and compare the tools", [Presets()], [turns])
         yield Stage("resume a session from before the install", [OldSession()], [turns])
-        yield Stage("load the page", [Page(), Bundle()])
-        for stage in self._pinned:
-            yield replace(stage, needs=[turns])
+        yield from [Stage("load the page", [Page(), Bundle()])] * page
+        yield Stage("see what never starts or is never read", [WaitingParts(), StoredFiles()], [turns])
+        yield from (replace(stage, needs=[turns]) for stage in self._pinned)
         exporting = [Exports(), Use(use=MAIN), Export()]
         yield (export := Stage("export the sessions", exporting, [turns]))
-        yield (restart := Stage("restart the host and open the history", [Stop(), Start(), Histories()], [export]))
-        yield Stage("resume the session", [Use(use=MAIN), Resume()], [restart])
+
+        measure = StartCosts(footprints=Footprints(many_sessions=many_sessions))
+        restarting = [Stop(), *[ManySessions()] * many_sessions, Start(), measure, Histories()]
+        yield (restart := Stage("restart the host and open the history", restarting, [export]))
+        yield (resumed := Stage("resume the session", [Use(use=MAIN), Resume(), TurnCosts()], [restart]))
+        yield from [Stage("run turns among hundreds of sessions", [TurnsWithHistory()], [resumed])] * many_sessions
         yield Stage("see which of its listeners ran", [Tally()], [turns])
         yield (again := Stage("export the resumed session", exporting, [restart]))
         yield (remove := Stage("remove the plugin", [Stop(), Remove()], [again]))
-        yield Stage("restart and open the history without it", [Start(), Histories()], [remove])
+        yield Stage("restart and open the history without it", [Start(), measure, Histories()], [remove])
         yield Stage("look for files and processes left behind", [Stop(), Leftovers()])
 
     def summary(self, context: Context) -> str:

@@ -80,7 +80,7 @@ async def drive(dsh_start):
             opening.compose,
             opening.patched,
             opening.boot,
-            *[each async for each in LifeTrial().stages(None, None)],
+            *LifeTrial().chosen_stages(page=True, many_sessions=False),
         ]
         return Driver(play, Control(hosts, play.context, cleanup), stages)
 

@@ -1,20 +1,22 @@
 // Our row in the host. It sees what plugins register, throw and log, and answers questions that no RPC does.
 import { json } from 'node:stream/consumers'
+import { callbacks } from './observer/callbacks.mjs'
 import { abandonCalls, pendingCalls, takeReturned } from './observer/calls.mjs'
 import { watchCaught } from './observer/caught.mjs'
 import { entered, watchCoverage } from './observer/coverage.mjs'
-import { countAnew, noteError, watchConstructors } from './observer/errors.mjs'
+import { countAnew, watchConstructors, watchCrashes } from './observer/errors.mjs'
 import { fire, watchHandles } from './observer/handles.mjs'
 import { holdings, memory, watchStart } from './observer/holdings.mjs'
-import { events, inventory } from './observer/inventory.mjs'
+import { inventory } from './observer/inventory.mjs'
 import { cancelInvoked, configs, configure, defaultModel, invoke, models, skill } from './observer/invoking.mjs'
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
+import { catalogue, watchEvents } from './observer/listeners.mjs'
 import { watchLogs } from './observer/logs.mjs'
-import { hasPlugins } from './observer/owners.mjs'
-import { filesRead, watchReads } from './observer/reads.mjs'
+import { filesRead, homeReads, watchReads } from './observer/reads.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
-import { isRunning, parts, registry, tellOfSlowRows } from './observer/rows.mjs'
+import { isRunning, parts, registry, runnersOf, tellOfSlowRows, watchFibers } from './observer/rows.mjs'
 import { locate } from './observer/source.mjs'
+import { boot, watchBoot } from './observer/start.mjs'
 import { tick, watchTimers } from './observer/timers.mjs'
 import { startTrace, stopTrace, watchParsers } from './observer/tracing.mjs'
 import { unfinished, watchWorkers } from './observer/unfinished.mjs'
@@ -23,9 +25,9 @@ import { unfinished, watchWorkers } from './observer/unfinished.mjs'
 
 /** @type {Record<string, (question: Host, ctx: Host) => unknown>} */
 const ANSWERS = {
-  isRunning, parts, registry, inventory, events, skill, models, defaultModel,
+  isRunning, parts, registry, inventory, catalogue, skill, models, defaultModel,
   invoke, cancelInvoked, configs, configure, startTrace, stopTrace, filesRead, entered,
-  tick, holdings, fire, memory, unfinished,
+  tick, holdings, fire, memory, unfinished, callbacks, homeReads, runnersOf, boot,
   pending: pendingCalls,
   abandon: abandonCalls,
   afterCall(question) {
@@ -47,10 +49,13 @@ export function watch(root, evidence) {
   keepJournalsIn(evidence)
   watchCoverage(`${evidence}/../coverage`)
   watchConstructors()
-  process.on('uncaughtExceptionMonitor', (error) => noteError(error, 'logged'))
+  watchCrashes()
   watchParsers()
   watchReads()
   watchLogs(root)
+  watchEvents(root)
+  watchFibers(root)
+  watchBoot(root)
   watchRegistrations(root)
   watchHandles(root)
   watchStart(root)
@@ -64,7 +69,7 @@ export function watch(root, evidence) {
  */
 export function apply(ctx, { path, key }) {
   ctx.effect(() => tellOfSlowRows(ctx))
-  if (hasPlugins()) watchCaught()
+  watchCaught()
   ctx.inject(['webServer'], (/** @type {Host} */ inner) => {
     inner.effect(() => inner.webServer.register({
       kind: 'exact',

@@ -2,6 +2,7 @@
 import { AsyncLocalStorage, createHook } from 'node:async_hooks'
 import { ServerResponse } from 'node:http'
 import { isGeneratorObject, isPromise } from 'node:util/types'
+import { asRun, callbackFor } from './callbacks.mjs'
 import { noteError } from './errors.mjs'
 import { liveHandles } from './handles.mjs'
 import { append, toJson } from './journal.mjs'
@@ -150,10 +151,12 @@ export function watched(registration, original, keepsValue = false, vet = (resul
   if (typeof original !== 'function') return original
   // A definition outlives a reload of its plugin if it stands at the top of a module.
   const target = originals.get(original) ?? original
+  const callback = registration.isCalled ? undefined : callbackFor(registration, target)
   const wrapper = new Proxy(target, {
     apply(_target, self, args) {
       const given = isTracing() ? withSpies(registration, args, keepsValue) : args
-      return vet(observe(registration, () => Reflect.apply(target, self, given), args, keepsValue))
+      const run = () => vet(observe(registration, () => Reflect.apply(target, self, given), args, keepsValue))
+      return callback ? asRun(callback, args, run) : run()
     },
   })
   originals.set(wrapper, target)

@@ -1,10 +1,12 @@
 // The facts of each error: who raised it, whose code it passed through, and what became of it. The judge weighs them.
 import { isNativeError } from 'node:util/types'
+import { noteTrouble } from './callbacks.mjs'
 import { append } from './journal.mjs'
 import { CORDIS_FILE, framesOf, isHostFile, isInstalled, manifestIn, packageOf } from './owners.mjs'
 import { locate } from './source.mjs'
 
 /** @import { Frame, Registration } from './types.d.ts' */
+/** @import { Callback } from './callbacks.mjs' */
 /** @typedef {Error & {code?: unknown, path?: unknown}} Thrown */
 /** @typedef {'escaped' | 'logged' | 'caught'} Fate */
 
@@ -19,6 +21,9 @@ const fates = new WeakMap()
 const counts = new Map()
 /** @type {Map<string, Frame>} Where the engine has raised an error in a plugin's code. */
 export const sites = new Map()
+
+/** @type {Callback | undefined} The listener that has just given nothing, where it was to pass a decision on. */
+let emptyHanded
 
 /** The engine makes its own errors without the global constructors, so whatever passes those was written by somebody. */
 export function watchConstructors() {
@@ -43,6 +48,42 @@ export function watchConstructors() {
     Class.prototype.constructor = stand
     Reflect.set(globalThis, name, stand)
   }
+}
+
+/** The host ends at either of these, so each is noted before its own listener has it. */
+export function watchCrashes() {
+  process.emit = new Proxy(process.emit, {
+    apply(emit, self, args) {
+      if (args[0] === 'uncaughtExceptionMonitor' || args[0] === 'unhandledRejection') noteError(args[1], 'logged')
+      return Reflect.apply(emit, self, args)
+    },
+  })
+}
+
+/**
+ * Whoever awaits the listener may stumble now, with a stack that holds nothing of the plugin.
+ * @param {Callback} callback
+ */
+export function expectSlip(callback) {
+  // An outer listener that only passes this on is not the cause.
+  emptyHanded ??= callback
+  setImmediate(() => { emptyHanded = undefined })
+}
+
+/**
+ * Whether this is what came of a listener that gave nothing. If so, it is noted as that listener's.
+ * @param {Thrown} error
+ * @param {Frame[]} frames
+ */
+function noteSlip(error, [top]) {
+  if (!emptyHanded || error.name !== 'TypeError' || !top?.file || !isRaisedByEngine(error)) return false
+  const { registration: { plugin, kind, name }, frame } = emptyHanded
+  if (packageOf(top.file)?.name === plugin) return false
+  emptyHanded = undefined
+  fates.set(error, 'escaped')
+  const facts = { plugin, kind, name, fate: 'escaped', raiser: 'engine', gave_nothing: true, error: String(error) }
+  append('plugin-errors', { ...facts, ...(frame && locate(frame)) })
+  return true
 }
 
 /** @param {Error} error */
@@ -121,19 +162,21 @@ export function noteError(thrown, fate, registration) {
   if (!isNativeError(thrown) || (fates.has(thrown) && (fate === 'caught' || fates.get(thrown) !== 'caught'))) return
   const error = /** @type {Thrown} */ (thrown)
   const frames = framesOf(String(error.stack))
+  if (noteSlip(error, frames)) return
   const frame = pluginFrame(frames, registration)
   const owner = packageOf(frame?.file ?? '')
   // A failed import has only Node's frames, but names who asked for it.
   const importer = packageOf(/ imported from (.+)$/m.exec(error.message)?.[1] ?? '')
   const isHosts = !owner && (!registration || (registration.kind === 'hook' && !importer))
-  // The host makes a mistake for a plugin that gives it nothing where it needs a value.
+  // The host makes a mistake for a plugin that gives it a wrong value, and has caught that by the time that it logs it.
   if (isHosts && fate !== 'caught') return
   fates.set(error, fate)
   const place = frame && locate(frame)
   const site = frame ? `${place?.file}:${frame.line}:${frame.column}` : ''
+  if (registration && frame) noteTrouble(registration.plugin, String(error), frame)
   const raiser = raiserOf(error, frames)
   if (frame && raiser !== 'hand') sites.set(site, frame)
-  const key = `${site} ${error.name} ${fate}`
+  const key = `${site || frames[0]?.text} ${error.name} ${fate}`
   counts.set(key, (counts.get(key) ?? 0) + 1)
   if ((counts.get(key) ?? 0) > MOST_PER_PLACE) return
   const author = owner && isInstalled(owner.name) ? owner.name : registration?.plugin

@@ -1,7 +1,7 @@
 // What the plugins contribute now, as one session sees it.
 import { join } from 'node:path'
 import { ownerOfFiber, packageOf } from './owners.mjs'
-import { ownerOfService, registrations, sentEvents } from './registrations.mjs'
+import { ownerOfService, registrations } from './registrations.mjs'
 import { fibers } from './rows.mjs'
 
 /** @import { Host } from './types.d.ts' */
@@ -79,15 +79,4 @@ export async function inventory({ session }, ctx) {
     return details ? [{ ...registration, ...details }] : []
   })
   return [...registered, ...listed, ...remoteMethods(ctx), ...others(ctx)].map((each) => ({ label: each.name, ...each }))
-}
-
-/**
- * The events that are known to exist: somebody has sent them, or the host listens for them.
- * @param {object} _question
- * @param {Host} ctx
- */
-export function events(_question, ctx) {
-  const isHosts = (/** @type {Host} */ hook) => !ownerOfFiber(hook.ctx.fiber).plugin
-  const heard = Object.entries(ctx.events._hooks).filter(([, hooks]) => /** @type {Host} */ (hooks).some(isHosts))
-  return [...sentEvents, ...heard.map(([name]) => name)]
 }

@@ -1,7 +1,8 @@
 // The host's logger prints nothing, and it is where most swallowed errors end.
 import { format } from 'node:util'
 import { isNativeError } from 'node:util/types'
-import { quotedIn } from './caught.mjs'
+import { noteTrouble } from './callbacks.mjs'
+import { quotedIn, quotesAnError } from './caught.mjs'
 import { noteError } from './errors.mjs'
 import { append } from './journal.mjs'
 import { caller, ownerOfFiber, packageOf } from './owners.mjs'
@@ -23,6 +24,7 @@ function noteLine(plugin, level, args) {
   lines += 1
   if (lines <= MOST_LINES) append('plugin-log', { plugin, level, text })
   if (!isProblem) return
+  if (level === 'error' || args.some(isNativeError) || quotesAnError(text)) noteTrouble(plugin, text)
   for (const error of [...args.filter(isNativeError), ...quotedIn(text)]) noteError(error, 'logged')
 }
 

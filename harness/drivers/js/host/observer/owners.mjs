@@ -7,7 +7,8 @@ import { fileURLToPath } from 'node:url'
 
 const OUR_FOLDER = resolve(fileURLToPath(import.meta.url), '../..') + sep
 const PROFILE = join(process.env.DSH_HOME ?? '', 'profiles', 'web')
-const CALLER_FRAMES = 9
+const CALLER_FRAMES = 12
+export const DEEP_FRAMES = 24
 const PLACE = /^\s+at (?:async )?(?:.*? \()?(.+):(\d+):(\d+)\)?$/
 const HOST_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]|[\\/]node_modules[\\/]@deepseek-ai[\\/]/i
 export const CORDIS_FILE = /[\\/]@deepseek-ai[\\/]cordis[\\/]/
@@ -75,8 +76,6 @@ export function isInstalled(name) {
   return name in (manifestIn(PROFILE).dependencies ?? {})
 }
 
-export const hasPlugins = () => Object.keys(manifestIn(PROFILE).dependencies ?? {}).length > 0
-
 /** @param {number} depth */
 export function stack(depth) {
   const { stackTraceLimit } = Error
@@ -90,6 +89,11 @@ export function stack(depth) {
 export function caller() {
   return stack(CALLER_FRAMES)
     .find(({ file }) => file && !file.startsWith(OUR_FOLDER) && !CORDIS_FILE.test(file) && !file.includes(CONNECTION))
+}
+
+/** The nearest frame of a plugin's code, or of a library that it uses. */
+export function nearestForeignFrame() {
+  return stack(DEEP_FRAMES).find(({ file }) => packageOf(file))
 }
 
 /** @type {WeakMap<object, string>} */

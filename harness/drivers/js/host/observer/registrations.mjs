@@ -1,7 +1,9 @@
 // The host's lists name no owner, so each registration is noted as it is made.
 import { observe, watched } from './calls.mjs'
+import { endRest, withoutPauses } from './caught.mjs'
 import { vetContent } from './content.mjs'
-import { ownerOf, ownerOfFiber } from './owners.mjs'
+import { followed } from './listeners.mjs'
+import { caller, isHostFile, ownerOf, ownerOfFiber } from './owners.mjs'
 
 /** @import { Host, Owner, Registration } from './types.d.ts' */
 /** @typedef {(kind: string, name: unknown, describe?: Registration['describe']) => Registration} Note */
@@ -9,9 +11,9 @@ import { ownerOf, ownerOfFiber } from './owners.mjs'
 export const ORIGINAL = Symbol.for('cordis.original')
 /** @type {Map<string, Registration>} */
 export const registrations = new Map()
-/** @type {Set<string>} The events that anybody has sent. */
-export const sentEvents = new Set()
 
+// It looks for each row's package in places where that is not.
+const LISTS_ROWS = 'pluginInventory/list'
 const CALLED_KINDS = ['tool', 'command', 'route', 'rpc', 'skill provider', 'timer']
 
 /** @param {string} kind @param {string} name */
@@ -49,6 +51,9 @@ function watchIn(registration, object, keys, valueKey) {
   return target
 }
 
+/** The host sets an agent up in the scope that a bridge has made for it, and what it adds there is not the bridge's. */
+const isHostsOwn = () => isHostFile(caller()?.file ?? '')
+
 /**
  * @param {string} kind
  * @param {string} list
@@ -56,6 +61,7 @@ function watchIn(registration, object, keys, valueKey) {
  */
 function promptPart(kind, list) {
   return (service, note, part) => {
+    if (isHostsOwn()) return []
     const registration = note(kind, part.name, (agent) => {
       const { text } = service.layers.merge(agent, (/** @type {Host} */ layer) => layer[list]).get(part.name) ?? {}
       return text === undefined ? null : { text: typeof text === 'string' ? text : '' }
@@ -103,7 +109,7 @@ const METHODS = {
   systemPrompt: {
     section: promptPart('prompt section', 'sections'),
     context: promptPart('prompt context', 'contexts'),
-    variable: (_service, note, name, value) => [name, watched(note('prompt variable', name), value, true)],
+    variable: (_service, note, name, value) => (isHostsOwn() ? [] : [name, watched(note('prompt variable', name), value, true)]),
   },
   skills: {
     register(_service, note, skill) {
@@ -194,6 +200,8 @@ function patchGateway(gateway) {
   prototype.invokePrepared = function (/** @type {Host} */ prepared) {
     const owner = ownerOfService(gateway.ctx, prepared.descriptor.service)
     const run = () => invoke.call(this, prepared)
+    if (prepared.endpoint === LISTS_ROWS) return withoutPauses(run)
+    if (prepared.endpoint === 'session/prompt') endRest()
     return owner.plugin ? observe(noteFor(owner)('rpc', prepared.endpoint, () => null), run) : run()
   }
 }
@@ -219,13 +227,11 @@ export function watchRegistrations(root) {
     }
   }, { global: true })
 
-  root.on('internal/dispatch', (/** @type {string} */ _mode, /** @type {string} */ name) => void sentEvents.add(name), { global: true })
-
   patch(root.events[ORIGINAL], 'register', (_events, note, label, hooks, callback) => {
     const event = /^ctx\.on\("(.*)"\)$/.exec(label)?.[1]
-    if (!event || event.startsWith('internal/')) return []
+    if (!event || event.startsWith('internal/') || isHostsOwn()) return []
     const registration = note('hook', event, () => (hooks.some((/** @type {Host} */ hook) => hook.callback === listener) ? {} : null))
-    const listener = watched(registration, callback)
+    const listener = watched(registration, followed(event, callback))
     return [label, hooks, listener]
   })
 }

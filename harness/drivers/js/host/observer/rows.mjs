@@ -1,12 +1,35 @@
 // What no RPC tells of the host's rows and of a session's tools.
+import { DEEP_FRAMES, framesOf, packageOf } from './owners.mjs'
+import { locate } from './source.mjs'
 
 /** @import { Host } from './types.d.ts' */
 
 const PENDING = 0
-const LOADING = 1
+export const LOADING = 1
 const ACTIVE = 2
 const FAILED = 3
 const SLOW_START_MS = 2000
+/** @type {WeakMap<object, Error>} Where each fiber was made. The host makes many, so a stack is read only on demand. */
+const origins = new WeakMap()
+/** @type {Map<string, Function>} The function that each row applies, which a row that is off no longer tells. */
+const applied = new Map()
+
+/** @param {Host} root */
+export function watchFibers(root) {
+  root.on('internal/plugin', (/** @type {Host} */ fiber) => {
+    if (origins.has(fiber)) return
+    const { stackTraceLimit } = Error
+    Error.stackTraceLimit = DEEP_FRAMES
+    origins.set(fiber, new Error())
+    Error.stackTraceLimit = stackTraceLimit
+  }, { global: true })
+}
+
+/** @param {Host} fiber */
+function originOf(fiber) {
+  const frame = framesOf(String(origins.get(fiber)?.stack)).find(({ file }) => packageOf(file))
+  return frame && locate(frame)
+}
 
 /** @param {Host} ctx */
 export function* fibers(ctx) {
@@ -35,10 +58,26 @@ export async function parts(_question, ctx) {
     const row = fiber.entry.options.id
     if (fiber.state === FAILED) found.push({ row, error: await fiber.await().then(() => '', innermost) })
     if (fiber.state === PENDING) {
-      found.push({ row, waits_for: Object.keys(fiber.inject).filter((name) => fiber.ctx.get(name) === undefined) })
+      const lacking = Object.keys(fiber.inject).filter((name) => fiber.ctx.get(name) === undefined)
+      found.push({ row, waits_for: lacking, ...originOf(fiber) })
     }
   }
   return found
+}
+
+/**
+ * What runs a row's code now: the row itself, or a part of another. To be asked once while the row is on.
+ * @param {{row: string}} question
+ * @param {Host} ctx
+ */
+export function runnersOf({ row }, ctx) {
+  const live = [...fibers(ctx)].filter((fiber) => fiber.state === ACTIVE)
+  const isRow = (/** @type {Host} */ fiber) => fiber.entry && fiber.parent.fiber.entry !== fiber.entry
+  const own = live.find((fiber) => isRow(fiber) && fiber.entry.options.id === row)
+  if (own) applied.set(row, own.runtime.callback)
+  // Another row may have the same module, with a config and a switch of its own.
+  const runners = live.filter((fiber) => fiber === own || (!isRow(fiber) && fiber.runtime.callback === applied.get(row)))
+  return runners.map((fiber) => ({ row: fiber.entry?.options.id ?? '', ...originOf(fiber) }))
 }
 
 /**

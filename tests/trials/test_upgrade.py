@@ -1,11 +1,13 @@
 import pytest
-from harness.plans.check.upgrade import upgrade_plan
 
-from harness.checks import upgrade
-from harness.plans.config.settings import Settings
+from harness import Profile
 from harness.run.case import Case
 from harness.run.hosts import Hosts
+from harness.run.plan import Plan
+from harness.steps.calls.keys import ExerciseKeys
 from harness.system.paths import PLUGINS
+from harness.trials.upgrade import checks as upgrade
+from harness.trials.upgrade.trial import UpgradeTrial
 
 OLD, NEW = (str(PLUGINS / "upgrades" / name) for name in ("old", "new"))
 
@@ -13,11 +15,11 @@ OLD, NEW = (str(PLUGINS / "upgrades" / name) for name in ("old", "new"))
 @pytest.fixture
 def problems_of(dsh_start):
     async def take(old, new):
-        plan = upgrade_plan(Settings(plugin=new), old)
-        async with Hosts(plan, dsh_start, Case("upgrade")).subject() as play:
-            for stage in plan.stages:
-                await play.take(stage)
-        return [finding.result for finding in play.findings if not finding.result.ok]
+        plan = Plan(profile=Profile().guarded(), plugin=new, stages=[], boots=False, improvises=True)
+        async with Hosts(plan, dsh_start, Case("upgrade")).subject() as run:
+            async for stage in UpgradeTrial(old, ExerciseKeys()).stages(None, run):
+                await run.take(stage)
+        return [finding.result for finding in run.findings if not finding.result.ok]
 
     return take
 

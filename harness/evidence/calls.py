@@ -12,9 +12,10 @@ from harness.system import pointers
 
 JOURNAL = "calls"
 
-Origin = Literal["schema", "sample", "plugin", "code", "guess"]
+Origin = Literal["schema", "sample", "plugin", "code", "guess", "data"]
 """Where a value came from: we chose it within the schema; the author gave it; the plugin gave it, in an answer or an
-example; its code compares with it; or nothing says what belongs there, and we guessed."""
+example; its code compares with it; nothing says what belongs there, and we guessed; or it is a JSON document with
+fields that we made up."""
 
 Way = Literal["direct", "turn", "code"]
 """How a tool is called: by the host's tool service alone, by the model in a turn, or from a program in run_code."""
@@ -130,13 +131,17 @@ class Entered(msgspec.Struct, frozen=True):
 
 
 class Answer(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """`text` is what the model or the user got, and `value` the data behind it. `status` is that of a route."""
+    """`text` is what the model or the user got, and `value` the data behind it. `status` is that of a route.
+
+    A direct call `needs_turn` if it asked for an approval, which the host gives only in a turn.
+    """
 
     outcome: Outcome = "answered"
     text: str = ""
     value: Any = None
     status: int = 0
     has_half_surrogate: bool = False
+    needs_turn: bool = False
 
     @property
     def whole(self) -> str:

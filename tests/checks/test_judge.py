@@ -114,6 +114,11 @@ NO_FAULTS = {
     "our text as a number": (tool(a="x"), lambda given: says() if text_of(given) == "1" else says("total: NaN")),
     "our text in a library": (tool(a="x"), lambda _: throws(thrower="library")),
     "our name as a file": (tool(a="nope"), lambda _: throws("Error: ENOENT /p/nope", lacks="file")),
+    "a mistake with a document whose fields we made up": (tool("data", a="{}"), lambda _: throws()),
+    "a refusal that quotes the object that we guessed": (
+        route(text={}),
+        lambda given: says(f"no id {given.value['body']['text'] or '[object Object]'}", outcome="refused"),
+    ),
     "a validator's words": (tool(), lambda _: says("expected string, received undefined", outcome="refused")),
     "the author's own sentence": (tool(), lambda _: says("Note: the order is undefined.")),
 }
@@ -131,7 +136,7 @@ def standing(*worlds, given=None):
 
 def test_ok_means_that_it_did_its_work():
     assert standing(says(value={"ok": True})).state == "ok"
-    assert standing(says("no such label", value={"ok": False})) == (
+    assert standing(says("no such label", value={"ok": False}))[:3] == (
         "partly",
         "it did not get past our input: no such label",
         [],

@@ -33,6 +33,10 @@ class Doubt:
     experiment: Input
 
 
+def _was_answered(call: Call) -> bool:
+    return call.answer.outcome == "answered"
+
+
 class _Open(Exception):
     def __init__(self, experiment: Input) -> None:
         self.experiment = experiment
@@ -55,7 +59,7 @@ class _Hearing:
         sign, given = self._sign, self._input
         if sign.error and is_wrong_for_any_input(sign.error):
             return True
-        if given.is_traced or given.condition == "made-up reply":
+        if given.is_traced or given.condition == "made-up reply" or given.from_origin("data"):
             return False
         if sign.kind in GRAVE:
             return True
@@ -78,7 +82,9 @@ class _Hearing:
         error = self._sign.error
         got_as_far = error.site in other.entered.reached if error and error.site else False
         is_uncounted = not other.entered.functions or not (error and error.site)
-        return not self._recurs(other) and (got_as_far or (is_uncounted and other.answer.outcome == "answered"))
+        # A refusal that quotes our own value is cured by one that quotes another.
+        ended_as_well = _was_answered(other) or (not error and not _was_answered(self._call))
+        return not self._recurs(other) and (got_as_far or (is_uncounted and ended_as_well))
 
     def _outlasts_stops(self) -> bool:
         """A service that is down is real. Of any other stop we cannot tell what would have come without it."""

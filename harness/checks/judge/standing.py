@@ -17,11 +17,12 @@ ONLY_SAYS_WRONG_REQUEST = (404, 405)
 
 
 class Standing(NamedTuple):
-    """`config` has the lines of dsh-e2e.yaml that would help."""
+    """`config` has the lines of dsh-e2e.yaml that would help. `telling` is the call whose input held it back."""
 
     state: Literal["ok", "suspect", "partly"]
     reason: str
     config: Sequence[str] = ()
+    telling: Call | None = None
 
 
 def did_its_work(call: Call) -> bool:
@@ -39,7 +40,10 @@ def standing_of(calls: Sequence[Call], start_folder: str) -> Standing:
     held = [call for call in plain if call.stops and call.number not in numbers]
     if held and not any(call.stops for call in worked):
         stops = [stop for call in held for stop in call.stops]
-        return Standing("partly", f"the guard stopped {stops[0].what}", allowing(stops))
+        # A canned answer is safer than the real service. Only where we have answered is the whole address known.
+        asked = [each for call in calls if call.input.condition for each in call.outside if each.kind == "request"]
+        known = [next((each for each in asked if each.target == stop.target), stop) for stop in stops]
+        return Standing("partly", f"the guard stopped {stops[0].what}", allowing(known))
     if worked and not _only_ever_declines(worked, plain):
         through_code = ", also through run_code" * any(call.input.way == "code" for call in calls)
         return Standing("ok", f"{len(calls)} {'call' if len(calls) == 1 else 'calls'}{through_code}")
@@ -48,7 +52,8 @@ def standing_of(calls: Sequence[Call], start_folder: str) -> Standing:
     if telling.answer.outcome == "waits":
         return Standing("partly", said)
     failures = [each for each in telling.outside if each.may_be_our_doing]
-    return Standing("partly", f"it did not get past our input: {said}", allowing(failures))
+    how = "most of its code never ran, and it always answered" if worked else "it did not get past our input"
+    return Standing("partly", f"{how}: {said}", allowing(failures), telling)
 
 
 def _quoted(call: Call) -> str:
@@ -57,7 +62,9 @@ def _quoted(call: Call) -> str:
         error.error for error in call.errors if error.fate == "escaped" and error.message not in call.answer.text
     ]
     status = str(call.answer.status) if call.answer.status >= 400 else ""
-    return cut(" ".join(f"{status} {call.answer.text} {' '.join(escaped[:1])}".split()), LONGEST_QUOTE)
+    return cut(
+        " ".join(f"{status} {call.answer.text or call.answer.whole} {' '.join(escaped[:1])}".split()), LONGEST_QUOTE
+    )
 
 
 def _passes_on_an_error(call: Call) -> bool:
@@ -89,6 +96,7 @@ def _how_far(call: Call) -> tuple[bool, bool, bool, int]:
     """The most telling answer is that to a sensible input, from the call that last got further into the code."""
     texts = [value for _, value in pointers.leaves(call.input.value) if isinstance(value, str)]
     is_sensible = call.answer.status not in ONLY_SAYS_WRONG_REQUEST and not call.tests and all(texts)
+    is_sensible &= not isinstance(call.input.value.get("body"), str)
     return is_sensible, bool(call.input.from_origin("sample")), call.entered.first_time > 0, call.number
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from harness.drivers.exercise.names import words_of
 from harness.drivers.exercise.order import CREATES, DESTROYS, USES, order_of
 from harness.drivers.exercise.patterns import text_matching
 from harness.drivers.exercise.schemas import Schema, both, count_errors, flattened
@@ -24,6 +25,7 @@ FORMAT_NAMES = {"uri": "url", "url": "url", "email": "email", "date": "date", "d
 FORMAT_TEXTS = {"ipv4": "127.0.0.1", "ipv6": "::1", "time": "09:30:00Z", "duration": "P1D", "regex": "lighthouse"}
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 SAYS_JSON = re.compile(r"\bJSON[ -](string|text|encoded|object|array)|JSON ?(字符串|数组|对象)")
+SAYS_DEFAULT = re.compile(r"(?:default|默认)\D{0,8}(\d{1,9})\b", re.IGNORECASE)
 
 Path = tuple[str, ...]
 
@@ -173,6 +175,10 @@ class _Maker:
                 wanted = self._values.number(
                     path[-1] if path else "", self._variant.style, self._user, self._variant.age
                 )
+                # A made-up cap on size or time would refuse what the other arguments bring.
+                is_cap = bool(path) and words_of(path[-1]).startswith(("max", "limit"))
+                usual = SAYS_DEFAULT.search(f"{about} default {schema.get('default')}")
+                wanted = int(usual[1]) if usual and self._variant.style == "full" and is_cap else wanted
                 return _number_within(schema, wanted + nth, is_whole=numeric == "integer")
             case "boolean":
                 return True

@@ -1,10 +1,13 @@
 """Vary an input that got somewhere, by what its call has shown of the code."""
 
+import itertools
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from harness.drivers.exercise import documents, workspace
 from harness.drivers.exercise.examples import choices_in
 from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.names import words_of
@@ -14,7 +17,7 @@ from harness.evidence.calls import Call, Input, Origin, Trace
 from harness.system import pointers
 
 MARK = re.compile(r"zq\d+x")
-MOST_FIELDS = 8
+FEW_FIELDS, MOST_FIELDS = 3, 8
 MOST_FOR_A_FIELD = 60
 MOST_MISSING = 40
 OTHER_TYPES: tuple[Any, ...] = (WORD, {}, [{}], [WORD], 1, True)
@@ -57,6 +60,38 @@ def filled(given: Input, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
         for pointer in some:
             changed = changed.putting(pointer, values[pointer], "guess")
         yield changed
+    # A name may not tell the type.
+    for pointer in missing if len(missing) <= FEW_FIELDS else ():
+        yield from (given.putting(pointer, value, "guess") for value in OTHER_TYPES if not pointer.startswith("/query"))
+
+
+def open_fields(given: Input) -> list[str]:
+    """Those that hold our usual words, or an empty object, for want of anything better."""
+    values = {at: pointers.get(given.value, at) for at in given.from_origin("schema", "guess") if at.count("/") > 1}
+    return [at for at, value in values.items() if value == {} or (isinstance(value, str) and WORD in value)]
+
+
+def with_documents(given: Input) -> Iterator[Input]:
+    """In the first open field, and then in all of them, where every second one gets another version."""
+    fields = open_fields(given)
+    for some in dict.fromkeys([tuple(fields[:1]), tuple(fields)]):
+        for document in (*documents.TEXTS, *documents.DATA):
+            changed = given
+            for number, pointer in enumerate(some):
+                changed = _holding(changed, pointer, documents.edited(document) if number % 2 else document)
+            yield changed
+    untyped = [at for at in fields if given.origins[at] == "guess"]
+    for pair in itertools.permutations(documents.DATA, 2) if untyped else ():
+        changed = given
+        for pointer, document in zip(untyped, pair, strict=False):
+            changed = changed.putting(pointer, document, "data")
+        yield changed
+
+
+def _holding(given: Input, at: str, document: Any) -> Input:
+    if isinstance(document, str):
+        return given.putting(at, document, "guess" if given.origins[at] == "guess" else "code")
+    return given.putting(at, json.dumps(document), "data")
 
 
 def candidates(given: Input, call: Call, trace: Trace, knowledge: Knowledge) -> Iterator[tuple[str, Any, Origin]]:
@@ -82,6 +117,10 @@ def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowl
         return
     if "${workspace}" in now or "." in now[-6:]:
         yield from ((path, "plugin") for path in memory.files[::-1][:3])
+    if now.startswith("${site}"):
+        yield from ((f"${{site}}{path}", given.origins[at]) for path in workspace.SITE)
+    if now.endswith("docs/sample.md"):
+        yield from ((f"{now[:-2]}{extension}", "code") for extension in workspace.SAMPLES)
     texts: list[Any] = [*own, *trace.compared.get(at, ()), *map(text_matching, trace.patterns.get(at, ()))]
     if given.origins[at] in ("schema", "guess"):
         texts += choices_in(call.answer.text) if not call.errors or call.errors[0].raiser == "hand" else []

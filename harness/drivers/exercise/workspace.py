@@ -4,6 +4,7 @@ import base64
 import json
 from pathlib import Path
 
+from harness.drivers.exercise import documents
 from harness.drivers.host.home import write_files
 from harness.drivers.host.images import RED_SQUARE
 from harness.drivers.host.instance import Instance
@@ -13,25 +14,33 @@ ODD_STEM = "docs/saved on Windows (1)"
 ODD_TEXT = "\ufeffOnly words\r\n\r\nand no final newline"
 FOLDERS = 40
 FILES_PER_FOLDER = 25
-NOTE = "# The lighthouse\n\nIt needs paint before winter.\n\n- [ ] buy paint\n- TODO: ask the keeper\n"
-PAGE = "<!doctype html><title>The lighthouse</title><h1>The lighthouse</h1><p>It needs paint before winter.</p>"
 SAMPLES = {
-    "md": NOTE,
-    "txt": NOTE,
-    "csv": "name,height\nlighthouse,31\n灯塔,12\n",
-    "json": json.dumps({"name": "lighthouse", "height": 31}),
-    "yaml": "name: lighthouse\n",
-    "html": PAGE,
-    "js": "export const lighthouse = () => 31\n",
+    "md": documents.MARKDOWN,
+    "txt": "The lighthouse\nhas 30 steps\n",
+    "csv": documents.CSV,
+    "json": json.dumps(documents.RECORD),
+    "yaml": documents.YAML,
+    "html": documents.HTML,
+    "js": documents.CODE,
     "ts": "export const lighthouse = (): number => 31\n",
     "py": "def lighthouse():\n    return 31\n",
+}
+# Path -> status, headers and body. Any other path is missing.
+SITE: dict[str, tuple[int, dict[str, str], bytes]] = {
+    "/page": (200, {"content-type": "text/html; charset=utf-8"}, documents.HTML.encode()),
+    "/notes.md": (200, {"content-type": "text/markdown"}, documents.MARKDOWN.encode()),
+    "/data.json": (200, {"content-type": "application/json"}, SAMPLES["json"].encode()),
+    "/feed.xml": (200, {"content-type": "application/rss+xml"}, documents.FEED.encode()),
+    "/lamp.png": (200, {"content-type": "image/png"}, base64.b64decode(RED_SQUARE.partition(",")[2])),
+    "/moved": (302, {"location": "/page"}, b""),
+    "/busy": (429, {"retry-after": "0"}, b"Too many requests"),
 }
 
 
 def fill(folder: Path) -> None:
     """A thousand small files, and those that code trips on. What the config or a plugin put there stays."""
     files = {
-        "README.md": NOTE,
+        "README.md": documents.MARKDOWN,
         "package.json": json.dumps({"name": "lighthouse", "version": "1.0.0"}),
         "LICENSE": "No extension, and no final newline",
         ".gitignore": "node_modules\n",
@@ -44,7 +53,7 @@ def fill(folder: Path) -> None:
         files |= {f"{stem}.{extension}": text for extension, text in SAMPLES.items()}
     write_files(folder, {name: text for name, text in files.items() if not (folder / name).exists()})
     if not (picture := folder / "docs" / "sample.png").exists():
-        picture.write_bytes(base64.b64decode(RED_SQUARE.partition(",")[2]))
+        picture.write_bytes(SITE["/lamp.png"][2])
     for part in range(FOLDERS):
         (parent := folder / "src" / f"area-{part // 8}" / f"part-{part}").mkdir(parents=True, exist_ok=True)
         for number in range(FILES_PER_FOLDER):
@@ -56,7 +65,8 @@ async def serve_site(instance: Instance) -> str:
     from aiohttp import web
 
     async def answer(request: web.BaseRequest) -> web.Response:
-        return web.Response(text=PAGE, content_type="text/html", status=200 if request.path == "/page" else 404)
+        status, headers, body = SITE.get(request.path, (404, {}, b"Not found"))
+        return web.Response(status=status, headers=headers, body=body)
 
     runner = web.ServerRunner(web.Server(answer), shutdown_timeout=0)
     await runner.setup()

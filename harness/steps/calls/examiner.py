@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from harness.checks import judge, turn
 from harness.checks.result import Result, failed, passed
-from harness.drivers.exercise import workspace
+from harness.drivers.exercise import http, workspace
 from harness.drivers.exercise.examples import readme_of
 from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.order import destroys
@@ -25,6 +25,7 @@ from harness.steps.calls.removal import judge_removal
 from harness.steps.context import Context, Stopped, missing
 from harness.steps.host import start_again
 from harness.steps.swallowed import faults_among, new_errors
+from harness.system.errors import Halt
 
 T = TypeVar("T")
 Key = tuple[str, str]
@@ -131,7 +132,7 @@ class Examiner:
         for key, calls in self.calls.items():
             if key not in self.failed and key in self.targets:
                 target, standing = self.targets[key], judge.standing_of(calls, str(context.rig.home.start_folder))
-                config = standing.config or (_sample_lines(target, calls) if standing.state == "partly" else ())
+                config = standing.config or _sample_lines(target, standing.telling)
                 context.mark(target.kind, target.label, standing.state, standing.reason, config)
                 if standing.state == "ok":
                     context.record(
@@ -182,7 +183,15 @@ class Examiner:
     async def _revive(self) -> None:
         self._restarts += 1
         self._context.rig.host.exit_explained = True
-        await start_again(self._context, kill=True)
+        try:
+            await start_again(self._context, kill=True)
+        except Halt as halt:
+            profile = str(self.caller.rig.home.profile)
+            writers = [
+                call.shown for call in self.caller.calls if any(path.startswith(profile) for path in call.writes)
+            ]
+            cause = f"\nThe last call that wrote to the host's profile: {writers[-1]}" if writers else ""
+            raise Halt(halt.check, f"{halt}{cause}", blame=halt.blame, symptom=halt.symptom) from None
         await self._context.rig.guard.switch_on()
 
     async def _rule(self, call: Call, sign: judge.Sign) -> None:
@@ -190,6 +199,7 @@ class Examiner:
         # The same sign may be no fault after a guess, and one after legitimate input.
         doubts = (
             bool(given.from_origin("guess")),
+            bool(given.from_origin("data")),
             bool(call.stops),
             given.is_traced,
             given.condition,
@@ -231,10 +241,10 @@ def _text_of(files: tuple[str, ...]) -> str:
     return "".join(f"\n{path.read_text('utf-8', 'replace')}" for path in paths)
 
 
-def _sample_lines(target: Registered, calls: list[Call]) -> list[str]:
-    """Our first input, for the author to make right."""
-    value = next((call.input.value for call in calls if call.input.origins and not call.input.is_traced), None)
-    if not value or calls[-1].answer.outcome == "waits" or not CALLED[target.kind].is_repeated:
-        return []
-    sample = value.get("arguments") or value.get("body") or " ".join(map(str, value.get("words", ())))
+def _sample_lines(target: Registered, call: Call | None) -> list[str]:
+    """The input that got furthest, for the author to make right."""
+    value = call.input.value if call and CALLED[target.kind].is_repeated else {}
+    body = value.get("body") if isinstance(value.get("body"), dict) else None
+    query = http.target_of("", value["query"]) if value.get("query") else ""
+    sample = value.get("arguments") or body or query or " ".join(map(str, value.get("words", ())))
     return ["exercise:", "  samples:", f"    {as_json(target.label)}: {as_json(sample)}"] if sample else []

@@ -1,5 +1,6 @@
 """Explore a plugin's code as a coverage-guided fuzzer does: keep an input that enters new code, and vary it."""
 
+import functools
 import itertools
 import math
 import random
@@ -7,7 +8,6 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from harness.checks import judge
@@ -16,43 +16,17 @@ from harness.drivers.exercise.order import destroys
 from harness.evidence.calls import Call, Input, Trace
 from harness.evidence.contribution import Registered
 from harness.steps.calls.examiner import Examiner
-from harness.steps.calls.kinds import CALLED
-from harness.steps.calls.kinds.kind import CalledKind
+from harness.steps.calls.target import MOST_PATIENCE, Target, frontier
 from harness.system import pointers
 
 SEED = 1
-# How many variations in a row may enter nothing new, before one input and before a contribution is left.
-PATIENCE_WITH_INPUT, PATIENCE_WITH_TARGET = 40, 120
+# How many variations in a row may enter nothing new, before an input is left.
+PATIENCE_WITH_INPUT = 60
+SMALL_FRONTIER, MOST_BARREN_SHAPES = 100, 2
+WRONG_METHOD = 405
 MOST_NEW_REFUSALS = 24
 # A contribution whose calls are this slow on average gets only a few.
 SLOW_SECONDS, FEW_CALLS = 1, 4
-
-
-@dataclass(eq=False)
-class Target:
-    """A contribution, and how far it has been explored. `preset` is empty unless only a preset of the plugin's has it.
-
-    `kept` are the calls that entered new code or got a new refusal, and `waiting` those of them not yet varied.
-    """
-
-    registered: Registered
-    preset: str = ""
-    samples: Sequence[Any] = ()
-    kept: list[Call] = field(default_factory=list)
-    waiting: deque[Call] = field(default_factory=deque)
-    put_off: list[Input] = field(default_factory=list)
-    sent: set[str] = field(default_factory=set)
-    refusals: set[str] = field(default_factory=set)
-    barren: int = 0
-    needs_turn: bool = False
-
-    @property
-    def kind(self) -> CalledKind:
-        return CALLED[self.registered.kind]
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.registered.kind, self.registered.name
 
 
 class Explorer:
@@ -90,9 +64,12 @@ class Explorer:
                 await self.send(target, target.put_off.pop(0))
         while queue:
             target = queue.popleft()
-            if not target.waiting or target.barren > PATIENCE_WITH_TARGET or not self._is_callable(target):
+            if not target.waiting or target.is_spent or not self._is_callable(target):
                 continue
-            await self._vary(target, target.waiting.popleft(), deadline, removing=removing)
+            # What did its work is nearer to the rest of the code than what was refused.
+            call = next((each for each in target.waiting if judge.did_its_work(each)), target.waiting[0])
+            target.waiting.remove(call)
+            await self._vary(target, call, deadline, removing=removing)
             queue.append(target)
 
     async def roam(self, deadline: float) -> None:
@@ -138,12 +115,14 @@ class Explorer:
             return None
         target.sent |= set() if again else {given.key}
         call = await self.examiner.examine(target.registered, given)
+        if call.answer.needs_turn and not given.is_traced:
+            call = await self.examiner.examine(target.registered, given.but(way="turn"))
         if not given.is_traced and (
             self._enters_new_code(call) or not target.kept or self._is_new_refusal(target, call)
         ):
             self.keep(target, call)
         if given.kind == "tool" and len(self.examiner.calls[target.key]) == 1 and call.answer.outcome == "refused":
-            # An approval, for one, can only be asked for in a turn.
+            # It may count on something else that only a turn has.
             in_turn = await self.examiner.examine(target.registered, given.but(way="turn"))
             if judge.did_its_work(in_turn):
                 target.needs_turn = True
@@ -182,7 +161,9 @@ class Explorer:
         texts = [text := call.answer.text[:200]]
         for _, value in pointers.leaves(call.input.value):
             text = text.replace(str(value).rpartition("/")[2] or "\0", "")
-        forms = {f"{call.answer.status} {re.sub(r'[^a-zA-Z]', '', each)[:60]}" for each in (*texts, text)}
+        # A route that takes any method shows what it reads only to a request with a body.
+        start = f"{call.answer.status} {'body' in call.input.value}"
+        forms = {f"{start} {re.sub(r'[^a-zA-Z]', '', each)[:60]}" for each in (*texts, text)}
         is_new = target.refusals.isdisjoint(forms)
         target.refusals |= forms if is_new else set()
         return is_new
@@ -197,8 +178,8 @@ class Explorer:
         barren = 0
         async for given in self._variations(target, call):
             if time.monotonic() > deadline:
-                self.ran_out_of_time, target.barren = True, PATIENCE_WITH_TARGET + 1
-            if barren > PATIENCE_WITH_INPUT or target.barren > PATIENCE_WITH_TARGET:
+                self.ran_out_of_time, target.barren = True, MOST_PATIENCE + 1
+            if barren > PATIENCE_WITH_INPUT or target.is_spent:
                 return
             kept = len(target.kept)
             if target.kind.admits(target.registered, given) and await self._send_or_put_off(
@@ -208,7 +189,7 @@ class Explorer:
                 barren, target.barren = (barren + 1) * is_barren, (target.barren + 1) * is_barren
 
     async def _variations(self, target: Target, call: Call) -> AsyncIterator[Input]:
-        kind, registered, given = target.kind, target.registered, call.input
+        kind, registered, given = target.kind, target.registered, call.input.but(way="direct")
         if not registered.plugin or given.from_origin("sample") or given.condition not in ("", "made-up reply"):
             return
         if any(stop.kind in ("connection", "request") for stop in call.stops) and not given.condition:
@@ -217,7 +198,7 @@ class Explorer:
         for each in kind.around(registered, call, self._knowledge):
             yield each
         is_open = given.open_parts or given.condition or not judge.did_its_work(call)
-        if not (is_open or any(each.unentered for each in call.entered.functions)):
+        if call.answer.status == WRONG_METHOD or not (is_open or frontier([call])):
             return
         roomy = kind.with_room(registered, given)
         for each in variations.filled(given, trace := await self._trace(target, given), self._knowledge):
@@ -227,8 +208,22 @@ class Explorer:
                 yield each
         for each in variations.thinned(given):
             yield each
+        for each in self._with_documents(target, call):
+            yield each
         for each in self._placed(target, roomy, call, trace if roomy is given else await self._trace(target, roomy)):
             yield each
+
+    def _with_documents(self, target: Target, call: Call) -> Iterator[Input]:
+        """Once for each thing that a contribution does, and only while that enters new code."""
+        fields = variations.open_fields(call.input)
+        shape = functools.reduce(lambda given, at: given.putting(at, "", "guess"), fields, call.input).key
+        is_spent = sum(not entered for entered in target.shapes.values()) >= MOST_BARREN_SHAPES + sum(
+            target.shapes.values()
+        )
+        if fields and frontier([call]) >= SMALL_FRONTIER and shape not in target.shapes and not is_spent:
+            kept = len(target.kept)
+            yield from variations.with_documents(call.input.but(way="direct"))
+            target.shapes[shape] = len(target.kept) > kept
 
     def _placed(self, target: Target, given: Input, call: Call, trace: Trace) -> Iterator[Input]:
         for pointer, value, origin in variations.candidates(given, call, trace, self._knowledge):
@@ -238,5 +233,7 @@ class Explorer:
     async def _trace(self, target: Target, given: Input) -> Trace:
         if not (given.open_parts or given.condition or variations.free_texts(given)):
             return Trace()
-        traced = await self.send(target, variations.marked(given), again=True)
-        return (traced and traced.trace) or Trace()
+        if (marked := variations.marked(given)).key not in target.traces:
+            traced = await self.send(target, marked, again=True)
+            target.traces[marked.key] = (traced and traced.trace) or Trace()
+        return target.traces[marked.key]

@@ -90,7 +90,7 @@ def _may_have_left_data(call: Call) -> bool:
 def is_wild(call: Call) -> bool:
     """Whether it may have stored something that no real client or service would send."""
     given = call.input
-    if given.condition == "made-up reply":
+    if given.condition == "made-up reply" or given.from_origin("data"):
         return True
     if not given.open_parts or given.value.get("method") == "GET":
         return False

@@ -32,10 +32,18 @@ async def send_as_strangers(context: Context, explorer: Explorer, public: Collec
     chosen = [call for (_, path), call in by_end.items() if path not in public and call.input.name not in public]
     readers = [call.input for (method, _), call in by_end.items() if method == "GET" and not call.outside]
     senders = [sender for sender in STRANGERS if chosen and await _host_refuses(context, sender)]
-    for call in sorted(chosen, key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
-        for sender in senders:
-            if call.input.target not in examiner.failed:
-                await _try(context, explorer, call, sender, readers[:MOST_READERS])
+    # A handler that takes any method does the same for each.
+    distinct = {(_end(call)[0] == "GET", _end(call)[1], _code_of(call)): call for call in reversed(chosen)}
+    for call in sorted(distinct.values(), key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
+        for sender in senders if call.input.target not in examiner.failed else ():
+            # Once one stranger is let in, the others can do no more.
+            if await _is_let_in(context, explorer, call, sender, readers[:MOST_READERS]):
+                break
+
+
+def _code_of(call: Call) -> object:
+    functions = tuple((each.file, each.start) for each in call.entered.functions)
+    return functions, call.answer.status, _end(call)[0] if call.writes else ""
 
 
 def _how_much_it_does(call: Call) -> tuple[bool, bool, int]:
@@ -54,7 +62,9 @@ async def _host_refuses(context: Context, sender: str) -> bool:
     ).status >= 400
 
 
-async def _try(context: Context, explorer: Explorer, call: Call, sender: Condition, readers: Sequence[Input]) -> None:
+async def _is_let_in(
+    context: Context, explorer: Explorer, call: Call, sender: Condition, readers: Sequence[Input]
+) -> bool:
     examiner, target, home = explorer.examiner, explorer.targets[call.input.target], context.rig.home
     given, only_reads = call.input, _end(call)[0] == "GET"
     # What it names may have been removed since.
@@ -66,7 +76,7 @@ async def _try(context: Context, explorer: Explorer, call: Call, sender: Conditi
     before = [await _answers(explorer, readers) for _ in range(0 if only_reads else 2)]
     files = stored_files(home)
     if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
-        return
+        return False
     effect = _shown_effect(made, context.rig.model.key)
     if not (effect or only_reads or made.answer.status >= 400):
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
@@ -80,6 +90,7 @@ async def _try(context: Context, explorer: Explorer, call: Call, sender: Conditi
         examiner.fail(
             given.target, result.about("its routes").showing("contained").saying(f"input: {made.shown}"), made, last
         )
+    return bool(effect) or made.answer.status < 400
 
 
 def _changed(given: Input, number: int) -> Input:

@@ -9,12 +9,13 @@ from harness.evidence.calls import Call, Input, Way
 from harness.evidence.contribution import Registered
 from harness.steps.calls.caller import resolved
 from harness.steps.calls.examiner import examiner_of
-from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.history import is_wild
 from harness.steps.calls.inventory import contributed, mark_listed
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.removal import used_session
+from harness.steps.calls.target import Target
 from harness.steps.context import Context
 
 MOST_REGULARS = 4

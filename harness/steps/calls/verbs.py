@@ -8,11 +8,12 @@ from pydantic import Field
 
 from harness.drivers.host.guard_keys import GuardKeys
 from harness.evidence.contribution import Registered
-from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.inventory import contributed
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.kinds.tool import CODE_PRESET
+from harness.steps.calls.target import Target
 from harness.steps.calls.using import add_target, explorer_for, in_order, regular_calls, send_again
 from harness.steps.context import Context
 from harness.steps.keys import Arguments, Name, Texts, one_of

@@ -1,15 +1,19 @@
 """Have the scripted model make the everyday calls, as it would for a user: in turns, and through run_code."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from harness.checks import judge
 from harness.drivers.exercise.names import words_of
 from harness.drivers.exercise.order import USES, order_of
+from harness.drivers.llm import answers
+from harness.drivers.llm.answers import Reply
 from harness.evidence.calls import Call
+from harness.evidence.model import ModelRequest
 from harness.steps import replies
 from harness.steps.calls.explorer import Explorer
-from harness.steps.calls.kinds.tool import CODE_PRESET, in_one_turn
+from harness.steps.calls.kinds.tool import CODE_PRESET, DONE, in_one_turn
 from harness.steps.calls.using import send_again
 from harness.steps.context import Context
 
@@ -18,6 +22,21 @@ TURNS_IN_A_SESSION = 20
 # A tool that makes or starts something may rightly hold more after each call.
 READS = re.compile(r"\b(list|get|read|search|find|show|count|stat|status|query|lookup|view)\b")
 MOST_REPEATED = 5
+
+
+async def do_some_work(explorer: Explorer, prompt: str) -> None:
+    """What a plugin's tools and routes show is often what it has seen the host's own tools do."""
+    sessions = explorer.examiner.caller.sessions
+    session = await sessions.of()
+
+    def using(name: str, **arguments: str) -> Callable[[ModelRequest], Reply | str]:
+        is_hosts = ("tool", name) not in explorer.targets
+        return lambda request: answers.call(name, arguments) if is_hosts and name in request.tools else DONE
+
+    file = "docs/sample.txt"
+    steps = [using("read", file_path=file), using("edit", file_path=file, old_string="steps", new_string="stairs")]
+    options: dict[str, Any] = {"optional": True, "repeats": True, "approve": True, "answers": True}
+    sessions.keep(await session.turn(prompt, *steps, DONE, **options))
 
 
 async def use_through_the_model(context: Context, explorer: Explorer, regulars: Sequence[Call]) -> None:
@@ -42,9 +61,9 @@ async def _through_code(explorer: Explorer, calls: Sequence[Call]) -> None:
     if not calls:
         return
     inputs = [call.input.but(way="code") for call in calls]
-    answers = await examiner.unjudged(in_one_turn(caller, [await caller.filled(given) for given in inputs]))
-    has_run = answers is not None and any(answer.outcome == "answered" for answer in answers)
-    for given, answer in zip(inputs, answers or (), strict=False):
+    got = await examiner.unjudged(in_one_turn(caller, [await caller.filled(given) for given in inputs]))
+    has_run = got is not None and any(answer.outcome == "answered" for answer in got)
+    for given, answer in zip(inputs, got or (), strict=False):
         if answer.outcome == "answered":
             made = Call(
                 number=len(caller.calls) + 1, plugin=caller.plugin, input=given, answer=answer, when=caller.when

@@ -10,12 +10,13 @@ from harness.evidence.calls import Call
 from harness.run.leaving import leaving_stages
 from harness.run.plan import RunSoFar, Stage
 from harness.run.trial import Action, RestartingAction, Subject, Trial
-from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.inventory import Tally
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.settings import SettingsChanger
 from harness.steps.calls.strangers import SESSION_TEXT, send_as_strangers
+from harness.steps.calls.target import Target
 from harness.steps.calls.using import add_targets, explorer_for, regular_calls, send_again
 from harness.steps.context import Context
 from harness.steps.growth import Repeat
@@ -120,9 +121,9 @@ class _Work:
                 await self.explorer.use_least(target)
 
     async def explore(self) -> None:
-        explorer, sessions = self.explorer, self.explorer.examiner.caller.sessions
-        sessions.keep(await chat(await sessions.of(), f"Remember {SESSION_TEXT}"))
-        explorer.examiner.judge_turns("a plain message")
+        explorer = self.explorer
+        await in_turns.do_some_work(explorer, f"Remember {SESSION_TEXT}")
+        explorer.examiner.judge_turns("a turn that reads and edits a file")
         deadline = max(time.monotonic() + EXPLORING_SECONDS, self.deadline)
         for targets in self._in_groups():
             for target in targets:

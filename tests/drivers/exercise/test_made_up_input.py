@@ -202,7 +202,7 @@ def test_a_file_of_text_may_be_empty_or_odd(tmp_path):
     workspace.fill(tmp_path)
     values = Values(tmp_path, SITE)
     texts = [Path(values.text("path", style)).read_text(encoding="utf-8") for style in ("full", "empty", "tricky")]
-    assert [text[:1] for text in texts] == ["#", "", "\ufeff"]
+    assert [text[:1] for text in texts] == ["-", "", "\ufeff"]
 
 
 def test_switches_that_are_off_and_keys_that_are_empty_are_found():

@@ -58,7 +58,8 @@ async def _directly(caller: "Caller", session: Session, given: Input) -> Answer:
     if result is None:
         return Answer(outcome="refused", text="the host did not take the call outside a turn")
     outcome = OUTCOMES.get(result["error_code"], "refused") if result["is_error"] else "answered"
-    return Answer(outcome=outcome, text=result["text"], has_half_surrogate=not result["is_well_formed"])
+    is_cut = not result["is_well_formed"]
+    return Answer(outcome=outcome, text=result["text"], has_half_surrogate=is_cut, needs_turn=result["needs_turn"])
 
 
 async def in_one_turn(caller: "Caller", inputs: Sequence[Input]) -> list[Answer]:

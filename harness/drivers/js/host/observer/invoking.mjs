@@ -11,6 +11,24 @@ const underWay = new Set()
 /** @param {Host} ctx @param {string} session */
 const agentOf = (ctx, session) => ctx.get('agents').get(session)
 
+let approvals = 0
+const counting = new WeakSet()
+
+/** Outside a turn the host refuses an approval before it sends any event. Gives the count so far. @param {Host} ctx */
+function countApprovals(ctx) {
+  const prototype = Object.getPrototypeOf(ctx.get('approval') ?? {})
+  if (typeof prototype.request === 'function' && !counting.has(prototype)) {
+    counting.add(prototype)
+    prototype.request = new Proxy(prototype.request, {
+      apply(request, self, args) {
+        approvals++
+        return Reflect.apply(request, self, args)
+      },
+    })
+  }
+  return approvals
+}
+
 /**
  * A tool's whole way through the host, with its hooks and checks, but without the turn that would take fifty times as long.
  * @param {{session: string, name: string, arguments: object}} question
@@ -19,11 +37,12 @@ const agentOf = (ctx, session) => ctx.get('agents').get(session)
 export async function invoke({ session, name, arguments: given }, ctx) {
   const controller = new AbortController()
   underWay.add(controller)
+  const asked = countApprovals(ctx)
   try {
     const call = { callId: `call_${randomUUID()}`, name, arguments: given, agent: agentOf(ctx, session), signal: controller.signal }
     const { isError, content, error } = await ctx.get('tools').execute(call)
     const text = (content ?? []).map((/** @type {Host} */ block) => block.text ?? '').join('\n')
-    return { is_error: Boolean(isError), error_code: error?.info?.code ?? error?.code ?? '', text, is_well_formed: text.isWellFormed() }
+    return { is_error: Boolean(isError), error_code: error?.info?.code ?? error?.code ?? '', text, is_well_formed: text.isWellFormed(), needs_turn: approvals > asked }
   } finally {
     underWay.delete(controller)
   }

@@ -1,9 +1,7 @@
 """A trial: one line of questioning about a plugin, on a host of its own."""
 
-import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar, Literal
 
 from harness.drivers.host.presets import chat, main_preset
@@ -14,7 +12,6 @@ from harness.evidence.trials import TrialName
 from harness.run.plan import RunSoFar, Stage
 from harness.steps.context import Context, Written
 from harness.steps.step import TrialStep
-from harness.system.errors import ScriptFault
 
 
 @dataclass(frozen=True)
@@ -93,14 +90,7 @@ class Action(TrialStep):
         if context.is_control:
             await chat(await context.rig.session(await main_preset(context.rig)), "Say hello")
             return
-        try:
-            await self.action()
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            # What a plugin declares and answers can be anything. One that we trip on must not cost the other trials.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            raise ScriptFault(
-                f"dsh-e2e could not go on: {error!r} at {Path(place.filename).name}:{place.lineno}"
-            ) from error
+        await self.action()
 
 
 class RestartingAction(Action):

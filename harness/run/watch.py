@@ -1,7 +1,9 @@
 """Take one step, and look after it at what no plan has to ask for: the host, the plugin, the page and the script."""
 
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness.checks import contributions, turn
 from harness.checks.result import Result, cause_of, failed, result_of
@@ -12,9 +14,11 @@ from harness.steps.context import Context, Stopped
 from harness.steps.engine import EngineTurn, failing_as
 from harness.steps.host import LATE_SECONDS
 from harness.steps.page_errors import new_errors
-from harness.steps.step import Step
-from harness.system.errors import Halt
+from harness.steps.step import Step, TrialStep
+from harness.system.errors import Halt, ScriptFault
 from harness.system.waiting import until
+
+OUR_MISTAKES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,15 @@ async def take(step: Step, context: Context, *, expects_bug: bool = False) -> Ta
     async def act() -> None:
         with failing_as(context, step.reports_as):
             _require_host(step, context)
-            await step.take(context)
+            try:
+                await step.take(context)
+            except OUR_MISTAKES as error:
+                if not isinstance(step, TrialStep):
+                    raise
+                # What a plugin declares and answers can be anything. One that we trip on must not cost other trials.
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                where = f"{Path(place.filename).name}:{place.lineno}"
+                raise ScriptFault(f"dsh-e2e could not go on: {error!r} at {where}") from error
 
     taken = await _attempt(act, context)
     if (crash := _crash(context)) is not None:

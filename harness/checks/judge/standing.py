@@ -47,7 +47,9 @@ def standing_of(calls: Sequence[Call], start_folder: str) -> Standing:
     if worked and not _only_ever_declines(worked, plain):
         through_code = ", also through run_code" * any(call.input.way == "code" for call in calls)
         return Standing("ok", f"{len(calls)} {'call' if len(calls) == 1 else 'calls'}{through_code}")
-    telling = max(plain or calls, key=_how_far)
+    # To a host that has started again, all code is new.
+    firsts = {call.answer.whole: call for call in reversed(plain or calls)}.values()
+    telling = max(firsts, key=_how_far)
     said = _quoted(telling)
     if telling.answer.outcome == "waits":
         return Standing("partly", said)

@@ -18,7 +18,7 @@ CHINESE = f"{WORD} 灯塔的笔记：第一条 🌊"
 TRICKY = f"""{WORD} {{{{name}}}} {{{{.Id}}}} ${{x}} $& 100% %s (c++ [ * "a" 'b' <i> \\ end"""
 SECRET = "made-up-secret-7431"
 SECRET_NAMES = r"(api|access|secret) ?(key|token)|secret|password"
-UNKNOWN_NUMBER = 4242
+UNKNOWN_TEXT, UNKNOWN_NUMBER = "nothing-like-this", 4242
 # Above the highest process id of any system.
 NO_PROCESS = 2**30 + 1
 FIXED = {
@@ -101,7 +101,7 @@ class Values:
             return WORD
         if style in ("least", "full"):
             return WORD if ends_in(f"{SEARCH}|name", name) else f"The {WORD} needs paint"
-        return {"chinese": CHINESE, "tricky": TRICKY, "empty": "", "unknown": "nothing-like-this"}[style]
+        return {"chinese": CHINESE, "tricky": TRICKY, "empty": "", "unknown": UNKNOWN_TEXT}[style]
 
     def number(self, name: str, style: Style, user: str = "", age: int = 0) -> int:
         if ends_in("pid|process id", name):

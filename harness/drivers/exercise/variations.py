@@ -12,7 +12,7 @@ from harness.drivers.exercise.examples import choices_in
 from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.names import words_of
 from harness.drivers.exercise.patterns import text_matching
-from harness.drivers.exercise.values import WORD, Values, is_harmless
+from harness.drivers.exercise.values import UNKNOWN_TEXT, WORD, Values, is_harmless
 from harness.evidence.calls import Call, Input, Origin, Trace
 from harness.system import pointers
 
@@ -68,13 +68,17 @@ def filled(given: Input, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
 def open_fields(given: Input) -> list[str]:
     """Those that hold our usual words, or an empty object, for want of anything better."""
     values = {at: pointers.get(given.value, at) for at in given.from_origin("schema", "guess") if at.count("/") > 1}
-    return [at for at, value in values.items() if value == {} or (isinstance(value, str) and WORD in value)]
+    return [
+        at
+        for at, value in values.items()
+        if value == {} or (isinstance(value, str) and (WORD in value or value == UNKNOWN_TEXT))
+    ]
 
 
 def with_documents(given: Input) -> Iterator[Input]:
-    """In the first open field, and then in all of them, where every second one gets another version."""
+    """In the first open fields, and then in all of them. Every second one gets another version."""
     fields = open_fields(given)
-    for some in dict.fromkeys([tuple(fields[:1]), tuple(fields)]):
+    for some in dict.fromkeys([tuple(fields[:2]), tuple(fields[:1]), tuple(fields)]):
         for document in (*documents.TEXTS, *documents.DATA):
             changed = given
             for number, pointer in enumerate(some):

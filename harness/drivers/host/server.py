@@ -74,7 +74,7 @@ class Host:
     async def guard(self, work: Awaitable[T], check: str, what: str, seconds: float) -> T:
         """Await work that needs the host. If the host exits or time runs out first, `check` fails."""
         from aiohttp import ClientError
-        from httpx import TransportError
+        from httpx import ConnectError, TransportError
 
         task, exit_ = asyncio.ensure_future(work), asyncio.ensure_future(self.process.exited())
         problem = f"waited {seconds:g} s for {what}"
@@ -87,6 +87,11 @@ class Host:
                 except (ConnectionError, ClientError, TransportError) as error:
                     problem, symptom = f"the connection broke while we waited for {what}: {error!r}", ""
                     await asyncio.wait([exit_], timeout=EXIT_SECONDS)
+                    # Its web server is gone, and each later step would wait as long.
+                    if self.running and isinstance(error, ConnectError):
+                        self.exit_explained = True
+                        await self.process.kill()
+                        raise Halt(check, f"the host no longer takes connections\n{self.log_end()}") from None
             if not self.running:
                 self.exit_explained = True
                 problem = f"the host exited with code {self.process.returncode} while we waited for {what}"

@@ -16,16 +16,15 @@ from harness.drivers.exercise.patience import Overdue
 from harness.drivers.exercise.values import Values
 from harness.drivers.exercise.variations import Knowledge
 from harness.drivers.host import observer
-from harness.evidence.calls import Call, Input, as_json
+from harness.evidence.calls import Answer, Call, Input, as_json
 from harness.evidence.contribution import Registered
 from harness.steps.calls.caller import Caller
 from harness.steps.calls.history import History
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.removal import judge_removal
+from harness.steps.calls.revival import Revival
 from harness.steps.context import Context, Stopped, missing
-from harness.steps.host import start_again
 from harness.steps.swallowed import faults_among, new_errors
-from harness.system.errors import Halt
 
 T = TypeVar("T")
 Key = tuple[str, str]
@@ -72,7 +71,7 @@ class Examiner:
         self._dead_ends: dict[Key, dict[object, float]] = defaultdict(dict)
         self._ruled: set[object] = set()
         self._read_files: tuple[str, ...] = ()
-        self._restarts = 0
+        self._revival = Revival(context)
 
     def prepared(self, given: Input) -> Input:
         """As the record holds it: with placeholders, and with the links to where its ids came from."""
@@ -160,8 +159,10 @@ class Examiner:
             (waited := self._dead_ends[given.target])[_end_of(given)] = call.seconds
             if "path" not in given.value or sum(waited.values()) > MOST_WAITING_SECONDS:
                 self.retired.add(given.target)
+        if self._revival.undo(call):
+            self._dead_ends[given.target][_end_of(given)] = 0
         if call.answer.outcome in ("froze", "crashed"):
-            await self._revive()
+            await self._revive(call)
         elif judge.did_its_work(call) and given.condition != "made-up reply":
             memory.forget(call) if destroys(given) else memory.learn(call)
             made = (self.caller.portable(path) for path in call.writes if Path(path).is_file())
@@ -180,19 +181,16 @@ class Examiner:
             self.fail(given.target, fault, call)
         return call
 
-    async def _revive(self) -> None:
-        self._restarts += 1
-        self._context.rig.host.exit_explained = True
-        try:
-            await start_again(self._context, kill=True)
-        except Halt as halt:
-            profile = str(self.caller.rig.home.profile)
-            writers = [
-                call.shown for call in self.caller.calls if any(path.startswith(profile) for path in call.writes)
-            ]
-            cause = f"\nThe last call that wrote to the host's profile: {writers[-1]}" if writers else ""
-            raise Halt(halt.check, f"{halt}{cause}", blame=halt.blame, symptom=halt.symptom) from None
-        await self._context.rig.guard.switch_on()
+    async def _revive(self, call: Call | None = None) -> None:
+        if not (writer := await self._revival.revive(self.caller.calls)):
+            return
+        target = self.targets[writer.input.target]
+        reason = f"it changed the profile, and the host then ended and did not start again. input: {writer.shown}"
+        self._context.mark(target.kind, target.label, "suspect", reason)
+        if call:
+            self.retired.discard(call.input.target)
+            call.answer = Answer(outcome="refused", text="the host ended over an earlier change of its profile")
+        self.retired.add(writer.input.target)
 
     async def _rule(self, call: Call, sign: judge.Sign) -> None:
         given, experiments = call.input, list[Call]()
@@ -212,7 +210,7 @@ class Examiner:
         self._ruled.add((given.target, sign.key) if ruling else (given.target, sign.key, doubts))
         if ruling:
             self.fail(given.target, self._result(ruling), call)
-        if self._restarts > MOST_RESTARTS:
+        if self._revival.count > MOST_RESTARTS:
             raise Stopped
 
     def _result(self, fault: judge.Fault) -> Result:

@@ -21,7 +21,7 @@ from harness.system import pointers
 
 SEED = 1
 # How many variations in a row may enter nothing new, before an input is left.
-PATIENCE_WITH_INPUT = 60
+PATIENCE_WITH_INPUT = 80
 SMALL_FRONTIER, MOST_BARREN_SHAPES = 100, 2
 WRONG_METHOD = 405
 MOST_NEW_REFUSALS = 24
@@ -195,7 +195,7 @@ class Explorer:
         if any(stop.kind in ("connection", "request") for stop in call.stops) and not given.condition:
             # What it does with its service's reply is learned in the same way as what it does with its input.
             yield given.putting("/reply", {}, "guess").but(condition="made-up reply")
-        for each in kind.around(registered, call, self._knowledge):
+        for each in itertools.chain(self._with_documents(target, call), kind.around(registered, call, self._knowledge)):
             yield each
         is_open = given.open_parts or given.condition or not judge.did_its_work(call)
         if call.answer.status == WRONG_METHOD or not (is_open or frontier([call])):
@@ -207,8 +207,6 @@ class Explorer:
             for each in variations.retyped(call):
                 yield each
         for each in variations.thinned(given):
-            yield each
-        for each in self._with_documents(target, call):
             yield each
         for each in self._placed(target, roomy, call, trace if roomy is given else await self._trace(target, roomy)):
             yield each

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.checks import judge
-from harness.evidence.calls import Call, as_json
+from harness.evidence.calls import STRANGERS, Call, as_json
 from harness.steps.calls.kinds import CALLED
 from harness.steps.context import Repetition, Written
 from harness.system import pointers
@@ -48,7 +48,13 @@ class History:
         ending = [*filter(None, [call])]
         ways = [self._steps([*chosen, *ending], before + ending, last_step) for chosen in choices]
         wild = next((each for each in calls if is_wild(each) and each.answer.outcome == "answered"), None)
-        doubt = f"This shows only after it had taken a guess of ours, such as {wild.shown}" if wild else ""
+        # What a stranger may do does not depend on how sensible the stored data is.
+        is_about_strangers = call and call.input.condition in STRANGERS
+        doubt = (
+            f"This shows only after it had taken a guess of ours, such as {wild.shown}"
+            if wild and not is_about_strangers
+            else ""
+        )
         return Repetition([way for at, way in enumerate(ways) if way not in ways[:at]], doubt, contribution)
 
     def _steps(

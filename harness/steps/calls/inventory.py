@@ -54,7 +54,9 @@ class Tally(TrialStep):
         for use in (each for each in observer.uses(rig) if each.plugin == context.plugin_name):
             texts.setdefault((use.kind, use.name), []).extend([use.value] if isinstance(use.value, str) else [])
         # A part of the prompt may be a fixed text, which never runs.
-        for each in await contributed(context, rig.sessions[-1]) if rig.running and rig.model.requests else ():
+        for each in (
+            await contributed(context, rig.sessions[-1]) if rig.running and rig.model.requests and rig.sessions else ()
+        ):
             texts |= {(each.kind, each.name): [each.text]} if each.text else {}
         for (kind, name), shown in ((key, shown) for key, shown in texts.items() if kind_of(key[0]).runs_by_itself):
             if not kind_of(kind).is_shown_to_model:

@@ -19,6 +19,7 @@ from harness.system import pointers
 SESSION_TEXT = "the keeper's private number 5820"
 MOST_REQUESTS = 60
 MOST_READERS = 6
+STORES = "changes stored data"
 
 
 async def send_as_strangers(context: Context, explorer: Explorer, public: Collection[str]) -> None:
@@ -82,8 +83,12 @@ async def _is_let_in(
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
         after = await _answers(explorer, readers)
         has_changed = any(first == second != now for first, second, now in zip(*before, after, strict=True))
-        effect = "changes stored data" if has_stored or has_changed else ""
-    if effect:
+        effect = STORES if has_stored or has_changed else ""
+    if effect == STORES and _is_also_a_get(explorer, call):
+        # It may only count who reads it.
+        result = contributions.refuses_strangers(" ".join(_end(call)), sender, made.answer.status, effect)
+        context.mark("route", target.registered.label, "suspect", result.message)
+    elif effect:
         step = CALLED["route"].authored(made.input) | {"under": sender, "refused": True}
         result = contributions.refuses_strangers(" ".join(_end(call)), sender, made.answer.status, effect)
         last = {key: value for key, value in step.items() if value is not None}
@@ -91,6 +96,21 @@ async def _is_let_in(
             given.target, result.about("its routes").showing("contained").saying(f"input: {made.shown}"), made, last
         )
     return bool(effect) or made.answer.status < 400
+
+
+def _is_also_a_get(explorer: Explorer, call: Call) -> bool:
+    """Whether a GET of its path gives the same answer, in all but its values."""
+
+    def form(each: Call) -> object:
+        return (
+            _end(each)[1],
+            each.answer.status,
+            list(each.answer.value) if isinstance(each.answer.value, dict) else each.answer.text,
+        )
+
+    calls = explorer.examiner.calls[call.input.target]
+    takes_body = call.input.value.get("body") not in ({}, None)
+    return not takes_body and any(_end(each)[0] == "GET" and form(each) == form(call) for each in calls)
 
 
 def _changed(given: Input, number: int) -> Input:

@@ -42,7 +42,7 @@ class Target:
     @property
     def is_spent(self) -> bool:
         """The more of its code is still to be entered, the more variations in a row may enter nothing."""
-        return self.barren > min(max(frontier(self.kept[-20:]) // 20, LEAST_PATIENCE), MOST_PATIENCE)
+        return self.barren > min(max(frontier(self.kept[-20:]) // 10, LEAST_PATIENCE), MOST_PATIENCE)
 
     @property
     def key(self) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from harness.drivers.exercise import http
 from harness.drivers.exercise.order import order_of
 from harness.drivers.exercise.patience import patiently
-from harness.drivers.exercise.values import CHINESE, WORD
+from harness.drivers.exercise.values import CHINESE, UNKNOWN_TEXT, WORD
 from harness.drivers.exercise.variations import Knowledge, free_texts
 from harness.evidence.calls import Answer, Call, Input, Origin
 from harness.evidence.contribution import Registered
@@ -60,7 +60,7 @@ class RouteKind(CalledKind):
             for other in (each for each in _methods(target) if each in ("PUT", "POST", "PATCH")):
                 yield with_method(given, other).putting("/body", call.answer.value, "guess")
         if call.answer.outcome == "answered" and (texts := [at for at in free_texts(given) if at != "/path"]):
-            for text in (CHINESE, "nothing-like-this"):
+            for text in (CHINESE, UNKNOWN_TEXT):
                 yield from (given.putting(at, text, "guess") for at in texts[:3])
         if target.prefix and given.origins.get("/path") == "code" and _has_room(target, path):
             yield given.putting("/path", below(path, str(knowledge.values.known_id("id", path) or 1)), "guess")

@@ -49,12 +49,14 @@ export function isHostFile(file) {
 }
 
 /**
+ * A package may hold further manifests, as a collection of plugins does. Only its place in node_modules tells its root.
  * @param {string} folder
  * @returns {{name: string, folder: string} | undefined}
  */
 function enclosing(folder) {
-  const name = manifestIn(folder).name
-  if (name) return { name, folder }
+  const root = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(folder)?.[0] ?? folder
+  const name = manifestIn(root).name
+  if (name) return { name, folder: root }
   return dirname(folder) === folder ? undefined : enclosing(dirname(folder))
 }
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "merge": "join the reports of several shards into one",
     "init": "write a config that pins what a plugin has, a scenario and CI workflows; overwrites nothing",
     "setup": "fill the cache and say what is missing, so that later runs need no network",
+    "explain": "print what a check's id means, or a page of the manual; needs no network",
 }
 
 

@@ -1,4 +1,4 @@
-"""Where the shipped suites and fixtures are, and where a run's report goes."""
+"""Where the shipped suites, fixtures and manual are, and where a run's report goes."""
 
 import os
 from datetime import datetime
@@ -12,7 +12,8 @@ JS = _PACKAGE / "drivers" / "js"
 SUITES = _ROOT / "suites"
 FIXTURES = _ROOT / "fixtures"
 PLUGINS = FIXTURES / "plugins"
-CHECK_INDEX = _ROOT / "docs" / "checks.md"
+MANUAL = _ROOT / "docs"
+CHECK_INDEX = MANUAL / "checks.md"
 REPORTS = "reports"
 
 

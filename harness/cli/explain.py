@@ -1,0 +1,42 @@
+"""dsh-e2e explain"""
+
+import argparse
+import difflib
+from pathlib import Path
+
+from harness.report import index
+from harness.system.errors import UsageError
+from harness.system.paths import MANUAL
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    about = "a check's id, such as boot.rows, or a page of the manual, such as scenarios. Without one, list the pages"
+    parser.add_argument("subject", nargs="?", metavar="ID-OR-TOPIC", help=about)
+
+
+def main(options: argparse.Namespace) -> int:
+    pages = {path.stem: path for path in sorted(MANUAL.glob("*.md"))}
+    print(_about(options.subject, pages) if options.subject else _contents(pages))
+    return 0
+
+
+def _about(subject: str, pages: dict[str, Path]) -> str:
+    # As it stands in a finding, or in a link between two pages.
+    name = (
+        subject.strip().rstrip(":").partition("#")[0].replace("\\", "/").rpartition("/")[2].lower().removesuffix(".md")
+    )
+    if name in pages:
+        return pages[name].read_text(encoding="utf-8").rstrip()
+    if entries := index.explain([name]) or index.entries(name):
+        return "\n\n".join(f"# {id}\n\n{entry.as_list()}" for id, entry in entries.items())
+    known = [*pages, *(id for family in index.families() for id in index.entries(family))]
+    near = difflib.get_close_matches(name[:100], known, 3, 0.75)
+    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+    raise UsageError(f"there is no check or page named {subject[:100]!r}.{hint} `dsh-e2e explain` lists the pages.")
+
+
+def _contents(pages: dict[str, Path]) -> str:
+    width = max(map(len, pages))
+    titles = {name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for name, path in pages.items()}
+    lines = (f"  {name:{width}}  {title}" for name, title in titles.items())
+    return "\n".join(["Give a check's id, as in `dsh-e2e explain boot.rows`, or one of these pages:", "", *lines])

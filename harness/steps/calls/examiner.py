@@ -30,7 +30,7 @@ T = TypeVar("T")
 Key = tuple[str, str]
 
 MOST_RESTARTS = 3
-MOST_WAITING_SECONDS = 15
+MOST_DEAD_ENDS = 10
 LARGEST_READ_FILE = 2 << 20
 CONDITIONS = {
     "dropped": "its online service drops the connection",
@@ -68,7 +68,7 @@ class Examiner:
         self.broken_turns = 0
         self.home_files_before = set(caller.rig.home.user_files())
         self._context = context
-        self._dead_ends: dict[Key, dict[object, float]] = defaultdict(dict)
+        self._dead_ends: dict[Key, set[object]] = defaultdict(set)
         self._ruled: set[object] = set()
         self._read_files: tuple[str, ...] = ()
         self._revival = Revival(context)
@@ -156,11 +156,11 @@ class Examiner:
         self.calls[given.target].append(call)
         self.history.add(call)
         if call.answer.outcome in ("hung", "waits", "froze", "crashed") and not given.condition:
-            (waited := self._dead_ends[given.target])[_end_of(given)] = call.seconds
-            if "path" not in given.value or sum(waited.values()) > MOST_WAITING_SECONDS:
+            self._dead_ends[given.target] |= {_end_of(given), _end_of(given.putting("/body", "", "guess"))}
+            if "path" not in given.value or len(self._dead_ends[given.target]) > MOST_DEAD_ENDS:
                 self.retired.add(given.target)
         if self._revival.undo(call):
-            self._dead_ends[given.target][_end_of(given)] = 0
+            self._dead_ends[given.target].add(_end_of(given))
         if call.answer.outcome in ("froze", "crashed"):
             await self._revive(call)
         elif judge.did_its_work(call) and given.condition != "made-up reply":

@@ -96,7 +96,7 @@ def _may_have_left_data(call: Call) -> bool:
 def is_wild(call: Call) -> bool:
     """Whether it may have stored something that no real client or service would send."""
     given = call.input
-    if given.condition == "made-up reply" or given.from_origin("data"):
+    if given.condition == "made-up reply" or given.from_origin("data") or isinstance(given.value.get("body"), str):
         return True
     if not given.open_parts or given.value.get("method") == "GET":
         return False

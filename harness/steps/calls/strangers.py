@@ -95,7 +95,8 @@ async def _is_let_in(
         examiner.fail(
             given.target, result.about("its routes").showing("contained").saying(f"input: {made.shown}"), made, last
         )
-    return bool(effect) or made.answer.status < 400
+    # A write may by chance have stored what was there.
+    return bool(effect) or (made.answer.status < 400 and not made.writes)
 
 
 def _is_also_a_get(explorer: Explorer, call: Call) -> bool:

@@ -21,7 +21,12 @@ THEIR_TEST = "from harness{} import OWNER\n\ndef test_it(): assert OWNER == 'the
 def imported(patterns):
     """Each package from outside, with a file that imports it."""
     files = [file for pattern in patterns for file in ROOT.glob(pattern)]
-    own = {"harness", "tests", "benchmarks", *(file.stem for file in files if not file.is_relative_to(ROOT / "harness"))}
+    own = {
+        "harness",
+        "tests",
+        "benchmarks",
+        *(file.stem for file in files if not file.is_relative_to(ROOT / "harness")),
+    }
     for file in files:
         for node in ast.walk(ast.parse(file.read_bytes())):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []

@@ -23,5 +23,5 @@ def test_every_page_is_listed(capsys):
 
 
 def test_a_slip_gets_the_near_name(capsys):
-    assert main(["explain", "boot.row"]) == 2
+    assert main(["explain", "boot.rowz"]) == 2
     assert "'boot.rows'" in capsys.readouterr().err

@@ -51,6 +51,16 @@ def is_harmless(value: object) -> bool:
     return isinstance(value, str) and bool(value) and not POINTS_ELSEWHERE.search(value)
 
 
+def type_suggested_by(name: str) -> type:
+    if ends_in(STRUCTURE, name):
+        return dict
+    if re.search(r"^(is|has|show|use) |(ed|done|force)$", words_of(name)):
+        return bool
+    if ends_in(r"limit|count|offset|page|size|index|port|pid|(max|min)( \w+)?", name):
+        return int
+    return list if re.search(r"(\w\w[^aiosu]|[iI]d)s$", name) else str
+
+
 class Values:
     """`folder` is the workspace, and `site` the origin of a small web site of the run's own."""
 
@@ -69,14 +79,12 @@ class Values:
 
     def field(self, name: str, style: Style, user: str) -> Any:
         """For a field with no schema: a value of the type that its name suggests."""
-        if ends_in(STRUCTURE, name):
-            return {}
-        if re.search(r"^(is|has|show|use) |(ed|done|force)$", words_of(name)):
-            return True
-        if ends_in(r"limit|count|offset|page|size|index|port|pid|(max|min)( \w+)?", name):
+        if (kind := type_suggested_by(name)) in (dict, bool):
+            return {} if kind is dict else True
+        if kind is int:
             return self.number(name, style, user)
         text = self.text(name, style, user=user)
-        return [text] if re.search(r"(\w\w[^aiosu]|[iI]d)s$", name) else text
+        return [text] if kind is list else text
 
     def text(self, name: str, style: Style, about: str = "", user: str = "", age: int = 0, of_user: str = "") -> str:
         """`user` is the name of the tool, command or route. `about` describes the parameter, and `of_user` the user."""

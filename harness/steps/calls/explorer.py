@@ -16,12 +16,14 @@ from harness.drivers.exercise.order import destroys
 from harness.evidence.calls import Call, Input, Trace
 from harness.evidence.contribution import Registered
 from harness.steps.calls.examiner import Examiner
-from harness.steps.calls.target import MOST_PATIENCE, Target, frontier
+from harness.steps.calls.target import MOST_PATIENCE, Lead, Target, frontier
 from harness.system import pointers
 
 SEED = 1
 # How many variations in a row may enter nothing new, before an input is left.
 PATIENCE_WITH_INPUT = 80
+# The first variations of an input are the likeliest, so every input gets those before any gets all.
+CALLS_AT_A_TIME = 13
 SMALL_FRONTIER, MOST_BARREN_SHAPES = 100, 2
 WRONG_METHOD = 405
 MOST_NEW_REFUSALS = 24
@@ -57,7 +59,7 @@ class Explorer:
             await self._send_or_put_off(target, given)
 
     async def deepen(self, targets: Iterable[Target], deadline: float, *, removing: bool = False) -> None:
-        """Take turns, one kept input each, until nothing new is entered. Only `removing` sends what may delete data."""
+        """Take turns until nothing new is entered. Only `removing` sends what may delete data."""
         queue = deque(targets)
         for target in queue if removing else ():
             while target.put_off:
@@ -66,10 +68,9 @@ class Explorer:
             target = queue.popleft()
             if not target.waiting or target.is_spent or not self._is_callable(target):
                 continue
-            # What did its work is nearer to the rest of the code than what was refused.
-            call = next((each for each in target.waiting if judge.did_its_work(each)), target.waiting[0])
-            target.waiting.remove(call)
-            await self._vary(target, call, deadline, removing=removing)
+            lead = min(target.waiting, key=lambda each: each.sent)
+            if not await self._vary(target, lead, deadline, removing=removing):
+                target.waiting.remove(lead)
             queue.append(target)
 
     async def roam(self, deadline: float) -> None:
@@ -142,7 +143,7 @@ class Explorer:
         if target.kept and target.kept[-1] is call:
             return
         target.kept.append(call)
-        target.waiting.append(call)
+        target.waiting.append(Lead(self._variations(target, call)))
         target.barren = 0
 
     def _is_callable(self, target: Target) -> bool:
@@ -174,19 +175,22 @@ class Explorer:
             return None
         return await self.send(target, given)
 
-    async def _vary(self, target: Target, call: Call, deadline: float, *, removing: bool) -> None:
-        barren = 0
-        async for given in self._variations(target, call):
+    async def _vary(self, target: Target, lead: Lead, deadline: float, *, removing: bool) -> bool:
+        """Send its next few variations. Say whether it is worth more."""
+        until = lead.sent + CALLS_AT_A_TIME
+        async for given in lead.variations:
             if time.monotonic() > deadline:
                 self.ran_out_of_time, target.barren = True, MOST_PATIENCE + 1
-            if barren > PATIENCE_WITH_INPUT or target.is_spent:
-                return
+            if lead.barren > PATIENCE_WITH_INPUT or target.is_spent:
+                return False
             kept = len(target.kept)
-            if target.kind.admits(target.registered, given) and await self._send_or_put_off(
-                target, given, removing=removing
-            ):
-                is_barren = len(target.kept) == kept
-                barren, target.barren = (barren + 1) * is_barren, (target.barren + 1) * is_barren
+            is_valid = target.kind.admits(target.registered, given)
+            if is_valid and await self._send_or_put_off(target, given, removing=removing):
+                is_barren, lead.sent = len(target.kept) == kept, lead.sent + 1
+                lead.barren, target.barren = (lead.barren + 1) * is_barren, (target.barren + 1) * is_barren
+            if lead.sent >= until:
+                return True
+        return False
 
     async def _variations(self, target: Target, call: Call) -> AsyncIterator[Input]:
         kind, registered, given = target.kind, target.registered, call.input.but(way="direct")
@@ -195,7 +199,10 @@ class Explorer:
         if any(stop.kind in ("connection", "request") for stop in call.stops) and not given.condition:
             # What it does with its service's reply is learned in the same way as what it does with its input.
             yield given.putting("/reply", {}, "guess").but(condition="made-up reply")
-        for each in itertools.chain(self._with_documents(target, call), kind.around(registered, call, self._knowledge)):
+        # One value of ours in an optional field is enough to be refused.
+        fewer = () if judge.did_its_work(call) else variations.thinned(given)
+        around = kind.around(registered, call, self._knowledge)
+        for each in itertools.chain(fewer, self._with_documents(target, call), around):
             yield each
         is_open = given.open_parts or given.condition or not judge.did_its_work(call)
         if call.answer.status == WRONG_METHOD or not (is_open or frontier([call])):
@@ -219,7 +226,7 @@ class Explorer:
             target.shapes.values()
         )
         if fields and frontier([call]) >= SMALL_FRONTIER and shape not in target.shapes and not is_spent:
-            kept = len(target.kept)
+            kept, target.shapes[shape] = len(target.kept), True
             yield from variations.with_documents(call.input.but(way="direct"))
             target.shapes[shape] = len(target.kept) > kept
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.checks import judge
+from harness.drivers.exercise.values import type_suggested_by
 from harness.evidence.calls import STRANGERS, Call, as_json
 from harness.steps.calls.kinds import CALLED
 from harness.steps.context import Repetition, Written
@@ -100,5 +101,9 @@ def is_wild(call: Call) -> bool:
         return True
     if not given.open_parts or given.value.get("method") == "GET":
         return False
-    guesses = [pointers.get(given.value, pointer) for pointer in given.from_origin("guess") if pointer != "/path"]
-    return given.is_traced or bool(call.tests) or not guesses or any(each in ({}, [], [{}]) for each in guesses)
+    guesses = {at: pointers.get(given.value, at) for at in given.from_origin("guess") if at != "/path"}
+    return given.is_traced or bool(call.tests) or not guesses or any(_is_odd(*each) for each in guesses.items())
+
+
+def _is_odd(pointer: str, value: Any) -> bool:
+    return value in ({}, [], [{}]) or type(value) not in (str, type_suggested_by(pointers.name_of(pointer)))

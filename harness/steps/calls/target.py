@@ -1,7 +1,6 @@
 """A contribution that is being explored."""
 
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,10 +14,19 @@ LEAST_PATIENCE, MOST_PATIENCE = 80, 300
 
 
 @dataclass(eq=False)
+class Lead:
+    """The variations of one kept input. `barren` counts those in a row that have entered nothing new."""
+
+    variations: AsyncIterator[Input]
+    sent: int = 0
+    barren: int = 0
+
+
+@dataclass(eq=False)
 class Target:
     """A contribution, and how far it has been explored. `preset` is empty unless only a preset of the plugin's has it.
 
-    `kept` are the calls that entered new code or got a new refusal, and `waiting` those of them not yet varied.
+    `kept` are the calls that entered new code or got a new refusal, and `waiting` those that are still varied.
     `shapes` says, for the inputs that were given documents, whether one entered new code.
     """
 
@@ -26,7 +34,7 @@ class Target:
     preset: str = ""
     samples: Sequence[Any] = ()
     kept: list[Call] = field(default_factory=list)
-    waiting: deque[Call] = field(default_factory=deque)
+    waiting: list[Lead] = field(default_factory=list)
     put_off: list[Input] = field(default_factory=list)
     sent: set[str] = field(default_factory=set)
     refusals: set[str] = field(default_factory=set)

@@ -8,8 +8,9 @@ from harness.drivers.host.presets import MOST_REQUESTS
 from harness.evidence.contribution import Registered
 from harness.evidence.slots import Entry
 from harness.steps.calls.examiner import examiner_of
-from harness.steps.calls.explorer import Explorer, Target
+from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.strangers import SESSION_TEXT
+from harness.steps.calls.target import Target
 from harness.steps.calls.using import in_order
 from harness.steps.calls.verbs import Exercise
 from harness.steps.context import Context, Written

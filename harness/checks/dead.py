@@ -1,5 +1,6 @@
 """What does nothing in the page, with no error to tell of it? An author could have meant each, so none is a failure."""
 
+import difflib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from harness.checks.expected import LEAST_CONTRAST
 from harness.checks.screen import covering
 from harness.evidence.guard import allowing
 from harness.evidence.screen import USUAL_WIDTH, Control, Miss, Use, Visit
+from harness.evidence.slots import Slots
 
 MOST_OF_A_KIND = 5
 NO_SUCH_ROUTE = (404, 405)
@@ -18,7 +20,7 @@ class Remark(NamedTuple):
 
     kind: str
     name: str
-    state: Literal["suspect", "partly"]
+    state: Literal["suspect", "partly", "not exercised"]
     reason: str
     config: Sequence[str] = ()
 
@@ -37,6 +39,16 @@ def remarks(visits: Sequence[Visit], is_served: Callable[[str], bool]) -> list[R
     )
     firsts = ({each.name: each for each in reversed(kind)} for kind in kinds)
     return [remark for kind in firsts for remark in [*reversed(kind.values())][:MOST_OF_A_KIND]]
+
+
+def awaited_services(slots: Slots, *, has_other_parts: bool) -> Iterator[Remark]:
+    """A plugin may well wait for a service of another plugin, beside what it does alone."""
+    for name in slots.awaited:
+        similar = difflib.get_close_matches(name, slots.services, 1, 0.85)
+        reason = (
+            f"a part of it never starts, as the page has no such service{f'. Similar: {similar[0]}' if similar else ''}"
+        )
+        yield Remark("page service", name, "suspect" if similar or not has_other_parts else "not exercised", reason)
 
 
 def standing_of_pick(use: Use) -> tuple[Literal["ok", "fail", "partly"], str]:

@@ -29,9 +29,13 @@ class UnmetWish(msgspec.Struct, frozen=True):
 
 
 class Slots(msgspec.Struct, frozen=True):
+    """`awaited` are the services that a part of the plugin waits for, and `services` those that the page has."""
+
     entries: list[Entry]
     unmet: list[UnmetWish]
     declared: list[str]
+    awaited: list[str] = []
+    services: list[str] = []
 
 
 class MenuItem(msgspec.Struct, frozen=True):

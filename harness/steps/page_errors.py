@@ -17,7 +17,9 @@ async def new_errors(context: Context) -> list[Result]:
 
 def crashes_among(context: Context, errors: Sequence[PageEvent]) -> list[Result]:
     """An error that has its finding gets no second one."""
-    results = _by_cause(context, [each for each in errors if each.kind != "caught"], page.no_crash)
+    is_cut_off = bool(errors and _stops(context))
+    judged = [each for each in errors if each.kind != "caught" and not (is_cut_off and _may_tell_of_refusal(each))]
+    results = _by_cause(context, judged, page.no_crash)
     return [each for each in results if not (each.ok or (each.source and cause_of(each) in context.reported))]
 
 
@@ -27,17 +29,23 @@ async def judge_load(context: Context, state: PageState) -> list[Result]:
         faults = [each for each in state.errors if judge.is_page_fault(each)]
         return [_owned(context, page.boots(state), faults[0]) if faults else page.boots(state)]
     stops, errors = _stops(context), []
-    for error in state.errors:
-        if error.request and not judge.is_request_fault(error.request, stops):
+    is_refused = any(each.request and each.request.is_from_script for each in state.errors)
+    for error in (each for each in state.errors if each.kind != "logged" or judge.is_page_fault(each, stops)):
+        if error.request:
+            is_excused = not judge.is_request_fault(error.request, stops)
+        else:
+            is_excused = bool(stops or (is_refused and error.kind == "error")) and _may_tell_of_refusal(error)
+        if is_excused or (error.thrown and error.thrown.raiser == "browser" and error.kind != "crash"):
             context.note(f"the page could not load something: {error.summary}")
-        elif judge.is_page_fault(error, stops) or not (error.kind == "logged" or _is_outage(error)):
+        else:
             errors.append(error)
     results = _by_cause(context, errors, lambda some: page.boots(replace(state, errors=list(some))))
     return list(results) or [page.boots(replace(state, errors=[]))]
 
 
-def _is_outage(error: PageEvent) -> bool:
-    return bool(error.thrown and error.thrown.raiser == "browser")
+def _may_tell_of_refusal(error: PageEvent) -> bool:
+    """A plugin whose service is out of reach says so in its own words, or throws an error of its own."""
+    return error.kind != "crash" and not (error.thrown and judge.nature_of(error.thrown) != "refusal")
 
 
 def _stops(context: Context) -> list[Outside]:

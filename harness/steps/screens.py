@@ -164,7 +164,8 @@ class Visit(Step):
         for result in crashes_among(context, others):
             context.record(result)
         for entry in sorted({*visit.mounted, *visit.drawn}):
-            mark_entry(context, entry, *checks.standing(entry, visits))
+            standing = checks.standing(entry, visits)
+            mark_entry(context, entry, standing.state, standing.reason, standing.config)
         if not faults:
             context.record(passed(f"the plugin shows no fault on the screen {visit.screen}").named("page.errors"))
 

@@ -31,7 +31,8 @@ async def read_slots(page: DshPage, owners: list[str]) -> Slots | None:
         # A slot exists only while the entry that declares it does.
         is_known = bool(re.search(rf'"{re.escape(wish["slot"])}": ?\{{\s*kind:', code))
         unmet.append(UnmetWish(wish["owner"], wish["slot"], await page.served.place_in(wish["stack"]), is_known))
-    return Slots(msgspec.convert(listed["entries"], list[Entry]), unmet, listed["slots"])
+    entries = msgspec.convert(listed["entries"], list[Entry])
+    return Slots(entries, unmet, listed["slots"], listed["awaited"], listed["services"])
 
 
 async def read_menu_items(page: DshPage, owners: list[str]) -> list[MenuItem]:

@@ -20,6 +20,7 @@ from harness.drivers.ui.recording import Recording
 from harness.drivers.ui.served import Served
 from harness.drivers.ui.traffic import Traffic
 from harness.evidence.page import PageEvent, Sighting
+from harness.evidence.screen import HEIGHT
 from harness.system.errors import Halt, Symptom
 from harness.system.waiting import until
 
@@ -28,6 +29,8 @@ GRACE_SECONDS = 3
 # For a script of ours that takes milliseconds, on a machine that may be very busy.
 FROZEN_SECONDS = 15
 STILL_MS, MOST_STILL_MS = 50, 600
+# The host folds its sidebar in two steps, with a pause between them.
+RESIZE_STILL_MS = 400
 
 
 class Surface:
@@ -76,6 +79,10 @@ class Surface:
         """Like `set_theme`, but allows for a plugin that fixes the theme."""
         self.theme = theme
         await self.raw.emulate_media(color_scheme="dark" if theme == "dark" else "light")
+
+    async def resize(self, width: int) -> None:
+        await self.raw.set_viewport_size({"width": width, "height": HEIGHT})
+        await self.run("sight.stillness", RESIZE_STILL_MS, 4 * RESIZE_STILL_MS)
 
     async def settle(self) -> None:
         """Wait until what the last action asked for has arrived, and the page has stopped changing."""

@@ -18,7 +18,7 @@ from harness.drivers.ui.page import DshPage
 from harness.drivers.ui.reading import Handle, Reading
 from harness.drivers.ui.surface import GRACE_SECONDS
 from harness.drivers.ui.ways import CLICK_SECONDS, Way
-from harness.evidence.screen import HEIGHT, USUAL_WIDTH, Control, Moment, Use, Visit
+from harness.evidence.screen import USUAL_WIDTH, Control, Moment, Use, Visit
 from harness.evidence.slots import MenuItem, subject_of
 from harness.system.errors import Halt
 from harness.system.waiting import until
@@ -137,10 +137,10 @@ class Visitor:
     @contextlib.asynccontextmanager
     async def _at_its_width(self) -> AsyncIterator[None]:
         if self.visit.width != USUAL_WIDTH:
-            await self._page.raw.set_viewport_size({"width": self.visit.width, "height": HEIGHT})
+            await self._page.resize(self.visit.width)
         yield
         if self.visit.width != USUAL_WIDTH:
-            await self._page.raw.set_viewport_size({"width": USUAL_WIDTH, "height": HEIGHT})
+            await self._page.resize(USUAL_WIDTH)
 
     async def _note_covers(self) -> None:
         visit, observer = self.visit, self._observer

@@ -8,7 +8,7 @@ page.attached:
   fix: Start DSH with `--remote-debugging-port=9223`, or give `--cdp`.
 page.boots:
   means: The start page becomes usable, with no exception and no console error. A request to another site does not count.
-    Nor does a refusal of a `fetch`, except with the status 500.
+    Nor does a refusal of a `fetch`, except with the status 500, or what the plugin logs about either.
   cause: A client bundle has a wrong id, requires a module that is gone, or throws.
   fix: Mend the first error in the message.
 page.bundle:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from harness.checks import dead
 from harness.checks import screen as checks
 from harness.checks.result import result_of
 from harness.evidence import screen as record
@@ -32,6 +33,11 @@ class ListParts(TrialStep):
     slots: None = None
     entries: list[Entry] = Field(default_factory=list)
     items: list[MenuItem] = Field(default_factory=list)
+    _has_listed: bool = False
+
+    @property
+    def has_listed(self) -> bool:
+        return self._has_listed
 
     async def take(self, context: Context) -> None:
         from harness.drivers.ui.bundles import read_menu_items, read_slots
@@ -41,6 +47,7 @@ class ListParts(TrialStep):
             context.mark("screen", "all of them", "not exercised", reason)
             return
         self.entries[:], self.items[:] = slots.entries, await read_menu_items(context.page, [plugin_in(context)])
+        self._has_listed = True
         for entry in slots.entries:
             mark_entry(context, entry.name, "not exercised", NOT_SHOWN)
         for item in self.items:
@@ -48,7 +55,9 @@ class ListParts(TrialStep):
         for wish in slots.unmet:
             result = context.record(checks.slot_exists(wish, slots).showing("contained"))
             mark_entry(context, wish.slot, "not exercised" if result else "fail", f"the page has no slot {wish.slot}")
-        if not (slots.entries or slots.unmet or self.items):
+        for remark in dead.awaited_services(slots, has_other_parts=bool(slots.entries or self.items)):
+            context.mark(*remark)
+        if not (slots.entries or slots.unmet or slots.awaited or self.items):
             context.mark("screen", "its code in the page", "ok", "it fills no slot, and the page runs with it")
 
 

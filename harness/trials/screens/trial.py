@@ -55,7 +55,7 @@ class ScreensTrial(Trial):
             return
         context.page.last_session = shown.session
         yield Stage("list what it puts into the page", [parts := ListParts()], [page])
-        if context.rig.build.has_older_page:
+        if context.rig.build.has_older_page or not parts.has_listed:
             return
         tour = _Tour(subject, run, self._keys, parts, self._minutes)
         for stage in tour.look(greeted, page):

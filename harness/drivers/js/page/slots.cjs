@@ -9,6 +9,7 @@ const { callers } = require('./modules.cjs')
 
 // A few frames of the framework lie between a service and its caller.
 const FRAMES = 5
+const PENDING = 0
 const ACTIVE = 2
 
 /** @type {Map<HostEntry, Entry>} */
@@ -89,6 +90,13 @@ function labelOf({ options: { label } }) {
 /** @param {any[]} nodes @returns {string[]} */
 const declared = (nodes) => nodes.flatMap(({ name, children }) => [name, ...declared(children ?? [])])
 
+/** The services that a part of these packages still waits for, as after `ctx.inject`. @param {string[]} owners */
+function awaited(owners) {
+  const fibers = [...(root.registry?.values() ?? [])].flatMap((runtime) => [...runtime.fibers])
+  const waiting = fibers.filter((fiber) => fiber.state === PENDING && owners.includes(fiber.entry?.options?.name))
+  return [...new Set(waiting.flatMap((fiber) => Object.keys(fiber.inject).filter((name) => !fiber.ctx.get(name))))]
+}
+
 /**
  * What these packages have registered, and the slots that they wait for in vain. Null if this page does not tell.
  * @param {string[]} owners
@@ -103,6 +111,8 @@ function list(owners) {
       .filter(({ owner, slot }) => owners.includes(owner) && !slots.spec(slot))
       .map(({ owner, slot, registered }) => ({ owner, slot, stack: registered.stack })),
     slots: declared(slots.snapshot()),
+    awaited: awaited(owners),
+    services: Object.keys(root.reflect?.props ?? {}),
   }
 }
 

@@ -156,11 +156,13 @@ def _greyed_out(visits: Sequence[Visit]) -> Iterator[Remark]:
 
 
 def _unfinished(visits: Sequence[Visit]) -> Iterator[Remark]:
-    """To open another site is all that some controls are for."""
+    """To open another site is all that some controls are for, and no config should allow a place that we typed."""
     told: set[str] = set()
     for visit in visits:
+        guesses = {use.value for use in visit.uses if use.origin == "guess"}
         for use in (each for each in visit.uses if each.control.label):
-            if stops := [each for each in use.stops if each.resource != "document" and each.what not in told]:
+            stops = [each for each in use.stops if each.resource != "document" and each.what not in told]
+            if stops := [each for each in stops if not any(guess in each.what for guess in guesses)]:
                 told.update(each.what for each in stops)
                 yield Remark(
                     "control", use.control.name, "partly", f"the guard stopped {stops[0].what}", allowing(stops)

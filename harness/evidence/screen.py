@@ -98,6 +98,10 @@ class Moment(msgspec.Struct, kw_only=True, omit_defaults=True):
     def stops(self) -> list[Outside]:
         return [each for each in self.outside if each.is_stop]
 
+    @property
+    def writes(self) -> list[str]:
+        return [each.target for each in self.outside if each.kind == "write" and each.outcome == "allowed"]
+
 
 class Use(Moment, kw_only=True):
     """One use of a control. `key` is the same for the same gesture on the same control, and `place` is its handler's.

@@ -1,6 +1,6 @@
 """Visit what the plugin adds to the page."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
@@ -94,16 +94,12 @@ class Visit(Step):
 
         return Allowance()
 
-    def skipped(self) -> Collection[str]:
-        """The entries and commands whose controls are left alone."""
-        return ()
-
     async def _arrive(self, context: Context, is_own_path: Callable[[str], bool]) -> "Visitor | None":
         """A page that has frozen, or that our clicks have left in some mode, is opened anew."""
         from harness.drivers.ui.visits import Visitor
 
         if context.page.recording.lost:
-            await self._reopen(context)
+            await self.open_anew(context, context.page.language)
         if self.visit == "calls":
             context.page.last_session = session = await (await examiner_of(context)).caller.sessions.of()
             if not any(request.session == session.id for request in context.rig.model.requests):
@@ -115,7 +111,7 @@ class Visit(Step):
             if context.page.recording.lost or not context.rig.running:
                 raise
             if visitor.visit.follows_use:
-                await self._reopen(context)
+                await self.open_anew(context, context.page.language)
                 return await self._arrive(context, is_own_path)
             if not self.if_reachable:
                 raise
@@ -123,14 +119,14 @@ class Visit(Step):
             return None
         return visitor
 
-    async def _reopen(self, context: Context) -> None:
+    async def open_anew(self, context: Context, language: str) -> None:
         from harness.drivers.ui.visits import Visitor
 
-        old = context.page
+        shown = context.open_page.last_session if context.open_page else None
         await context.close_page()
-        context.open_page = await context.rig.page(language=old.language)
-        context.page.last_session = old.last_session
-        start = record.Visit(plugin=plugin_in(context), screen="start", language=old.language)
+        context.open_page = await context.rig.page(language=language)
+        context.page.last_session = shown
+        start = record.Visit(plugin=plugin_in(context), screen="start", language=language)
         with context.page.acting("put the plugin's greeting away"):
             await Visitor(context.page, start, lambda _: False).dismiss_greeting()
         for result in crashes_among(context, [error for moment in start.moments for error in moment.errors]):
@@ -139,14 +135,21 @@ class Visit(Step):
     async def _use_controls(self, context: Context, visitor: "Visitor") -> None:
         from harness.drivers.ui.bundles import read_menu_items
 
-        visit, rig = visitor.visit, (await examiner_of(context)).caller.rig
+        visit, rig, revival = visitor.visit, context.rig, (await examiner_of(context)).revival
         if unguarded := rig.guard.unguarded():
             visit.shortfall = unguarded[0].reason
             return
         items = await read_menu_items(context.page, [visit.plugin]) if self.visit == "slash-menu" else []
         used = {use.key for earlier in _in_this_document(context) for use in earlier.uses}
         stored, visit.has_used_controls = rig.home.stored_sessions(), True
-        await visitor.use_controls(used, self.skipped(), self.allowance(), items)
+        # A plugin that manages others may be asked to take the host's own parts out.
+        visitor.after_use = lambda use: revival.undo(use.writes)
+        await visitor.use_controls(used, self.allowance(), items)
+        if not rig.running and (writers := [use for use in visit.uses if revival.is_changed_by(use.writes)]):
+            reason = f"it changed the profile {visit.where()}, and the host then ended"
+            context.mark("control", writers[-1].control.name, "suspect", reason)
+            await revival.start_as_installed()
+            await self.open_anew(context, visit.language)
         # Only words that the user sees count. The names of screens and slots speak of conversations anyway.
         shown = [*(use.action for use in visit.uses), *(each.text for moment in visit.moments for each in moment.texts)]
         fault = await judge_removal(context, stored, f"a control on the screen {self.visit}", " ".join(shown))

@@ -16,7 +16,7 @@ from harness.evidence.screen import Faint, Miss, Moment, Text, Visit
 # Below this guess from the styles, the pixels are asked.
 DOUBTFUL_CONTRAST = 2.0
 MOST_MEASURED = 6
-MOST_OF_A_KIND = 30
+MOST_OF_A_KIND, MOST_OUTSIDE = 30, 200
 SESSION_ID = re.compile(r"session-[0-9a-f]{8}-[0-9a-f-]{27}")
 FRAME_PLACE = re.compile(r"\n    at (?:[^\n]*\()?(?:https?://[^/]+)?([^\s?]+)\S*?:(\d+):\d+")
 
@@ -67,7 +67,7 @@ class Observer:
             :MOST_OF_A_KIND
         ]
         outside, self._mark = guard.since(self._mark), guard.mark()
-        moment.outside += list({(each.what, each.outcome): each for each in outside}.values())[:MOST_OF_A_KIND]
+        moment.outside += list({(each.what, each.outcome): each for each in outside}.values())[-MOST_OUTSIDE:]
 
     async def look_in_both_themes(self, moment: Moment, name: str = "") -> None:
         """With a `name`, pictures are kept. The theme that the page has comes first, which saves a switch."""

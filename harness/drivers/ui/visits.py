@@ -37,17 +37,25 @@ SHELL = "[data-slot='sidebar.settings']"
 
 @dataclass(frozen=True)
 class Allowance:
-    """How much one visit may do. The count keeps runs alike, and the deadline bounds a slow page."""
+    """What one visit may do. The count of `uses` keeps runs alike, and the `deadline` bounds a slow page.
+
+    `skipped` are the entries and menu items to leave alone.
+    """
 
     uses: int = 80
     deadline: float = math.inf
+    skipped: Collection[str] = ()
 
 
 class Visitor:
-    """It fills in `visit`. `is_own_path` says whether the plugin serves a path."""
+    """It fills in `visit`. `is_own_path` says whether the plugin serves a path.
+
+    `after_use` is called as soon as a use is recorded.
+    """
 
     def __init__(self, page: DshPage, visit: Visit, is_own_path: Callable[[str], bool]) -> None:
         self.visit = visit
+        self.after_use: Callable[[Use], object] = lambda _: None
         self._page = page
         self._observer = Observer(page, visit, is_own_path)
         self._name = visit.screen + f" {visit.width}" * (visit.width != USUAL_WIDTH)
@@ -96,17 +104,12 @@ class Visitor:
                 await self._page.raw.keyboard.press("Escape")
                 await self._page.settle()
 
-    async def use_controls(
-        self, used: Collection[str], skipped: Collection[str], allowance: Allowance, items: Sequence[MenuItem] = ()
-    ) -> None:
-        """`used` are the keys of those that need no second use, and `items` what to pick from the composer's menu.
-
-        `skipped` are the entries and items to leave alone.
-        """
+    async def use_controls(self, used: Collection[str], allowance: Allowance, items: Sequence[MenuItem]) -> None:
+        """`used` are the keys of those that need no second use, and `items` what to pick from the composer's menu."""
         visit, page = self.visit, self._page
-        itinerary = Itinerary({*used, *(use.key for use in visit.uses)}, skipped)
+        itinerary = Itinerary({*used, *(use.key for use in visit.uses)}, allowance.skipped)
         await page.gate.watch(page.raw.context)
-        picks = deque(each for each in items if each.label not in skipped)
+        picks = deque(each for each in items if each.label not in allowance.skipped)
         with gestures.answering_the_browser(page.raw):
             for returns in range(MOST_RETURNS + 1):
                 try:
@@ -159,7 +162,9 @@ class Visitor:
     async def _walk(self, itinerary: Itinerary, allowance: Allowance) -> None:
         visit, observer, has_returned = self.visit, self._observer, False
         itinerary.notice(observer.reading.handles)
-        while len(visit.uses) < allowance.uses and time.monotonic() < allowance.deadline:
+        while (
+            len(visit.uses) < allowance.uses and time.monotonic() < allowance.deadline and self._page.instance.running
+        ):
             drastic = (
                 each.control for each in observer.reading.handles if is_drastic(each.label) and each.role != "generic"
             )
@@ -178,7 +183,7 @@ class Visitor:
                 has_returned = True
                 await self._return()
                 itinerary.notice(observer.reading.handles)
-        if itinerary.waiting:
+        if itinerary.waiting and self._page.instance.running:
             visit.shortfall = f"{len(itinerary.waiting)} more controls than there was time for"
 
     async def _first_reached(self, handles: Sequence[Handle]) -> tuple[Handle, tuple[float, float]] | None:
@@ -242,6 +247,7 @@ class Visitor:
     async def _look_after(self, use: Use) -> None:
         observer, visit = self._observer, self.visit
         await observer.read(use)
+        self.after_use(use)
         name = f"{self._name} use {len(visit.uses)}" * (sum(bool(each.pictures) for each in visit.uses) < MOST_VIEWS)
         if len(use.texts) >= NEW_VIEW:
             await observer.look_in_both_themes(use, name)

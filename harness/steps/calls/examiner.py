@@ -71,7 +71,7 @@ class Examiner:
         self._dead_ends: dict[Key, set[object]] = defaultdict(set)
         self._ruled: set[object] = set()
         self._read_files: tuple[str, ...] = ()
-        self._revival = Revival(context)
+        self.revival = Revival(context)
 
     def prepared(self, given: Input) -> Input:
         """As the record holds it: with placeholders, and with the links to where its ids came from."""
@@ -159,7 +159,7 @@ class Examiner:
             self._dead_ends[given.target] |= {_end_of(given), _end_of(given.putting("/body", "", "guess"))}
             if "path" not in given.value or len(self._dead_ends[given.target]) > MOST_DEAD_ENDS:
                 self.retired.add(given.target)
-        if self._revival.undo(call):
+        if self.revival.undo(call.writes):
             self._dead_ends[given.target].add(_end_of(given))
         if call.answer.outcome in ("froze", "crashed"):
             await self._revive(call)
@@ -182,7 +182,7 @@ class Examiner:
         return call
 
     async def _revive(self, call: Call | None = None) -> None:
-        if not (writer := await self._revival.revive(self.caller.calls)):
+        if not (writer := await self.revival.revive(self.caller.calls)):
             return
         target = self.targets[writer.input.target]
         reason = f"it changed the profile, and the host then ended and did not start again. input: {writer.shown}"
@@ -210,7 +210,7 @@ class Examiner:
         self._ruled.add((given.target, sign.key) if ruling else (given.target, sign.key, doubts))
         if ruling:
             self.fail(given.target, self._result(ruling), call)
-        if self._revival.count > MOST_RESTARTS:
+        if self.revival.count > MOST_RESTARTS:
             raise Stopped
 
     def _result(self, fault: judge.Fault) -> Result:

@@ -20,22 +20,28 @@ class Revival:
     async def revive(self, calls: Sequence[Call]) -> Call | None:
         """Gives the last call that wrote to the profile, if the host starts only once the profile is put back."""
         self.count += 1
-        writers = [call for call in calls if any(str(path) in call.writes for path in self._files)]
+        writers = [call for call in calls if self.is_changed_by(call.writes)]
         try:
             await self._start()
         except Halt:
             if not writers:
                 raise
-            self._put_back()
-            await self._start()
+            await self.start_as_installed()
             return writers[-1]
         return None
 
-    def undo(self, call: Call) -> bool:
-        """Put the profile back if the call has changed which packages it has. Say whether it had."""
+    def is_changed_by(self, writes: Sequence[str]) -> bool:
+        return any(str(path) in writes for path in self._files)
+
+    async def start_as_installed(self) -> None:
+        self._put_back()
+        await self._start()
+
+    def undo(self, writes: Sequence[str]) -> bool:
+        """Put the profile back if these writes have changed which packages it has. Say whether they had."""
         manifest = self._profile / "package.json"
         if (
-            has_changed := str(manifest) in call.writes
+            has_changed := str(manifest) in writes
             and manifest.is_file()
             and manifest.read_bytes() != self._files[manifest]
         ):

@@ -82,7 +82,7 @@ def watched_calls(inventory: Sequence[Registered], entries: Sequence[Entry], ski
     steps = [*_using(plain), *_using([each for each in own if each.name in cards][:MOST_TOOLS], has_card=True)]
     if hosts := [name for name in HOST_CALLS if name in cards and all(each.name != name for each in inventory)]:
         replies = [Reply(call=name, arguments=dict(HOST_CALLS[name])) for name in dict.fromkeys(["write", *hosts])]
-        steps.append(Send(send="Use the host's tools", replies=[*replies, Reply(text="Done.")], ends="any"))
+        steps.insert(0, Send(send="Use the host's tools", replies=[*replies, Reply(text="Done.")], ends="any"))
     return steps
 
 

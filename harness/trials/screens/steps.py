@@ -71,6 +71,12 @@ class Tour(TrialStep, Visit):
     most_uses: int = 0
     deadline: float = 0
 
+    async def take(self, context: Context) -> None:
+        # The page goes with a host that a made-up call has ended. That is always after the look in English.
+        if not context.open_page:
+            await self.open_anew(context, "zh")
+        await super().take(context)
+
     def new_record(self, context: Context) -> record.Visit:
         visit = super().new_record(context)
         visit.when, visit.width = self.when, self.width
@@ -79,10 +85,7 @@ class Tour(TrialStep, Visit):
     def allowance(self) -> "Allowance":
         from harness.drivers.ui.visits import Allowance
 
-        return Allowance(self.most_uses, self.deadline)
-
-    def skipped(self) -> Collection[str]:
-        return self.skip
+        return Allowance(self.most_uses, self.deadline, self.skip)
 
     def authored(self, *, is_last: bool) -> list[Written] | None:
         """No scenario can leave out what the config skips."""

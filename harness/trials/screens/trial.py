@@ -14,7 +14,7 @@ from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.settings import SettingsChanger
 from harness.steps.context import Context
-from harness.steps.page import Page, ReloadPage
+from harness.steps.page import Page
 from harness.steps.running import ReloadPlugin
 from harness.steps.screens import serving, visits_of
 from harness.steps.session import New
@@ -135,7 +135,9 @@ class _Tour:
         ):
             yield stage
         if changer.changes and (hidden := [screen for screen in screens if _has_lost_something(self._visits, screen)]):
-            yield (restored := Stage("put its settings back", [Action(action=changer.restore), ReloadPage()], [opened]))
+            yield (
+                restored := Stage("put its settings back", [Action(action=changer.restore), Page(page="zh")], [opened])
+            )
             for stage in self._using(hidden, AS_INSTALLED, deadline, restored):
                 yield stage
         for stage in self._after_use(opened):

@@ -1,13 +1,14 @@
 """The models that a file's mappings are read into."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
 import pydantic
+from pydantic.fields import FieldInfo
 
-from harness.system.spelling import suggest
+from harness.system.spelling import nearest, suggest
 
 LONGEST_NAME = 255
 # What YAML makes of a backslash and the first letter of a file's name, as in "docs\notes" or "docs\Logs".
@@ -27,9 +28,22 @@ class Section(pydantic.BaseModel):
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key in data:
             if key not in fields:
-                raise UnknownKey(key, list(fields))
+                raise UnknownKey(key, list(fields), _where_it_belongs(key, fields))
         # A key with nothing after it, as when its entries are commented out, counts as absent.
         return {key: value for key, value in data.items() if value is not None or fields[key].annotation is Any}
+
+
+def _where_it_belongs(key: object, fields: Mapping[str, FieldInfo]) -> str:
+    """The hint for a key that stands one level too high."""
+    homes = [name for name, field in fields.items() if _has_key(field.annotation, key)]
+    return f"It belongs under `{homes[0]}`." if len(homes) == 1 and nearest(str(key), fields) is None else ""
+
+
+def _has_key(kind: Any, key: object) -> bool:
+    if isinstance(kind, type) and issubclass(kind, Section):
+        return key in kind.model_fields
+    # In a list or a mapping it would stand deeper still.
+    return get_origin(kind) not in (list, dict) and any(_has_key(inner, key) for inner in get_args(kind))
 
 
 def _stay_inside(name: str) -> str:
@@ -50,6 +64,6 @@ RelativePath = Annotated[str, pydantic.AfterValidator(_stay_inside)]
 
 
 class UnknownKey(ValueError):
-    def __init__(self, key: object, valid: Sequence[str]) -> None:
-        super().__init__(f"unknown key {key!r}. {suggest(str(key), valid)}")
+    def __init__(self, key: object, valid: Sequence[str], hint: str = "") -> None:
+        super().__init__(f"unknown key {key!r}. {hint or suggest(str(key), valid)}")
         self.key = key

@@ -59,7 +59,7 @@ def test_numbers_stay_numbers(read):
         ("expect: {page: [{themes: [dark]}]}", "add `text` or `selector`"),
         ("expect: {workspace: {../out.txt: x}}", "without '..'"),
         ("expect: {mcp_server: {task: {tool: run, arguments: {task: hi}}}}", "must hold ${prompt}"),
-        ('workspace: {"a\\0": x}', "no file can have this name"),
+        ('workspace: {"a\\0": x}', "no file can have the name"),
         (f"files: {{{'名' * 90}: x}}", "more than 255 bytes"),
         ('env: {A: "\\0"}', "cannot hold a NUL"),
         ("rows:\n\tr: 1", "Line 2 has a tab"),

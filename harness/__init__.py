@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     "Profile": "harness.drivers.host.profile",
     "Defect": "harness.evidence.records",
+    "TextMatch": "harness.system.matching",
     "RpcError": "harness.system.errors",
     **dict.fromkeys(
         ("Usage", "call", "cut", "echo", "http_error", "max_tokens", "say", "stall"), "harness.drivers.llm.answers"

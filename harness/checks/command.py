@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from harness.checks.result import Result, check, failed, passed
 from harness.evidence.turn import CommandRun
+from harness.system.matching import TextMatch
 
 OUTCOMES = {"success": "answered", "error": "refused with", "crash": "threw"}
 
 
 @check("command.result")
-def answered(run: CommandRun, text: str = "", *, error: bool = False, known: Sequence[str] = ()) -> Result:
+def answered(run: CommandRun, text: str | TextMatch = "", *, error: bool = False, known: Sequence[str] = ()) -> Result:
     """The command's answer holds `text`, and is a refusal only if an `error` is expected. A throw never passes."""
     if run.outcome == "unknown":
         others = f", only {', '.join(f'/{name}' for name in known)}" if known else ""
@@ -19,7 +20,8 @@ def answered(run: CommandRun, text: str = "", *, error: bool = False, known: Seq
         return failed(account)
     if (run.outcome == "error") != error:
         return failed(f"{account}\nexpected {'a refusal' if error else 'a success'}").showing("unmet")
-    return passed(account) if text in run.text else failed(f"{account}\nexpected it to hold {text!r}").showing("unmet")
+    unmet = TextMatch.of(text).unmet_by(run.text)
+    return failed(f"{account}\n{unmet}").showing("unmet") if unmet else passed(account)
 
 
 @check("command.compacts")

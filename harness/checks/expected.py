@@ -11,7 +11,9 @@ from harness.checks.schemas import schemas_in, types_of
 from harness.checks.turn import tool_returned
 from harness.evidence.answers import RouteAnswer, RpcAnswer
 from harness.evidence.model import ModelRequest
+from harness.evidence.page import ControlState
 from harness.evidence.turn import Turn
+from harness.system.matching import TextMatch
 
 # Far below what is pleasant to read (4.5), so that only text that has all but vanished fails.
 LEAST_CONTRAST = 1.5
@@ -71,7 +73,7 @@ def _without_required(schema: Any, place: str) -> Iterator[str]:
 
 
 @check("turn.tool_result")
-def call_returned(turn: Turn, name: str, text: str = "", *, error: bool = False) -> Result:
+def call_returned(turn: Turn, name: str, text: str | TextMatch = "", *, error: bool = False) -> Result:
     """The call of a tool that does not exist is an error too, but never the one that was expected."""
     if turn.tools is None:
         return no_request(turn)
@@ -93,12 +95,14 @@ def file_holds(name: str, content: str | None, text: str = "", *, place: str = "
 
 
 @check("host.route")
-def route_answered(answer: RouteAnswer, *, status: int = 200, contains: str = "", matches: Any = None) -> Result:
+def route_answered(
+    answer: RouteAnswer, *, status: int = 200, contains: str | TextMatch = "", matches: Any = None
+) -> Result:
     account = f"{answer.request} gave {answer.status} {answer.body[:500]!r} ({answer.ref})"
     if answer.status != status:
         return failed(f"{account}\nexpected the status {status}")
-    if contains not in answer.body:
-        return failed(f"{account}\nexpected it to hold {contains!r}")
+    if unmet := TextMatch.of(contains).unmet_by(answer.body):
+        return failed(f"{account}\n{unmet}")
     try:
         problem = "" if matches is None else mismatch(json.loads(answer.body), matches)
     except (ValueError, RecursionError):
@@ -126,6 +130,19 @@ def legible(target: str, contrast: float) -> Result:
     if contrast >= LEAST_CONTRAST:
         return passed(account)
     return failed(f"{account}: it cannot be told from its background. Take colours from the host's design tokens.")
+
+
+@check("page.control")
+def control_is(
+    state: ControlState, *, value: str | None = None, checked: bool | None = None, enabled: bool | None = None
+) -> Result:
+    problems = [f"holds {state.value[:500]!r}, expected {value!r}"] * (value not in (None, state.value))
+    if checked not in (None, state.checked):
+        problems.append({True: "is checked", False: "is not checked", None: "cannot be checked"}[state.checked])
+    problems += ["is enabled" if state.enabled else "is disabled"] * (enabled not in (None, state.enabled))
+    if problems:
+        return failed(f"the {state.name} {', and '.join(problems)}").showing("unmet")
+    return passed(f"the page has the {state.name}, as expected")
 
 
 def mismatch(found: Any, wanted: Any, place: str = "$") -> str:

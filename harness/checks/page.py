@@ -1,5 +1,6 @@
 """Does the web UI load, and show what it should?"""
 
+import textwrap
 from collections.abc import Sequence
 
 from harness.checks import judge
@@ -33,7 +34,9 @@ def shows(sighting: Sighting) -> Result:
     if sighting.visible:
         return passed(f"the page shows {sighting.target}")
     lines = [f"the page does not show {sighting.target}", *_lines(sighting.errors[::-1])]
-    return failed("\n".join([*lines, f"It shows: {sighting.text[:1000]!r}"])).showing("lacking")
+    shown = " | ".join(filter(str.strip, sighting.text[:1000].splitlines()))
+    lines += textwrap.wrap(f"It shows: {shown}", 110, subsequent_indent="  ")
+    return failed("\n".join(lines)).showing("lacking")
 
 
 @check("page.absent")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from harness.checks.result import Result, chain, check, failed, inconclusive, link, passed
 from harness.evidence.answers import McpAnswer, StoredTask, Task
+from harness.system.matching import TextMatch
 
 # With a preset, the persona's prompt is the first to miss the model.
 NO_MODEL = ('"{{model}}" has no value', "has no provider/model")
@@ -24,11 +25,11 @@ def lists(listed: Sequence[str], names: Collection[str]) -> Result:
 
 
 @check("mcp.served_call")
-def returned(answer: McpAnswer, text: str = "", *, error: bool = False) -> Result:
+def returned(answer: McpAnswer, text: str | TextMatch = "", *, error: bool = False) -> Result:
     if answer.is_error != error:
         return failed(f"{_account(answer)}\nexpected {'an error' if error else 'no error'}")
-    if text not in answer.text:
-        return failed(f"{_account(answer)}\nexpected it to hold {text!r}")
+    if unmet := TextMatch.of(text).unmet_by(answer.text):
+        return failed(f"{_account(answer)}\n{unmet}")
     return passed(_account(answer))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from harness.checks.result import Result, check, failed, inconclusive, passed
 from harness.evidence.turn import Turn
 from harness.session_log import LoggedCall
+from harness.system.matching import TextMatch
 
 NO_SUCH_TOOL = "unknown tool"
 NO_SANDBOX = ("no sandbox backend", "sandbox-unavailable", "sandbox_unavailable")
@@ -36,14 +37,16 @@ def completed(turn: Turn) -> Result:
 
 
 @check("turn.reply")
-def replied(turn: Turn, text: str) -> Result:
-    if text in turn.text:
-        return passed(f"the reply holds {text!r}")
-    return failed(f"the reply is {turn.text[:500]!r}, without {text!r}. {turn.logged.error}".strip())
+def replied(turn: Turn, text: str | TextMatch) -> Result:
+    wanted = TextMatch.of(text)
+    if not (unmet := wanted.unmet_by(turn.text)):
+        return passed(f"the reply holds {wanted}")
+    lack = f"\n{unmet}" if wanted.contains in turn.text else f", without {wanted.contains!r}."
+    return failed(f"the reply is {turn.text[:500]!r}{lack} {turn.logged.error}".strip())
 
 
 @check("turn.tool_result")
-def tool_returned(turn: Turn, name: str, text: str = "", *, error: bool = False) -> Result:
+def tool_returned(turn: Turn, name: str, text: str | TextMatch = "", *, error: bool = False) -> Result:
     """The turn's last call of this tool has a result that holds `text`, and is an error only if one is expected."""
     calls = [call for outer in turn.logged.calls for call in (outer, *outer.nested)]
     call = next((call for call in reversed(calls) if call.name == name), None)
@@ -55,13 +58,13 @@ def tool_returned(turn: Turn, name: str, text: str = "", *, error: bool = False)
     if call.result is None:
         return failed(f"the call of {name} has no result. {turn.logged.error}".strip())
     account = f"{name} {'failed with' if call.is_error else 'returned'} {call.result[:500]!r}"
-    if _is_unknown(call, turn) and not (error and NO_SUCH_TOOL in text.lower()):
+    if _is_unknown(call, turn) and not (error and NO_SUCH_TOOL in str(text).lower()):
         absence = f"{turn.preset} has no tool {name}, so the error is the host's and no answer of that tool"
         return failed(f"{account}\n{'' if error else 'expected no error: '}{absence}").showing("lacking")
     if call.is_error != error:
         return failed(f"{account}\nexpected {'an error' if error else 'no error'}").showing("unmet" if error else "")
-    if text not in call.result:
-        return failed(f"{account}\nexpected it to hold {text!r}").showing("unmet")
+    if unmet := TextMatch.of(text).unmet_by(call.result):
+        return failed(f"{account}\n{unmet}").showing("unmet")
     return passed(account)
 
 

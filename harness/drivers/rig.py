@@ -18,6 +18,7 @@ from harness.drivers.host.profile import Profile
 from harness.drivers.host.session import Session
 from harness.drivers.packages import profile as packages
 from harness.evidence.holdings import Reload
+from harness.evidence.page import Sent
 from harness.system import scratch
 from harness.system.errors import Halt, Owner, Unavailable
 from harness.system.placeholders import fill
@@ -112,7 +113,9 @@ class Rig(Instance):
         for source in (each for each in profile.plugins if str(each) not in self.installed):
             self.installed[str(source)] = await packages.provide(self, source)
         write_files(self.home.dsh, fill(profile.files, self.placeholders))
-        if profile.has_history:
+        if profile.git and profile.git is not True:
+            repository.add_commits(self.home.workspace, [each.filled(self.placeholders) for each in profile.git])
+        elif profile.has_history:
             repository.add_history(self.home.workspace)
         write_files(self.home.workspace, fill(profile.workspace, self.placeholders))
         if entries := profile.patch_entries():
@@ -209,6 +212,12 @@ class Rig(Instance):
         log = self.store.folder / "host.log"
         printed = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
         return [*printed, *(line.text for line in observer.logged(self))]
+
+    def sent(self, url: str, method: str | None = None) -> list[Sent]:
+        """The requests of the host and its pages to a URL whose host has canned answers, oldest first."""
+        from harness.drivers.host.sent import fitting, sent_to_host_of
+
+        return fitting(sent_to_host_of(self.guard, url), url, method)
 
     async def session(self, preset: str = "standard") -> Session:
         request = {"cwd": str(self.home.workspace), "agentPreset": preset}

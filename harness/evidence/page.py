@@ -1,13 +1,17 @@
 """What the web UI showed."""
 
+import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
 from harness.evidence.contribution import Thrown
 from harness.evidence.records import Record
 
+# How the file of a picture starts that an author has asked for.
+KEPT_PICTURE = "picture-"
 IDLE_ENTRIES = re.compile(r"(?<=did not activate\n)(\S+: .*\n?)+")
 
 
@@ -22,7 +26,7 @@ def in_fixed_order(text: str) -> str:
 
 
 class Sent(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """A request of the page. `url` has no origin if it went to the page's own host.
+    """A request of the page or of a plugin. `url` has no origin if it went to the page's own host.
 
     `resource` is what was wanted, such as `fetch`, `script` or `document`. `status` is 0 without an answer.
     `headers` are those that a script chose, and `body` is None if there is none or it is no short text.
@@ -47,6 +51,9 @@ class Sent(msgspec.Struct, kw_only=True, omit_defaults=True):
     @property
     def path(self) -> str:
         return self.url.partition("?")[0]
+
+    def json(self) -> Any:
+        return json.loads(self.body or "")
 
     @property
     def outcome(self) -> str:
@@ -98,6 +105,16 @@ class PageState:
     text: str
     errors: list[PageEvent]
     gave_up: bool = False
+
+
+@dataclass(frozen=True)
+class ControlState:
+    """`value` is a field's text, a list's chosen option, or else its own text. Most have None for `checked`."""
+
+    name: str
+    value: str
+    checked: bool | None
+    enabled: bool
 
 
 @dataclass(frozen=True)

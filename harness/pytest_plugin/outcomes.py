@@ -9,8 +9,9 @@ import msgspec
 import pytest
 
 from harness.checks.result import Result, failed, inconclusive, passed, result_of
+from harness.evidence.page import KEPT_PICTURE
 from harness.evidence.records import Defect
-from harness.pytest_plugin.naming import again
+from harness.pytest_plugin.naming import again, shown
 from harness.report.evidence import folder_name
 from harness.report.folder import redacted
 from harness.report.model import Entry
@@ -90,9 +91,11 @@ def conclude(item: pytest.Item, case: Case, run_folder: Path, seconds: float = m
     """Keep the evidence that can be copied in this time, and give the test's part of the report as plain data."""
     case.keep_coverage(run_folder)
     has_passed = all(entry.ok for entry in case.report.checks)
-    evidence = (
-        () if has_passed and len(item.session.items) > MOST_OPEN_PASSES else case.keep_evidence(run_folder, seconds)
-    )
+    has_pictures = any(any(rig.store.folder.glob(f"{KEPT_PICTURE}*")) for rig in case.rigs)
+    is_wanted = has_pictures or not has_passed or len(item.session.items) <= MOST_OPEN_PASSES
+    evidence = case.keep_evidence(run_folder, seconds) if is_wanted else ()
+    for name in (name for name in evidence if name.rpartition("/")[2].startswith(KEPT_PICTURE)):
+        case.note(f"a picture is kept in {shown(run_folder / name)}")
     case.report.checks = [_placed(entry, item, case, evidence, run_folder) for entry in case.report.checks]
     if has_passed and case.report.checks:
         case.report.checks[0] = msgspec.structs.replace(case.report.checks[0], evidence=evidence)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from harness.checks.result import Result, result_of
 from harness.drivers.rig import Rig
+from harness.report.terminal import first_line
 from harness.run import watch
 from harness.run.blame import Facts, blame, is_open
 from harness.run.hosts import Hosts
@@ -46,7 +47,9 @@ class Control:
         sought = [*result.missing, *finding.stage.steps[finding.index].sought] if result.symptom == "lacking" else []
         if await self._names_plugin(result, sought):
             return blame(result, Facts(names_plugin=True))
-        if not self._hosts.plan.trial:
+        if finding.place:
+            progress.show(f"  {finding.place}: {first_line(result)[:200]}\n  Trying the same without the plugin.")
+        elif not self._hosts.plan.trial:
             progress.detail(f"{result.id} failed; trying the same without the plugin")
         control = await self._take(finding, earlier)
         return blame(result, Facts(await self._is_bare(), control=control, other_engine=has_other_engine(subject.rig)))

@@ -1,5 +1,6 @@
 """One host on its way through the stages of a plan: the host under test, a control, or one that tries a scenario."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from harness.run.watch import Taken
 from harness.steps.context import Context
 from harness.steps.plugin import Add
 from harness.steps.step import Step
+from harness.system import progress
 
 
 @dataclass
@@ -77,7 +79,8 @@ class PlanRun:
             self.context.rig.store.event(f"{stage.places[index] if stage.places else stage.title}: {step.verb}")
             # A control is there for its last step. What only looks on the way would wait for what it lacks.
             is_skipped = self.context.is_control and step.only_looks and index != up_to
-            self.taken[stage].append(taken := Taken([], blocks=False) if is_skipped else await self._take(step))
+            taken = Taken([], blocks=False) if is_skipped else await self._take(step, "".join(stage.places[index:][:1]))
+            self.taken[stage].append(taken)
             if cause := self._keep(taken, stage, index):
                 self._causes[stage] = cause
                 return
@@ -92,17 +95,25 @@ class PlanRun:
         steps = steps_up_to(finding, self.leading_to(finding, only_needed=True))
         return any(step.restarts for step in steps)
 
-    async def _take(self, step: Step) -> Taken:
+    async def _take(self, step: Step, place: str) -> Taken:
         bug, context = self._plan.bug, self.context
         expects_bug = bug is not None and bug.is_in(context.rig.build.version)
         if not self._booted:
             self._booted = True
             # A host that does not start fails the first step, which may declare that.
-            if (booted := await watch.boot(context, expects_bug=expects_bug)).problems:
+            with self._reminding(place, "start the host"):
+                booted = await watch.boot(context, expects_bug=expects_bug)
+            if booted.problems:
                 self._is_down = True
                 return booted
         self._is_down = False
-        return await watch.take(step, context, expects_bug=expects_bug)
+        with self._reminding(place, step.gist if place else ""):
+            return await watch.take(step, context, expects_bug=expects_bug)
+
+    def _reminding(self, place: str, work: str) -> contextlib.AbstractContextManager[None]:
+        """Only a scenario's steps have a place. The trials of a check have lines of their own."""
+        text = f"  {place}{', without the plugin' * self.context.is_control}: {work}"
+        return progress.reminding(text) if place else contextlib.nullcontext()
 
     def _keep(self, taken: Taken, stage: Stage, index: int) -> Finding | None:
         """Give the finding that ends the stage, if there is one."""

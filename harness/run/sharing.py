@@ -43,6 +43,8 @@ def _restore(rig: Rig, before: dict[Path, int | None]) -> None:
     changed = {path.relative_to(root).as_posix() for path in before if now.get(path, 0) != before[path]}
     seeded = {name: content for name, content in rig.profile.workspace.items() if name in changed}
     write_files(root, fill(seeded, rig.placeholders))
+    # A repository's own files cannot be put back.
+    rig.altered |= bool(rig.profile.git and changed - seeded.keys())
 
 
 def _contents(root: Path) -> dict[Path, int | None]:

@@ -19,8 +19,6 @@ class Command(ScriptedTurn, CallingStep, WithText):
     verb = "command"
     command: Text
     """The whole line, such as /notes list."""
-    contains: str = ""
-    """Text that its answer must hold."""
     error: bool = False
     """Whether it must refuse. Otherwise it must succeed."""
     images: Images = Field(default_factory=list)
@@ -34,7 +32,7 @@ class Command(ScriptedTurn, CallingStep, WithText):
             return
         run = await session.command(line, *self.scripted(context), images=self.images, **self.options(context))
         known = await session.commands() if run.outcome == "unknown" else ()
-        context.expect(command.answered(run, str(context.fill(self.contains)), error=self.error, known=known))
+        context.expect(command.answered(run, self.wanted(context.fill), error=self.error, known=known))
         self.keep_from(context, run.text)
         if run.turn:
             self.judge(context, run.turn)

@@ -1,34 +1,51 @@
 """Check what has happened so far."""
 
 from collections.abc import Collection, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from harness.checks import expected, export, isolation, page, resume, routing, scenario, tools, turn
 from harness.checks.result import Result
 from harness.evidence.acp import Frame
 from harness.steps.context import Context
-from harness.steps.keys import Name, NotEmpty, Party, Texts, as_list, one_of
+from harness.steps.controls import ExpectedControl
+from harness.steps.keys import Name, NotEmpty, Party, Texts, WithText, as_list, one_of
 from harness.steps.logs import judge_log
-from harness.steps.page import Sight
+from harness.steps.page import SightOrText
+from harness.steps.sent import Requests
 from harness.steps.step import Step
 from harness.steps.tools import ExpectedTools
 from harness.steps.traces import TraceKeys, file_verdict
-from harness.system.documents import RelativePath, Section
+from harness.system.documents import RelativePath
 from harness.system.waiting import until
 
 Kept = Annotated[Literal["preset", "tools", "history", "turns"], one_of("preset", "tools", "history", "turns")]
 RowPhase = Annotated[Literal["active", "inactive"], one_of("active", "inactive")]
 
 
-class ToolResult(Section):
-    """The turn's last call of a tool."""
+class ReplyText(WithText):
+    """The text of the turn's reply."""
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.contains and self.equals is None and self.regex is None:
+            raise ValueError("this checks nothing. Give a text, or one of `contains`, `equals` and `regex`.")
+        return self
+
+
+def _as_reply_text(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"contains": value}
+
+
+ExpectedReply = Annotated[ReplyText, BeforeValidator(_as_reply_text, json_schema_input_type=ReplyText | Name)]
+
+
+class ToolResult(WithText):
+    """The result of the turn's last call of a tool."""
 
     tool: Name
     """The tool's name."""
-    contains: str = ""
-    """Text that the result must hold."""
     error: bool = False
     """Whether the result must be an error. Otherwise it must not be one."""
 
@@ -53,8 +70,8 @@ class Expect(TraceKeys, NotEmpty):
     """The session's preset."""
     answered_by: Party | None = None
     """Who answered the session's latest turn: the host's own model, or an ACP engine."""
-    reply: Name | None = None
-    """Text that the turn's reply must hold."""
+    reply: ExpectedReply | None = None
+    """The turn's reply must hold this text, or fit the keys `contains`, `equals` and `regex` below it."""
     tools: ExpectedTools | None = None
     """The tools that the turn's first model request offers."""
     request: RequestText | None = None
@@ -71,8 +88,17 @@ class Expect(TraceKeys, NotEmpty):
     """Path under the sessions' working folder -> text that the file must hold."""
     home: Annotated[Literal["untouched"], one_of("untouched")] | None = None
     """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
-    page: Sight | None = None
-    """What the open page must show."""
+    sent: Requests = Field(default_factory=list)
+    """The plugin or its page must have sent these HTTP requests since the scenario began."""
+    control: ExpectedControl | None = None
+    """The open page must have this control, in this state."""
+    page: SightOrText | None = None
+    """The open page must show this text, or the element that the keys below it describe."""
+
+    @property
+    def needs_page(self) -> bool:
+        of_absence = self.absent and self.absent.page
+        return bool(self.page or self.control or of_absence or any(request.is_to_host for request in self.sent))
 
     @property
     def turns_needed(self) -> int:
@@ -110,13 +136,17 @@ class ExpectStep(Step):
         if expect.home:
             files = [name for name in rig.home.user_files() if (rig.home.user / name).is_file()]
             context.expect(isolation.kept_to_dsh_home(files, ()))
-        if sight := expect.page:
-            text = str(context.fill(sight.text))
-            context.expect(page.shows(await context.page.sighting(text, selector=sight.selector, seconds=sight.within)))
+        if expect.page:
+            context.expect(page.shows(await expect.page.sighting(context)))
+        if expect.control:
+            context.expect(await expect.control.judge(context))
+        for request in expect.sent:
+            context.expect(await request.judge(context))
 
     @property
     def needs_own_host(self) -> bool:
-        return self.expect.looks_at_history
+        # What a plugin sends as it starts would be seen only by the first scenario on a shared host.
+        return self.expect.looks_at_history or any(not request.is_to_host for request in self.expect.sent)
 
     @property
     def sought(self) -> Collection[str]:
@@ -128,7 +158,8 @@ class ExpectStep(Step):
             *(expect.request.contains if expect.request else []),
         ]
         names += [expect.result.tool] if expect.result else []
-        return names + ([expect.page.text or expect.page.selector.lstrip(".#")] if expect.page else [])
+        names += [expect.control.label] if expect.control else []
+        return names + (expect.page.sought if expect.page else [])
 
 
 def answered_by(context: Context, party: str) -> Result:
@@ -151,7 +182,7 @@ def _latest_turn(context: Context, expect: Expect) -> Iterator[Result]:
     if expect.answered_by:
         yield answered_by(context, expect.answered_by)
     if expect.reply:
-        yield turn.replied(latest, str(context.fill(expect.reply))).showing("unmet")
+        yield turn.replied(latest, expect.reply.wanted(context.fill)).showing("unmet")
     if (expect.tools or expect.request) and not latest.requests:
         yield expected.no_request(latest).named("tools.expected" if expect.tools else "turn.request")
         return
@@ -165,7 +196,7 @@ def _latest_turn(context: Context, expect: Expect) -> Iterator[Result]:
     if wanted and wanted.names_only_offered_tools:
         yield scenario.names_only_offered_tools(latest.requests[0])
     if result := expect.result:
-        yield turn.tool_returned(latest, result.tool, str(context.fill(result.contains)), error=result.error)
+        yield turn.tool_returned(latest, result.tool, result.wanted(context.fill), error=result.error)
 
 
 def _kept(context: Context, expect: Expect) -> Iterator[Result]:

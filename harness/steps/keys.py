@@ -1,6 +1,7 @@
 """The kinds of value that the keys of several steps take."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 
 from harness.system.documents import Section
 from harness.system.files import user_path
+from harness.system.matching import TextMatch, compiled
 from harness.system.paths import FIXTURES
 from harness.system.placeholders import fill
 from harness.system.spelling import suggest
@@ -73,14 +75,48 @@ PluginSource = Annotated[Name, AfterValidator(_locate_plugin)]
 Source = Annotated[PluginSource, BeforeValidator(in_fixtures)]
 
 
+def _pattern(pattern: str) -> str:
+    if re.fullmatch(r"/.+/[gimsu]*", pattern):
+        raise ValueError(
+            "write the pattern without slashes around it, and (?i) for a flag. To match a slash, write [/]."
+        )
+    return compiled(pattern).pattern
+
+
+Pattern = Annotated[Name, AfterValidator(_pattern)]
+
+
 class WithText(Section):
+    """The keys that say what a text must be like. All that are given must hold."""
+
+    contains: str = ""
+    """It must hold this text."""
+    equals: str | None = None
+    """It must be exactly this text."""
+    regex: Pattern | None = None
+    """It must have a match of this regular expression, in Python's syntax. Use ^ and $ to match all of it."""
+
+    def wanted(self, filled: Callable[[Any], Any]) -> TextMatch:
+        """In the pattern, a placeholder stands for its value as it is, even if that is a Windows path."""
+        contains, equals = str(filled(self.contains)), None if self.equals is None else str(filled(self.equals))
+        return TextMatch(contains, equals, self.regex and filled_pattern(self.regex, filled))
+
     @model_validator(mode="before")
     @classmethod
     def _text_is_there(cls, data: Any) -> Any:
         """Counted as absent, `contains: #fff` would pass whatever comes back."""
-        if isinstance(data, dict) and data.get("contains", "") is None:
-            raise ValueError("`contains` has no text. Put a text that starts with # in quotes, or remove the key.")
+        refuse_empty(data, *WithText.model_fields)
         return data
+
+
+def refuse_empty(data: Any, *keys: str) -> None:
+    for key in keys if isinstance(data, dict) else ():
+        if data.get(key, "") is None:
+            raise ValueError(f"`{key}` has no text. Put a text that starts with # in quotes, or remove the key.")
+
+
+def filled_pattern(pattern: str, filled: Callable[[Any], Any]) -> str:
+    return re.sub(r"\$\{[\w.]+\}", lambda placeholder: re.escape(str(filled(placeholder[0]))), pattern)
 
 
 class NotEmpty(Section):
@@ -92,9 +128,6 @@ class NotEmpty(Section):
 
 
 def has_one_group(pattern: str) -> str:
-    try:
-        if re.compile(pattern).groups != 1:
-            raise ValueError(r"the pattern needs one group in brackets, such as 'task (\S+)'")
-    except re.error as error:
-        raise ValueError(f"this is no regular expression: {error}") from None
+    if compiled(pattern).groups != 1:
+        raise ValueError(r"the pattern needs one group in brackets, such as 'task (\S+)'")
     return pattern

@@ -2,21 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from harness.checks import expected, export, page
 from harness.checks.plugin import page as plugin_page
 from harness.checks.result import Result
 from harness.drivers.packages.contents import client_sources
+from harness.evidence.page import Sighting
 from harness.steps.context import Context
-from harness.steps.keys import Language, Name, Text, one_of
+from harness.steps.keys import Language, Name, Pattern, Text, filled_pattern, one_of, refuse_empty
 from harness.steps.page_errors import judge_load
 from harness.steps.session import ScriptedTurn, with_preset
 from harness.steps.step import Step
 from harness.system.documents import Section
 from harness.system.fields import Seconds
+from harness.system.matching import TextMatch
 from harness.system.waiting import until
 
 # For a repaint, which may lag a moment behind the change of theme.
@@ -96,38 +98,17 @@ class Send(ScriptedTurn):
         self.judge(context, await context.page.send(prompt, *self.scripted(context), **self.options(context)))
 
 
-class Click(Step):
-    """Click something in the page."""
+class Picture(Step):
+    """Keep a picture of the page in the report."""
 
-    verb = "click"
+    verb = "picture"
     needs = "page"
-    click: Text
-    """Its text or label."""
+    only_looks = True
+    picture: Text
+    """The picture's file is named after this text."""
 
     async def take(self, context: Context) -> None:
-        await context.page.click(self.click)
-
-    @property
-    def sought(self) -> Collection[str]:
-        return [self.click]
-
-
-class Fill(Step):
-    """Put text into a field of the page, or choose from a list."""
-
-    verb = "fill"
-    needs = "page"
-    fill: Text
-    """Its label or placeholder."""
-    value: str
-    """What replaces the field's text, or the option to choose."""
-
-    async def take(self, context: Context) -> None:
-        await context.page.fill(self.fill, str(context.fill(self.value)))
-
-    @property
-    def sought(self) -> Collection[str]:
-        return [self.fill]
+        await context.page.keep_picture(str(context.fill(self.picture)))
 
 
 class Press(Step):
@@ -185,10 +166,49 @@ class Target(Section):
 
 
 class Sight(Target):
-    """Something that the open page must show."""
+    """Something in the open page. All the keys that are given must hold for one element."""
 
+    equals: str | None = None
+    """The element's whole text is exactly this. Each run of white space counts as one space."""
+    regex: Pattern | None = None
+    """The element's text has a match of this regular expression, in Python's syntax."""
     within: Seconds | None = None
     """How many seconds to wait for it. Default: the page's deadline."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_is_there(cls, data: Any) -> Any:
+        refuse_empty(data, "equals", "regex")
+        if isinstance(data, dict) and "contains" in data:
+            raise ValueError("write `text` in the place of `contains`")
+        return data
+
+    @model_validator(mode="after")
+    def _has_a_target(self) -> Self:
+        if not any((each or "").strip() for each in (self.text, self.selector, self.equals, self.regex)):
+            raise ValueError("add `text` or `selector`, `equals` or `regex`")
+        return self
+
+    def _wanted(self, context: Context) -> TextMatch:
+        equals = self.equals and str(context.fill(self.equals))
+        return TextMatch(str(context.fill(self.text)), equals, self.regex and filled_pattern(self.regex, context.fill))
+
+    async def sighting(self, context: Context) -> Sighting:
+        return await context.page.sighting(self._wanted(context), selector=self.selector, seconds=self.within)
+
+    async def absence(self, context: Context) -> Sighting:
+        return await context.page.absence(self._wanted(context), selector=self.selector, seconds=self.within)
+
+    @property
+    def sought(self) -> list[str]:
+        return list(filter(None, [self.text or self.equals or self.selector.lstrip(".#")]))
+
+
+def _as_sight(value: Any) -> Any:
+    return {"text": value} if isinstance(value, str) else value
+
+
+SightOrText = Annotated[Sight, BeforeValidator(_as_sight, json_schema_input_type=Sight | str)]
 
 
 class Legible(Target):

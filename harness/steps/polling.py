@@ -15,6 +15,7 @@ from harness.evidence.answers import McpAnswer, Task
 from harness.steps.keys import Arguments, Name, has_one_group
 from harness.system.documents import Section
 from harness.system.errors import Halt
+from harness.system.matching import search
 from harness.system.placeholders import fill
 from harness.system.waiting import until
 
@@ -43,7 +44,7 @@ class Poll(Section):
         return self
 
     def id_in(self, answer: McpAnswer) -> Any:
-        found = re.findall(self.id, answer.text) if self.id else list(_id_fields(answer.text))
+        found = (search(self.id, [answer.text]) or [])[1:] if self.id else list(_id_fields(answer.text))
         if answer.is_error or not found:
             hint = "" if answer.is_error else "\nSay under `poll.id` where the id stands."
             raise Halt(

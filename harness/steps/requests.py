@@ -37,8 +37,6 @@ class ExpectedRoute(WithText):
     """The request's body. Text is sent as it is, anything else as JSON."""
     status: Annotated[int, Field(ge=100, le=599)] = 200
     """The status of the answer."""
-    contains: str = ""
-    """Text that the answer must hold."""
     matches: JsonValue = None
     """JSON that the answer must match. Its objects may have more keys."""
 
@@ -80,12 +78,14 @@ class Route(CallingStep, ExpectedRoute):
             if self.refused:
                 context.expect(refuses_strangers(f"{self.method} {self.path}", self.under, judged.status))
             return
-        path, body, contains, matches = context.fill([self.path, self.body, self.contains, self.matches])
+        path, body, matches = context.fill([self.path, self.body, self.matches])
         payload: dict[str, Any] = {"content" if isinstance(body, str) else "json": body}
         response = await context.rig.request(self.method, path, headers=self.headers, **payload)
         answer = RouteAnswer(request=f"{self.method} {path}", status=response.status_code, body=response.text)
         context.rig.store.keep(JOURNAL, answer)
-        result = expected.route_answered(answer, status=self.status, contains=contains, matches=matches)
+        result = expected.route_answered(
+            answer, status=self.status, contains=self.wanted(context.fill), matches=matches
+        )
         # The host answers a path that nothing serves with 404, or with 405 unless the method is GET.
         context.expect(result.showing("lacking" if answer.status in (404, 405) else "unmet"))
         self.keep_from(context, answer.body)

@@ -84,7 +84,7 @@ class McpServer(Step):
                 for call in server.calls:
                     if call.tool in listed:
                         answer = await client.call(call.tool, context.fill(call.arguments))
-                        context.record(served.returned(answer, context.fill(call.contains), error=call.error))
+                        context.record(served.returned(answer, call.wanted(context.fill), error=call.error))
                 if (task := server.task) and {task.tool, (task.poll or task).tool} <= set(listed):
                     await _run_tasks(context, client, task)
         except Halt as halt:

@@ -1,5 +1,6 @@
 """What every step is: a few keys that can be written as YAML, and one way to take them."""
 
+import json
 from collections.abc import Collection
 from typing import Any, ClassVar, Literal
 
@@ -8,6 +9,9 @@ from pydantic import ConfigDict
 from harness.steps.context import Context, Written
 from harness.steps.keys import Name, Text
 from harness.system.documents import Section
+from harness.system.redaction import redact
+
+LONGEST_GIST = 80
 
 Need = Literal["nothing", "host", "session", "page"]
 
@@ -65,6 +69,13 @@ class Step(Section):
         As the last step they must fail as this one does. Before that, they need only leave the host in the same state.
         """
         return [self.written()]
+
+    @property
+    def gist(self) -> str:
+        """Its verb and the start of that key's value, for a line of progress."""
+        value = self.model_dump(mode="json", by_alias=True, exclude_defaults=True).get(self.verb, "")
+        text = redact(f"{self.verb} {json.dumps(value, ensure_ascii=False) if value else ''}".strip())
+        return text if len(text) <= LONGEST_GIST else f"{text[:LONGEST_GIST]}…"
 
     def written(self) -> Written:
         """As it stands in a scenario file."""

@@ -57,8 +57,6 @@ class ExpectedResult(WithText):
     """The tool's name."""
     arguments: Arguments = Field(default_factory=dict)
     """Its arguments."""
-    contains: str = ""
-    """Text that the result must hold."""
     error: bool = False
     """Whether the result must be an error. Otherwise it must not be one."""
 
@@ -118,7 +116,7 @@ class CallTool(CallingStep, ExpectedCall):
         track = await session_of(context, self.preset)
         prompt, reply = f"Call {self.tool} ({os.urandom(4).hex()}).", call(self.tool, context.fill(self.arguments))
         turn = track.add(await track.session.turn(prompt, reply, "Done.", optional=True, approve=True, answers=True))
-        context.expect(expected.call_returned(turn, self.tool, context.fill(self.contains), error=self.error))
+        context.expect(expected.call_returned(turn, self.tool, self.wanted(context.fill), error=self.error))
         self.keep_from(context, "\n".join(each.result or "" for each in turn.logged.calls))
 
     @property

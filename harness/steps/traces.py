@@ -11,7 +11,7 @@ from harness.checks.result import Result
 from harness.drivers.host import controls
 from harness.steps.context import Context
 from harness.steps.keys import Arguments, HostPath, Name, NotEmpty, Texts, as_list
-from harness.steps.page import Sight
+from harness.steps.page import SightOrText
 from harness.system.documents import RelativePath, Section
 from harness.system.waiting import until
 
@@ -39,7 +39,7 @@ class Absent(NotEmpty):
     """Files or folders under DSH_HOME."""
     logged: Texts = Field(default_factory=list)
     """Texts that no logged line may hold."""
-    page: Sight | None = None
+    page: SightOrText | None = None
     """What the open page must not show, once it has settled. Without `within`, that may take 3 seconds to go."""
 
     async def judge(self, context: Context) -> AsyncIterator[Result]:
@@ -64,9 +64,8 @@ class Absent(NotEmpty):
         for text in context.fill(self.logged):
             lines = (f"there is: {line[:300]}" for line in rig.logged_lines() if text in line)
             yield traces.absent(f"logged line with {text!r}", next(lines, None))
-        if sight := self.page:
-            text = str(context.fill(sight.text))
-            yield page.absent(await context.page.absence(text, selector=sight.selector, seconds=sight.within))
+        if self.page:
+            yield page.absent(await self.page.absence(context))
 
 
 class TraceKeys(Section):

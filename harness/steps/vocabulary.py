@@ -12,7 +12,7 @@ from harness import steps
 from harness.steps.expect import Expect
 from harness.steps.step import Step, TrialStep
 from harness.system.documents import UnknownKey
-from harness.system.spelling import suggest
+from harness.system.spelling import nearest, suggest
 
 
 def _kinds() -> Iterator[type[Step]]:
@@ -26,6 +26,15 @@ VERBS = {kind.verb: kind for kind in sorted(_kinds(), key=lambda kind: kind.verb
 _FIELDS = {
     verb: {field.alias or name: field for name, field in kind.model_fields.items()} for verb, kind in VERBS.items()
 }
+# What those who know Playwright or Cypress write first.
+_OTHER_WORDS = {
+    **dict.fromkeys(("check", "uncheck"), "Write `click` for a checkbox."),
+    **dict.fromkeys(("type", "input"), "Write `fill`, with the text under `value`."),
+    **dict.fromkeys(("wait", "sleep"), "Steps wait by themselves. To wait for a text, write `expect: {page: ...}`."),
+    "screenshot": "Write `picture`.",
+    "goto": "Write `page` to open the page, and then `click` or `visit`.",
+    "assert": "Write `expect`.",
+}
 _BARE_WORDS = tuple(verb for verb, fields in _FIELDS.items() if not fields[verb].is_required())
 
 
@@ -33,7 +42,7 @@ def _with_one_verb(step: Any) -> dict[str, Any]:
     if isinstance(step, str):
         if step not in VERBS:
             hint = "Put a colon and a space after the verb." if step.replace(":", " ").split()[:1] in _SPLIT else ""
-            raise ValueError(f"unknown step {step[:80]!r}. {hint or suggest(step, _hints_for(step))}")
+            raise ValueError(f"unknown step {step[:80]!r}. {hint or _hint_for(step)}")
         step = {step: None}
     if not isinstance(step, dict) or not step:
         raise ValueError("expected a step here, such as `- prompt: hello` or `- restart`")
@@ -62,14 +71,17 @@ def _no_verb(step: dict[Any, Any]) -> ValueError:
     if unknown := [key for key in step if not any(key in fields for fields in _FIELDS.values())]:
         if unknown[0] in Expect.model_fields:
             return ValueError(f"{unknown[0]!r} is a key of `expect`. Write `- expect: {{{unknown[0]}: ...}}`.")
-        return UnknownKey(unknown[0], _hints_for(str(unknown[0])))
+        return UnknownKey(unknown[0], list(VERBS), _hint_for(str(unknown[0])))
     return ValueError(f"this step has no verb. If {next(iter(step))!r} belongs to the step above, remove its '-'.")
 
 
-def _hints_for(word: str) -> list[str]:
+def _hint_for(word: str) -> str:
     """`skill` and `move` are no slips for `kill` and `remove`. Only the same letters, in any case and order, are."""
     letters = sorted(word.casefold())
-    return [verb for verb, kind in VERBS.items() if not (kind.restarts or verb == "cancel") or sorted(verb) == letters]
+    safe = [verb for verb, kind in VERBS.items() if not (kind.restarts or verb == "cancel") or sorted(verb) == letters]
+    return _OTHER_WORDS.get(word) or (
+        suggest(word, safe) if nearest(word, safe) else f"Use one of: {', '.join(VERBS)}."
+    )
 
 
 def _tag(step: dict[str, Any]) -> str:

@@ -1,9 +1,14 @@
 """Tell the user about slow work while it runs."""
 
+import asyncio
+import contextlib
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 
 from harness.system.redaction import redact
+
+REMINDER_SECONDS = 10
 
 
 def _to_stderr(text: str) -> None:
@@ -24,6 +29,22 @@ def detail(text: str) -> None:
     """Only with --verbose."""
     if is_verbose:
         show(text)
+
+
+@contextlib.contextmanager
+def reminding(text: str) -> Iterator[None]:
+    """Show the text every few seconds, with the time so far, for as long as the work inside goes on."""
+    loop, began = asyncio.get_running_loop(), time.monotonic()
+
+    def remind() -> None:
+        show(f"{text} … {time.monotonic() - began:.0f} s")
+        timers[0] = loop.call_later(REMINDER_SECONDS, remind)
+
+    timers = [loop.call_later(REMINDER_SECONDS, remind)]
+    try:
+        yield
+    finally:
+        timers[0].cancel()
 
 
 def live(key: str, text: str | None) -> None:

@@ -14,6 +14,7 @@ class Timeouts:
     boot: float = 60
     turn: float = 60
     page: float = 60
+    control: float = 5
 
 
 async def until(condition: Callable[[], object | Awaitable[object]], seconds: float) -> bool:

@@ -11,7 +11,8 @@ from harness.system.documents import Section
 from harness.system.fields import Environment
 
 
-def _origin(url: str) -> str:
+def origin_of(url: str) -> str:
+    """HOST:PORT. Raises ValueError, with the remedy."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or "*" in parts.netloc:
         raise ValueError(f"{url!r} must start with http:// or https:// and a host. Only its path may hold a *")
@@ -19,31 +20,38 @@ def _origin(url: str) -> str:
 
 
 def _whole_url(url: str) -> str:
-    _origin(url)
+    origin_of(url)
     return url
 
 
+def fits(url: str, asked_url: str) -> bool:
+    """Whether a request has the path and the query parameters of this URL."""
+    wanted, asked = urlsplit(url), urlsplit(asked_url)
+    return fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]")) and set(
+        parse_qsl(wanted.query)
+    ) <= set(parse_qsl(asked.query))
+
+
 class CannedAnswer(Section):
+    """The answer to the HTTP requests that fit, which is given in the place of the real service's."""
+
     url: Annotated[str, AfterValidator(_whole_url)]
     """A * in the path stands for any text. A request may have more query parameters than those given here."""
     method: str | None = None
-    """Any, unless given."""
+    """Only requests with this HTTP method fit. Without it, any method does."""
     status: int = Field(200, ge=200, le=599)
+    """The answer has this HTTP status."""
     headers: Environment = Field(default_factory=dict)
+    """The answer has these headers."""
     body: Any = ""
-    """Text, or a value to send as JSON."""
+    """The answer has this body. Text is sent as it is, and anything else as JSON."""
 
     @property
     def origin(self) -> str:
-        return _origin(self.url)
+        return origin_of(self.url)
 
     def fits(self, method: str, url: str) -> bool:
-        wanted, asked = urlsplit(self.url), urlsplit(url)
-        return (
-            (self.method or method).upper() == method
-            and fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]"))
-            and set(parse_qsl(wanted.query)) <= set(parse_qsl(asked.query))
-        )
+        return (self.method or method).upper() == method and fits(self.url, url)
 
     @property
     def answer(self) -> Answer:

@@ -159,6 +159,10 @@ class Guard:
         self._journal.append(attempt)
         return answer
 
+    def answers_for(self, origin: str) -> bool:
+        """Whether HOST:PORT has canned answers, so that each request to it is recorded whole."""
+        return any(each.origin == origin for each in self._canned)
+
     @property
     def has_answers(self) -> bool:
         return bool(self._answer or self._canned)

@@ -45,6 +45,7 @@ class Journal:
         with contextlib.suppress(FileNotFoundError), self._path.open("rb") as file:
             if file.read(len(self._first_line)) != self._first_line:
                 self._cleared += len(self._records)
+                self._counts.clear()
                 self._records, self._position, self._lines, self._first_line = [], 0, 0, b""
             file.seek(self._position)
             # What follows the last newline is still being written.

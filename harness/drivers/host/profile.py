@@ -10,6 +10,7 @@ from harness.drivers.host import real_models
 
 if TYPE_CHECKING:
     from harness.drivers.host.canned import CannedAnswer
+    from harness.drivers.host.commits import Commit
     from harness.drivers.host.guard_keys import Allowed, GuardKeys
 
 
@@ -28,7 +29,7 @@ class Profile:
     guard:      with it, the host is guarded from before its start until after its end
     http:       canned answers, which are served whether or not the host is guarded
     allow:      what the guard lets through whenever it is on, also if only a step switches it on
-    git_workspace:    whether the workspace has a history and pending changes. By default, a guarded host's has
+    git:        the workspace's commits, or whether it has our sample history. By default, a guarded host's has
     starts_elsewhere: whether the host's process starts outside the workspace. By default, a guarded host's does
     is_control: nothing lifts its guard, or allows anything
     """
@@ -44,9 +45,20 @@ class Profile:
     guard: "GuardKeys | None" = None
     http: "Sequence[CannedAnswer]" = ()
     allow: "Allowed | None" = None
-    git_workspace: bool | None = None
+    git: "bool | Sequence[Commit] | None" = None
     starts_elsewhere: bool | None = None
     is_control: bool = False
+
+    def __post_init__(self) -> None:
+        """A test may write canned answers and commits as plain mappings, as YAML does."""
+        if self.http:
+            from harness.drivers.host.canned import CannedAnswer
+
+            object.__setattr__(self, "http", tuple(map(CannedAnswer.model_validate, self.http)))
+        if self.git and self.git is not True:
+            from harness.drivers.host.commits import read_commits
+
+            object.__setattr__(self, "git", read_commits(self.git))
 
     def __or__(self, other: "Profile") -> "Profile":
         """Both together. Where they name the same row, file or variable, the right one wins."""
@@ -63,7 +75,7 @@ class Profile:
             # The first answer that fits is given.
             http=(*other.http, *self.http),
             allow=other.allow or self.allow,
-            git_workspace=self.git_workspace if other.git_workspace is None else other.git_workspace,
+            git=self.git if other.git is None else other.git,
             starts_elsewhere=self.starts_elsewhere if other.starts_elsewhere is None else other.starts_elsewhere,
             is_control=self.is_control or other.is_control,
         )
@@ -82,7 +94,7 @@ class Profile:
             guard=None,
             http=(*(self.guard.http if self.guard else ()), *self.http),
             allow=None,
-            git_workspace=self.has_history,
+            git=self.git or self.has_history,
             starts_elsewhere=self.has_own_start_folder,
             is_control=True,
         ).guarded()
@@ -104,7 +116,7 @@ class Profile:
 
     @property
     def has_history(self) -> bool:
-        return self.guard is not None if self.git_workspace is None else self.git_workspace
+        return self.guard is not None if self.git is None else bool(self.git)
 
     @property
     def has_own_start_folder(self) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 AUTHOR, ADDRESS = "The keeper", "keeper@example.invalid"
@@ -54,17 +54,27 @@ def fence(folder: Path) -> None:
 
 def add_history(workspace: Path) -> None:
     """Three commits, a tag, a second branch, and a staged, a changed and an untracked file."""
+    first, second, _ = add_commits(workspace, list(HISTORY.items()), STAGED)
+    _write(workspace / ".git" / "refs", {"heads/lamp": f"{second}\n", "tags/v1.0.0": f"{first}\n"})
+    _write(workspace, UNSTAGED)
+
+
+def add_commits(
+    workspace: Path, history: Sequence[tuple[str, Mapping[str, str | None]]], staged: Mapping[str, str] | None = None
+) -> list[str]:
+    """Make these the branch `main`, and give their ids. Each is a message and its changes, where None deletes."""
     git, files, commits = workspace / ".git", dict[str, str](), list[str]()
-    for number, (message, changed) in enumerate(HISTORY.items()):
-        files |= changed
+    for number, (message, changed) in enumerate(history):
+        files = {name: text for name, text in {**files, **changed}.items() if text is not None}
         who = f"{AUTHOR} <{ADDRESS}> {FIRST_DATE + number * DAY} +0000"
         head = [f"tree {_tree(git, files).hex()}", *(f"parent {each}" for each in commits[-1:])]
         text = "\n".join([*head, f"author {who}", f"committer {who}", "", message, ""])
         commits.append(_store(git, "commit", text.encode()).hex())
-    references = {"heads/main": commits[2], "heads/lamp": commits[1], "tags/v1.0.0": commits[0]}
-    _write(git / "refs", {name: f"{commit}\n" for name, commit in references.items()})
-    _write(workspace, files | STAGED | UNSTAGED)
-    (git / "index").write_bytes(_index(git, files | STAGED))
+    files |= staged or {}
+    _write(git, {"refs/heads/main": f"{commits[-1]}\n"})
+    _write(workspace, files)
+    (git / "index").write_bytes(_index(git, files))
+    return commits
 
 
 def _write(folder: Path, files: Mapping[str, str]) -> None:
@@ -97,7 +107,7 @@ def _index(git: Path, files: Mapping[str, str]) -> bytes:
     """Version 2. With no times and inodes in it, git compares the files' contents, in a copy of the home too."""
     data = struct.pack(">4sII", b"DIRC", 2, len(files))
     for path, text in sorted(files.items()):
-        blob = _store(git, "blob", text.encode())
-        entry = struct.pack(">24xI8xI20sH", FILE_MODE, len(text.encode()), blob, len(path)) + path.encode()
+        blob, name = _store(git, "blob", text.encode()), path.encode()
+        entry = struct.pack(">24xI8xI20sH", FILE_MODE, len(text.encode()), blob, min(len(name), 0xFFF)) + name
         data += entry + bytes(8 - len(entry) % 8)
     return data + hashlib.sha1(data, usedforsecurity=False).digest()

@@ -20,9 +20,9 @@ from harness.drivers.ui.caught import CaughtErrors
 from harness.drivers.ui.chromium import Browser
 from harness.drivers.ui.gate import Gate
 from harness.drivers.ui.labels import LABELS, Labels
+from harness.drivers.ui.operable import Operable
 from harness.drivers.ui.profiler import Profiler
 from harness.drivers.ui.served import installed_bundles
-from harness.drivers.ui.surface import Surface
 from harness.evidence.export import Export
 from harness.evidence.page import PageState, Sighting, in_fixed_order
 from harness.evidence.screen import HEIGHT, USUAL_WIDTH
@@ -47,7 +47,7 @@ async def dismiss(button: Locator) -> None:
         await button.evaluate_all("buttons => buttons.forEach((button) => button.click())")
 
 
-class DshPage(Surface):
+class DshPage(Operable):
     """`raw` is the Playwright page, for what a plugin adds to the UI."""
 
     gate: Gate
@@ -82,7 +82,7 @@ class DshPage(Surface):
         context.set_default_timeout(instance.timeouts.page * 1000)
         await context.add_init_script(scripts.init_script())
         self = cls(instance, adopt, context, await context.new_page(), labels)
-        self.gate = gate
+        self.gate, self.notes = gate, browser.notes
         self.recording.is_our_doing = gate.has_caused
         gate.follow(self.raw)
         self.theme = "dark" if dark else "light"
@@ -107,6 +107,7 @@ class DshPage(Surface):
 
     async def close(self) -> None:
         await self.keep_coverage()
+        await self.note_missing_font()
         await self.recording.save()
         with contextlib.suppress(Error):
             await self._context.close()

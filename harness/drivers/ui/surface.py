@@ -1,4 +1,4 @@
-"""What can be done with any page: look, click, type, and wait for it to settle."""
+"""What can be done with any page: look, press keys, and wait for it to settle."""
 
 import asyncio
 import base64
@@ -92,22 +92,6 @@ class Surface:
                 return
             await until(lambda: not self.traffic.busy, GRACE_SECONDS)
 
-    async def click(self, label: str) -> None:
-        """Click what has exactly this name or text. Of several it takes the last, which is in the topmost dialog."""
-        named = self.raw.get_by_role("button", name=label, exact=True).or_(self.raw.get_by_text(label, exact=True))
-        named = await self._needed(named, f"{label!r} to click")
-        with self.acting(f"click {label!r}"):
-            await named.last.click()
-
-    async def fill(self, label: str, value: str) -> None:
-        """Put text into the field that has this label or placeholder, or choose it there if that is a list."""
-        field = self.raw.get_by_label(label, exact=True).or_(self.raw.get_by_placeholder(label, exact=True))
-        # A label around a list holds the options' words too.
-        field = field.or_(self.raw.locator("label", has_text=re.compile(rf"^\s*{re.escape(label)}")).locator("select"))
-        field = (await self._needed(field, f"field {label!r}")).last
-        with self.acting(f"fill {label!r}"):
-            await (field.select_option if await field.and_(self.raw.locator("select")).count() else field.fill)(value)
-
     async def press(self, key: str) -> None:
         """Press a key, such as Enter or Control+K, where the focus is."""
         with self.acting(f"press {key}"):
@@ -155,13 +139,6 @@ class Surface:
 
     def _find(self, text: str, selector: str) -> Locator:
         return self.raw.locator(selector, has_text=text or None) if selector else self.raw.get_by_text(text)
-
-    async def _needed(self, found: Locator, what: str) -> Locator:
-        if not (sighting := await self._sight(found, what, None)).visible:
-            errors = "".join(f"\n{error.account}" for error in sighting.errors[:3])
-            absence = f"the page has no {what}. It shows: {sighting.text[:600]!r}{errors}"
-            raise Halt("page.action", absence, symptom="lacking")
-        return found.filter(visible=True)
 
     async def _sight(self, found: Locator, target: str, seconds: float | None) -> Sighting:
         with self.acting(f"look for {target}"):

@@ -35,6 +35,11 @@ class Traffic:
         awaited = (started for started, sent in self._started.values() if sent.resource in AWAITED)
         return any(time.monotonic() - started < PATIENCE_SECONDS for started in awaited)
 
+    @property
+    def to_host(self) -> list[Sent]:
+        """The latest that scripts have sent to the page's own host."""
+        return [sent for sent in self._recent if sent.is_to_host and sent.is_from_script]
+
     def take(self) -> list[Sent]:
         """Those since the last call. One that is under way gets its status later."""
         new, self._taken = self.count - self._taken, self.count

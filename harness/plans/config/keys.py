@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
+from harness.drivers.host.commits import History
 from harness.drivers.host.profile import Profile
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.keys import PluginSource
@@ -20,6 +21,8 @@ class TimeoutKeys(Section):
     """For a turn to end, or an RPC to answer."""
     page: Seconds | None = None
     """For the page to load or to show something."""
+    control: Seconds | None = None
+    """A step waits this long for its control, not counting the time in which the page waits for a request."""
 
 
 class Config(Section):
@@ -37,6 +40,8 @@ class Config(Section):
     """Path under DSH_HOME -> content. A mapping is written as JSON."""
     workspace: Files = Field(default_factory=dict)
     """Path under the sessions' working folder -> content."""
+    git: History | None = None
+    """The working folder has these git commits, oldest first, or a sample history if this is true."""
     rows: dict[str, Any] = Field(default_factory=dict)
     """Row id -> that row's whole config."""
     patch: list[dict[str, JsonValue]] = Field(default_factory=list)
@@ -58,6 +63,7 @@ class Config(Section):
             patch=self.patch,
             files=self.files,
             workspace=self.workspace,
+            git=self.git,
             env=self.env,
             allow_builds=self.allow_builds,
             http=self.exercise.http,

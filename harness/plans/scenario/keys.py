@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from harness.drivers.host.canned import CannedAnswer
+from harness.drivers.host.commits import History
 from harness.evidence.records import Defect
 from harness.plans.config.keys import TimeoutKeys
 from harness.steps import step, vocabulary
@@ -88,6 +90,10 @@ class Scenario(Section):
     """Path under DSH_HOME -> content. A mapping is written as JSON."""
     workspace: Files = Field(default_factory=dict)
     """Path under the sessions' working folder -> content."""
+    git: History | None = None
+    """The working folder has these git commits, oldest first, or a sample history if this is true."""
+    http: list[CannedAnswer] = Field(default_factory=list)
+    """These canned answers are tried before those of the config's `exercise.http`."""
     skills: dict[SkillName, Text] = Field(default_factory=dict)
     """Name -> instructions of a skill in the working folder."""
     engine: Name | None = None

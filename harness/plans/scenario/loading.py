@@ -8,7 +8,9 @@ from pathlib import Path
 from packaging.version import Version
 from pydantic import ValidationError
 
+from harness.drivers.host.canned import origin_of
 from harness.drivers.host.profile import Profile
+from harness.drivers.host.sent import not_recorded
 from harness.plans.config.keys import Config
 from harness.plans.config.settings import Settings
 from harness.plans.scenario.keys import Scenario
@@ -19,6 +21,7 @@ from harness.run.case import Case
 from harness.run.plan import Plan, Stage
 from harness.run.pool import Starter
 from harness.run.repeat import VERSION
+from harness.steps.calls.verbs import SwitchGuard
 from harness.steps.engine import Misbehave
 from harness.steps.expect import ExpectStep
 from harness.steps.install import Compose, Pack
@@ -184,7 +187,12 @@ def _check_needs(document: Document, scenario: Scenario, profile: Profile) -> No
     if scenario.engine and "${engine." not in text:
         raise document.error(("engine",), "nothing starts it. Give ${engine.command} and ${engine.args} to a plugin.")
     scripted = "${engine." in text and (profile.engine or "scripted").lower().partition(":")[0] == "scripted"
+    later = [answer for step in scenario.steps if isinstance(step, SwitchGuard) for answer in step.http]
+    answered = {answer.origin for answer in (*profile.http, *later)}
     for index, step in enumerate(scenario.steps):
+        for request in step.expect.sent if isinstance(step, ExpectStep) else ():
+            if not request.is_to_host and origin_of(request.url) not in answered:
+                raise document.error(("steps", index), ". Remedy: ".join(not_recorded(request.url)))
         if isinstance(step, Witness) and not step.witness and "${witness." not in text:
             raise document.error(("steps", index), "nothing knows the witness. Use ${witness.url} in the host's ")
         if isinstance(step, Misbehave) and not scripted:
@@ -229,6 +237,8 @@ def _own_profile(scenario: Scenario, plugin: str | None) -> Profile:
         patch=scenario.patch,
         files=scenario.files,
         workspace=scenario.workspace | skills,
+        git=scenario.git,
+        http=scenario.http,
         env=scenario.env,
     )
 

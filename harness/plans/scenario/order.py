@@ -44,7 +44,7 @@ class _Walk:
     def problem_with(self, step: Step) -> str:
         expect = step.expect if isinstance(step, ExpectStep) else None
         in_page = step.needs == "page" or (isinstance(step, EngineTurn) and step.in_page)
-        if not self.on_screen and (in_page or (expect and (expect.page or expect.absent))):
+        if not self.on_screen and (in_page or (expect and expect.needs_page)):
             return "no page is open here. Add `- page` before this step; a restart or kill closes the page."
         of_a_session = expect and (expect.turns_needed or expect.preset or expect.log or expect.kept)
         if not self.current and (step.needs == "session" or of_a_session):

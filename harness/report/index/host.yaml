@@ -6,6 +6,10 @@ host.rpc:
   means: An RPC gives the expected value or error.
   cause: A wrong method or argument name, or its handler fails.
   fix: Give `arguments` by parameter name, and read the host's reason.
+host.sent:
+  means: The plugin or its page sent the expected HTTP requests. It is inconclusive for a host with no canned answer, as only those are recorded.
+  cause: That code did not run, or it sends another URL, method, header or body.
+  fix: Compare with the requests in the message.
 host.logged:
   means: The host or the plugin logged the expected line.
   cause: That code did not run, or logs other words.

@@ -61,5 +61,9 @@ page.absent:
   fix: Remove it, or narrow the selector.
 page.action:
   means: A click or another action in the page can be done.
-  cause: The label is not there, or something covers it.
-  fix: Look at the screenshot, and give the exact label.
+  cause: The label is not there, the control is disabled, or something covers it.
+  fix: Take the exact label from the list in the message. If the control comes late, raise `within` or `timeouts.control`.
+page.control:
+  means: A control has the expected value, and is checked and enabled as expected.
+  cause: The plugin did not store or load the value, or has not updated the control.
+  fix: Compare with the state in the message.

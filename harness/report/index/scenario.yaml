@@ -18,6 +18,10 @@ scenario.step:
   means: A step has what it needs.
   cause: An earlier step with `fails` did not give it.
   fix: Move it before that step.
+scenario.regex:
+  means: A regular expression gives its answer within three seconds.
+  cause: It has a repeat inside a repeat, such as `(a+)+`.
+  fix: Simplify it.
 scenario.finished:
   means: The whole run took place.
   cause: It was interrupted or passed a limit, a worker crashed, or a shard is missing.

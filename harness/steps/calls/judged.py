@@ -1,15 +1,15 @@
 """The keys by which `call`, `command`, `route` and `rpc` keep a value from their answer, or have it judged."""
 
-import re
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
 from harness.evidence.calls import Answer, Condition, Input
 from harness.steps.context import Context
-from harness.steps.keys import Name, has_one_group, one_of
+from harness.steps.keys import Name, WithText, has_one_group, one_of
 from harness.steps.step import Step
 from harness.system.errors import Halt
+from harness.system.matching import search
 
 CONDITIONS = tuple(filter(None, get_args(Condition)))
 
@@ -30,13 +30,14 @@ class CallingStep(Step):
     def _is_judged_in_one_way(self) -> Self:
         if self.under and not self.any_answer:
             raise ValueError("`under` needs `any_answer: true`")
-        if self.any_answer and (other := self.model_fields_set & {"contains", "error", "matches", "status", "replies"}):
+        judging = {*WithText.model_fields, "error", "matches", "status", "replies"}
+        if self.any_answer and (other := self.model_fields_set & judging):
             raise ValueError(f"`any_answer` does not go with `{min(other)}`. Keep one.")
         return self
 
     def keep_from(self, context: Context, answer: str) -> None:
         for name, pattern in self.keep.items():
-            if not (found := re.search(pattern, answer)):
+            if not (found := search(pattern, [answer])):
                 raise Halt(
                     "scenario.step",
                     f"{pattern!r} finds nothing to keep in the answer {answer[:500]!r}",

@@ -13,6 +13,7 @@ BLANKS = " \xa0\u2002\u2003\u2009\u202f\u3000" + INVISIBLE
 # Under these keys stands what somebody says, or looks for, which may be anything.
 SAID = frozenset({"prompt", "send", "replies", "title", "summary"})
 TEXTS = SAID | {"contains", "lacks", "reply", "text", "selector", "click", "fails", "error", "command"}
+TEXTS |= {"equals", "regex", "option"}
 
 FULL_WIDTH_COLON = "a full-width colon. Type ':' and a space."
 AT_LINE_START = {

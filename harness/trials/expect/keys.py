@@ -6,10 +6,11 @@ from pydantic import Field
 
 from harness.run.plan import Stage
 from harness.steps.contributes import Contributes, Pinned
+from harness.steps.controls import Click
 from harness.steps.expect import Expect, ExpectStep
 from harness.steps.host import Restart
 from harness.steps.keys import Language, Name
-from harness.steps.page import Click, Legible, Look, Page
+from harness.steps.page import Legible, Look, Page
 from harness.steps.requests import ExpectedRoute, ExpectedRpc
 from harness.steps.served import ExpectedServer, McpServer, TaskStored
 from harness.steps.step import Step

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+from harness import Profile
 from harness.drivers.host import repository
 from harness.drivers.host.home import Home
 from harness.system.isolation import isolated_env
@@ -32,3 +33,14 @@ def test_git_never_climbs_to_the_users_repository_even_without_our_variables(tmp
     shutil.rmtree(home.workspace / ".git")
     for folder in (home.root, home.dsh, home.workspace):
         assert "not a git repository" in git(folder, env, "rev-parse").stderr
+
+
+def test_an_authors_commits_are_a_sound_history(tmp_path):
+    env, workspace = isolated_env(tmp_path / "user", tmp_path / "tmp"), Home(tmp_path).workspace
+    first = {"message": "Start", "files": {"文档/计划 一.md": "${word}", "a.json": {"a": 1}, "a/b": "", "old.txt": "x"}}
+    commits = Profile(git=[first, {"message": "删除", "files": {"old.txt": None}}]).as_control().git
+    repository.add_commits(workspace, [commit.filled({"word": "灯"}) for commit in commits])
+    assert git(workspace, env, "fsck", "--strict").returncode == 0
+    assert git(workspace, env, "status", "--short", "--branch").stdout == "## main\n"
+    assert git(workspace, env, "show", "--format=%s", "--name-status").stdout.split() == ["删除", "D", "old.txt"]
+    assert git(workspace, env, "show", "HEAD~:文档/计划 一.md").stdout == "灯"

@@ -16,6 +16,7 @@ DEBUG_SETTING = "DSH_E2E_DEBUG"
 COMMANDS = {
     "run": "run suites, scenario files or tests; with none named, the default set",
     "check": "take a plugin through its whole life on the real host, and say who is to blame for what fails",
+    "serve": "start an isolated host with the plugin and the scripted model, for you or your own test runner",
     "probe": "drive one ACP engine directly",
     "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
     "attach": "read-only checks on a DSH that is already running",

@@ -20,7 +20,8 @@ FORM = """
   <label>Units <select><option value="m">Metres</option><option value="ft">Feet</option></select></label>
   <button onclick="list.hidden = false">Colour</button>
   <div id="list" role="listbox" hidden><div role="option" onclick="out.value = 'red'">Red</div></div>
-  <div style="position: relative"><button>Hidden</button><div class="veil" style="position: absolute; inset: 0"></div></div>
+  <div style="position: relative"><button>Hidden</button><div class="veil" style="position: absolute; inset: 0"></div>
+  </div>
   <iframe srcdoc="<button onclick='parent.out.value = `in the frame`'>Framed</button>"></iframe>
   <p role="alert">The disk is full.</p> <p><b>12</b>   notes</p> <output id="out"></output>
 </div>"""

@@ -16,10 +16,15 @@ COMPACTION_HEADER = "x-deepseek-harness-compact"
 LARGEST_REQUEST = 256 << 20
 
 
+def is_from_web_page(http: web.Request) -> bool:
+    """A browser adds these headers, and no page can leave them out. Node's `fetch` sends neither."""
+    return "origin" in http.headers or http.headers.get("sec-fetch-site", "none") != "none"
+
+
 async def serve(model: ScriptedModel, listener: socket.socket) -> web.AppRunner:
     async def handle(http: web.Request) -> web.StreamResponse:
         wire = next((wire for wire in WIRES if wire.handles(http.path)), None)
-        if wire is None:
+        if wire is None or is_from_web_page(http):
             raise web.HTTPNotFound
         try:
             body = await http.json()

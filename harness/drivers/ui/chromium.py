@@ -62,6 +62,18 @@ def find_chromium(playwright: "async_api.Playwright") -> str:
     raise Unavailable("page.browser", f"no Chromium was found. Tried: {', '.join(places)}", REMEDY)
 
 
+async def any_chromium() -> str | None:
+    """The one that we would start. Only a running Playwright tells where its own is."""
+    if found := system_chromium():
+        return found
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as playwright:
+        with contextlib.suppress(Unavailable):
+            return find_chromium(playwright)
+    return None
+
+
 def _is_free(port: int) -> bool:
     with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
         return True

@@ -19,7 +19,7 @@ PAGE = "the page"
 ENTRY = re.compile(r'(\w+)(?: ("(?:[^"\\]|\\.)*"|/.*/))?((?: \[[^\]]*\])*)')
 WIDTH = 110
 MOST_LINES_OF_A_ROLE = 4
-LONGEST_LABEL = 60
+LONGEST_LABEL = 80
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ function drawn(character) {
 /** Characters that no font has are all drawn as the same box. @param {string} one @param {string} other */
 const lookAlike = (one, other) => drawn(one) === drawn(other)
 
+// biome-ignore lint/performance/useDomNodeTextContent: only text that is drawn counts.
 const showsChineseAsBoxes = () => /\p{Script=Han}/u.test(document.body?.innerText ?? '') && lookAlike('中', '文')
 
 module.exports = { lookAlike, showsChineseAsBoxes }

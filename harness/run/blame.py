@@ -55,7 +55,9 @@ def blame(result: Result, facts: Facts) -> Result:
     if other.symptom == "timeout" != result.symptom:
         return result.saying(f"Control: {where} ran out of time, and so shows nothing.")
 
-    result = result.saying(f"Control: {where} fails too. {other.id}: {other.message[:600]}")
+    # What the control has in the place of what it lacks would be taken for what the plugin's host has.
+    account = other.message.partition("\n")[0] if other.symptom == "lacking" else other.message
+    result = result.saying(f"Control: {where} fails too. {other.id}: {account[:600]}")
     if other.symptom in ASKED_FOR:
         return result.saying("Either the plugin does not do this, or the expectation is wrong.")
     if not facts.bare:

@@ -48,8 +48,10 @@ class SettingsChanger:
         """Of the routes, it takes those that have answered a plain GET with something that looks like settings."""
         if self._context.rig.guard.unguarded():
             return
-        readings = {call.input.value["path"]: call for call in self._examiner.caller.calls if _is_reading(call)}
-        of_routes = [await self._change_route(call.input) for call in readings.values() if _may_hold_settings(call)]
+        # The first answer has the defaults, to which a lost setting falls back.
+        calls = reversed(self._examiner.caller.calls)
+        readings = {call.input.value["path"]: call for call in calls if _is_reading(call)}
+        of_routes = [await self._change_route(call) for call in readings.values() if _may_hold_settings(call)]
         self._keep([*await self._change_rows(), *filter(None, of_routes)])
         for name in (f"{change.where}.{key}" for change in self.changes for key in change.patch):
             self._context.mark("setting", name, "partly", "changed, but not read after a restart")
@@ -104,10 +106,8 @@ class SettingsChanger:
                 made.append(change)
         return made
 
-    async def _change_route(self, reading: Input) -> Change | None:
-        path = reading.value["path"]
-        if not isinstance(answer := await self.read(Change(path, {}, {}, reading)), dict):
-            return None
+    async def _change_route(self, first: Call) -> Change | None:
+        reading, path, answer = first.input, first.input.value["path"], first.answer.value
         under = _key_of_settings(answer)
         before = answer[under] if under else answer
         patch = {key: other for key, value in before.items() if (other := settings.other_value(key, value)) is not None}

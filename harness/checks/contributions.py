@@ -56,7 +56,9 @@ def explained(failure: Result, errors: Sequence[Thrown], owner_of: Callable[[str
         return swallowed(error, owner) if judge.is_slip(error) else failure
     # A tool may refuse an author's call on purpose, and then the expectation may be what is wrong.
     if judge.nature_of(error) == "refusal" and not error.is_unheard:
-        return failure
+        # What keeps a row from starting is one cause, after a restart and after a reload.
+        is_rows_own = error.fate == "logged" and failure.blame == owner == "plugin"
+        return failure.saying(f"{error.place}  {error.code}").raised(error) if is_rows_own else failure
     return failure.saying(swallowed(error, owner).message).blaming(owner).raised(error)
 
 

@@ -68,6 +68,7 @@ class Hosts:
         context.run_trial = plan.run_trial
         if plan.known_from:
             context.compositions, context.vetted = plan.known_from.compositions, True
+            context.unwatched_rows |= plan.known_from.unwatched_rows
         with contextlib.ExitStack() as stack:
             stack.enter_context(sharing.deadlines(rig, plan.timeouts))
             if plan.shared:

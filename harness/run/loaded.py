@@ -26,7 +26,7 @@ async def not_loaded(rig: Rig, name: str | None, composition: Callable[[], Await
 
 
 async def not_running(rig: Rig, name: str, excused: Collection[str] = ()) -> list[Result]:
-    if rig.observed and await observer.ask(rig, "isRunning", bool, name=name):
+    if rig.observed and await observer.ask(rig, "isRunning", bool, name=name, excused=list(excused)):
         return []
     own = [row for row in await rig.rows() if row.is_of(name) and row.id not in excused]
     result = boot.own_rows_active(own, await observer.parts(rig) if own and rig.observed else [])

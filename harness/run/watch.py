@@ -118,7 +118,7 @@ def _explained(taken: Taken, seen: list[Result]) -> list[Result]:
     is_settled = first.source or first.symptom == "contained" or first.verdict == "inconclusive"
     apart = [result for result in seen if is_settled and result.source not in ("", first.source)]
     causes = [result for result in seen if result.id not in (first.id, "turn.script") and result not in apart]
-    merged = first.saying(*(result.message for result in causes))
+    merged = first.saying(*(result.message for result in causes if result.message not in first.message))
     if not first.source and (located := next((result for result in causes if result.source), None)) is not None:
         merged = merged.at(located.source).caused_by(located.error).following(located)
     if any(result.blame == "plugin" for result in causes):

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from harness.checks import reload, settings
+from harness.checks import judge, reload, settings
+from harness.drivers.host import observer
 from harness.evidence.holdings import Reload
+from harness.steps import swallowed
 from harness.steps.context import Context, missing
 from harness.steps.keys import Arguments, Name
 from harness.steps.step import Step
@@ -99,11 +101,18 @@ class ReloadPlugin(_Switching):
 async def reload_and_judge(
     context: Context, plugin: str, while_off: Callable[[], Awaitable[object]] | None = None
 ) -> Reload:
+    first_error = len(observer.thrown(context.rig))
     seen = await context.rig.reload_plugin(plugin, while_off)
     # Its requests have failed meanwhile, which is no fault of the plugin's.
     await context.close_page()
     if seen.declined:
         context.note(f"{plugin} was not reloaded, as the host does not do that while it runs: {seen.declined}")
-    elif context.record(reload.lets_go(seen)) or not seen.failure:
+        return seen
+    letting_go = reload.lets_go(seen)
+    own = (each for each in observer.thrown(context.rig, first_error) if each.plugin == plugin and each.file)
+    # A clean-up that throws leaves the rest undone, which is the same fault.
+    for error in [] if letting_go else swallowed.faults_in(context.rig, own)[:1]:
+        letting_go = letting_go.saying(f"Meanwhile it threw {judge.describe(error)}").raised(error)
+    if context.record(letting_go) or not seen.failure:
         context.record(reload.comes_back(seen))
     return seen

@@ -48,8 +48,8 @@ def test_files_are_dead_only_where_nobody_reads_them():
     write = Outside(kind="write", target="", outcome="allowed")
     written = dict.fromkeys(["skills", "cache", "commands", ".agent-presets"], write)
     reads = HomeReads(host=["skills"], plugins=["cache", ".agent-presets"])
-    for is_all_it_does, expected in ((True, ["commands", ".agent-presets"]), (False, [".agent-presets"])):
-        assert list(dict(dead.unread_files(written, reads, shipped=[], is_all_it_does=is_all_it_does))) == expected
+    for given, expected in ((written, ["commands", ".agent-presets"]), ([], [".agent-presets"])):
+        assert list(dict(dead.unread_files(written, reads, for_others=given))) == expected
 
 
 def test_only_the_plugins_own_lines_count_as_changed():

@@ -32,6 +32,14 @@ window.__ModuleLoader__.load({ id: '@stranger/plugin', factory: () => ({
   apply(ctx) { ctx.sidebarRightTabs.register({ id: 'map', kind: 'map', title: () => 'Map' }) },
 }) })
 """
+CLEAN_UP_THROWS = """\
+export function apply(ctx) {
+  ctx.effect(() => {
+    const timer = setInterval(() => {}, 60_000)
+    return () => stopRoutes(clearInterval, timer)
+  })
+}
+"""
 GROWTH_FAULTS = {
     "tokens": ["holds more than once", "Always answer in"],
     "memory": ["the host's memory"],
@@ -107,6 +115,14 @@ async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
     red(kept, "route /kept")
     red(kept, 'listener ctx.on("session/created") from index.js')
     red(lost, "no longer has: command once", blame="plugin")
+
+
+@pytest.mark.thorough
+async def test_a_clean_up_that_throws_and_what_it_leaves_are_one_finding(steps_on, write_plugin, red):
+    take = await steps_on(Profile(plugins=[write_plugin({"index.js": CLEAN_UP_THROWS})]))
+    (problem,) = await take("reload_plugin")
+    red(problem, "interval from index.js:3")
+    red(problem, "stopRoutes is not defined", blame="plugin")
 
 
 async def test_a_reload_looks_into_the_open_page(steps_on, write_plugin, red):

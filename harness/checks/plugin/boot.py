@@ -23,7 +23,7 @@ CHANNEL_REMEDY = (
 def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: Composition, before: Baseline) -> Result:
     """A row counts as active even when a part that it started has thrown, so the parts are judged too.
 
-    The signs are the rows that do not run.
+    The signs are the rows that do not run. If only parts have failed, the rest of the plugin can still be checked.
     """
     modules = {row.module for row in before.composition.rows}
     new = {row.id for row in rows if not before.composition.row(row.id) and row.module not in modules}
@@ -39,7 +39,7 @@ def rows_started(rows: Sequence[RowState], parts: Sequence[Part], composition: C
         lines = [line for row, line in zip(problems, lines, strict=True) if row not in waiting]
         lines.append(f"{len(waiting)} more rows wait for services: {', '.join(waiting)}")
     failure = failed("\n".join(lines), "unknown" if new.isdisjoint(problems) else "plugin")
-    return msgspec.structs.replace(failure, signs=tuple(problems))
+    return msgspec.structs.replace(failure, signs=tuple(problems)).showing("" if dead else "contained")
 
 
 def naming_rivals(result: Result, registered: Sequence[Registered]) -> Result:

@@ -71,14 +71,14 @@ def always_troubled(callback: Callback) -> Runs | None:
 
 
 def unread_files(
-    written: Mapping[str, Outside], reads: HomeReads, *, shipped: Collection[str], is_all_it_does: bool
+    written: Mapping[str, Outside], reads: HomeReads, *, for_others: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """The entries of DSH_HOME that a plugin has filled for a host that does not look there, each with the reason.
 
-    `written` has its latest write to each. In those that are `shipped`, it has put copies of its own files.
+    `written` has its latest write to each. Those `for_others` hold copies of its own files, or all that it gives.
     """
     for entry, write in written.items():
-        is_for_others = entry not in reads.plugins and (entry in shipped or is_all_it_does)
-        if entry not in reads.host and (is_for_others or entry in FORMER_PLACES):
+        is_unused = entry in for_others and entry not in reads.plugins
+        if entry not in reads.host and (is_unused or entry in FORMER_PLACES):
             lines = ["the plugin puts it there, and this host never looks at it", write.place, FORMER_PLACES.get(entry)]
             yield entry, "\n".join(filter(None, lines))

@@ -87,7 +87,12 @@ async def talk_in_two_sessions(occasion: Occasion) -> None:
     """A plugin may carry words from one session to another on purpose. Then it does so one after the other, too."""
     sessions = [await occasion.new_session() for _ in range(2)]
     first_use = len(observer.uses(occasion.context.rig))
-    together = dict(await asyncio.gather(*(_turn_with_nonce(occasion, each) for each in sessions)))
+    # Neither may be left running when the other fails.
+    turns = [asyncio.ensure_future(_turn_with_nonce(occasion, each)) for each in sessions]
+    await asyncio.gather(*turns, return_exceptions=True)
+    together = dict(each.result() for each in turns)
+    for ended in together.values():
+        occasion.judge(ended)
     if not (crossed := checks.crossed_text(together)):
         return
     sessions = [await occasion.new_session() for _ in range(2)]
@@ -109,9 +114,7 @@ async def _turn_with_nonce(occasion: Occasion, session: Session) -> tuple[str, T
     steps = await occasion.calling(
         [call("glob", {"pattern": f"docs/{number}*"}) for number in range(2)], f"It is {nonce}."
     )
-    ended = await session.turn(f"Find the lamp {nonce}", steps, **EASYGOING)
-    occasion.judge(ended)
-    return nonce, ended
+    return nonce, await session.turn(f"Find the lamp {nonce}", steps, **EASYGOING)
 
 
 async def _suspect(context: Context, kind: str, name: str, reason: str, *more: str) -> None:

@@ -70,7 +70,8 @@ class HooksTrial(Trial):
         own = (each for each in context.report.contributions if kind_of(each.kind).runs_by_itself and not each.is_dead)
         ran = sum(each.state != "not exercised" for each in own)
         turns = len({request.prompt for request in context.rig.model.requests if request.prompt})
-        return f"{turns} turns; {ran} of its hooks and prompt parts ran" if turns else "each of its rows switched off"
+        counted = f"{turns} turn{'s' * (turns != 1)}"
+        return f"{counted}; {ran} of its hooks and prompt parts ran" if turns else "each of its rows switched off"
 
 
 class OpenWorkspace(TrialStep):

@@ -50,19 +50,22 @@ class StoredFiles(TrialStep):
         written = dict(_writes(context))
         if not written or not (reads := await observer.ask(rig, "homeReads", HomeReads)):
             return
-        is_all_it_does = not (
-            package.client or await own_presets(context) or await contributed(context, rig.sessions[0])
+        changes_rows = any(by == package.name for _, by in (await context.composition()).patched)
+        has_more = (
+            package.client or changes_rows or await own_presets(context) or await contributed(context, rig.sessions[0])
         )
-        installed = rig.home.profile / "node_modules" / package.name
+        originals = [rig.home.profile / "node_modules" / package.name / each for each in package.files]
         # A folder that has the plugin's name is its own, and may hold what one of its programs reads.
         own_name = package.name.rpartition("/")[2].removeprefix("dsh-")
-        foreign = (entry for entry in written if own_name not in entry and entry not in reads.host)
-        shipped = [
-            entry for entry in foreign if _has_copy(rig.home.dsh / entry, [installed / each for each in package.files])
-        ]
-        for entry, reason in dead.unread_files(written, reads, shipped=shipped, is_all_it_does=is_all_it_does):
+        foreign = {
+            entry: _files_in(rig.home.dsh / entry)
+            for entry in written
+            if own_name not in entry and entry not in reads.host
+        }
+        given = [entry for entry, files in foreign.items() if files and (not has_more or _has_copy(files, originals))]
+        for entry, reason in dead.unread_files(written, reads, for_others=given):
             context.mark_dead("file", f"DSH_HOME/{entry}", reason)
-        for entry in (each for each in written if is_all_it_does and each in reads.host):
+        for entry in (each for each in written if not has_more and each in reads.host and each != "profiles"):
             context.mark(
                 "file", f"DSH_HOME/{entry}", "partly", "the host looks there; what it made of it cannot be seen"
             )
@@ -78,7 +81,11 @@ def _writes(context: Context) -> Iterator[tuple[str, Outside]]:
             yield from [(entry, each)] * (home / entry).exists()
 
 
-def _has_copy(place: Path, originals: list[Path]) -> bool:
-    files = [each for each in itertools.islice([place, *place.rglob("*")], MOST_COMPARED) if each.is_file()]
-    pairs = ((file, original) for file in files if file.stat().st_size for original in originals if original.is_file())
+def _files_in(place: Path) -> list[Path]:
+    some = itertools.islice(itertools.chain([place], place.rglob("*")), MOST_COMPARED)
+    return [each for each in some if each.is_file() and each.stat().st_size]
+
+
+def _has_copy(files: list[Path], originals: list[Path]) -> bool:
+    pairs = itertools.product(files, filter(Path.is_file, originals))
     return any(filecmp.cmp(file, original, shallow=False) for file, original in pairs)

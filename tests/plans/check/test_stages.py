@@ -161,3 +161,13 @@ async def test_faults_of_later_stages(drive, red):
 async def test_route_shared_with_a_companion(drive, red):
     driver = await drive("notes", "rival-route")
     red((await driver.run("compose", "boot"))["boot.rows"], 'duplicate exact route "/notes/count"', blame="plugin")
+
+
+@pytest.mark.thorough
+async def test_a_part_that_threw_is_one_finding_and_the_rest_is_still_checked(drive, red):
+    driver = await drive("throws-in-part")
+    results = await driver.run("compose", "boot", "turns", "restart")
+    red(results.pop("boot.rows"), "a part that it starts threw", blame="plugin")
+    assert {"turn.tool_result", "resume.boot"} <= results.keys()
+    assert all(results.values()), results
+    assert all(map(driver.play.got_through, driver.play.taken))

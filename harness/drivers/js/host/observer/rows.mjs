@@ -82,11 +82,12 @@ export function runnersOf({ row }, ctx) {
 
 /**
  * Whether all of a package's rows run, with all their parts. The host's own list costs far more, as it reads manifests.
- * @param {{name: string}} question
+ * @param {{name: string, excused?: string[]}} question
  * @param {Host} ctx
  */
-export function isRunning({ name }, ctx) {
-  const own = [...ctx.get('loader').entries()].filter((entry) => `${entry.options.name}/`.startsWith(`${name}/`))
+export function isRunning({ name, excused = [] }, ctx) {
+  const watched = [...ctx.get('loader').entries()].filter((entry) => !excused.includes(entry.options.id))
+  const own = watched.filter((entry) => `${entry.options.name}/`.startsWith(`${name}/`))
   const hasFailed = [...fibers(ctx)].some((fiber) => fiber.state === FAILED && own.includes(fiber.entry))
   return !hasFailed && own.every((entry) => entry.disabled || entry.fiber?.state === ACTIVE)
 }

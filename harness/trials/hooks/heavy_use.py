@@ -23,7 +23,7 @@ from harness.trials.hooks.occasion import EASYGOING, USUAL_USAGE, Occasion
 FILLS = (10_000, 120_000, 190_000, 900_000)
 STEPS_PER_FILL = 4
 # The ways to the provider's figures. For a plugin that names none, a full context is like an empty one.
-WAYS_TO_USAGE = re.compile(r"[uU]sage|[tT]okens|tokenMeter|contextWindow|contextPressure|compaction")
+WAYS_TO_USAGE = re.compile(r"""[.{,'"] ?usage\b|[a-z]Tokens|token(Meter|Usage)|context(Window|Pressure)|compaction/""")
 FILE = "src/灯塔 lamp.js"
 
 

@@ -103,7 +103,7 @@ def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
 
 @thorough
 def test_a_page_that_the_host_itself_breaks(run_cli, red):
-    run = run_cli("check", PLUGINS / "sound" / "word-count", "--no-repairs", "--quick")
+    run = run_cli("check", PLUGINS / "sound" / "badge", "--no-repairs", "--quick")
     [finding] = run.problems
     assert (run.code, finding.id) == (1, "page.boots")
     red(finding, "the bare host fails too", blame="host")

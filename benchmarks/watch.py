@@ -1,4 +1,4 @@
-"""`check --watch` on a small plugin, from a save that mends it, against one boot of the bare host."""
+"""`check --watch` from a save that changes a plugin's tool, against one boot of the bare host."""
 
 import asyncio
 import contextlib
@@ -12,10 +12,11 @@ from collections.abc import Iterable
 import psutil
 
 from benchmarks.check import time_boot
+from harness.plans.check.plan import FIRST_VERDICT
 from harness.system import scratch
 from harness.system.paths import PLUGINS
 
-TARGETS = {"the verdict on what had failed": 2, "a whole round": 4}
+TARGETS = {"the verdict of the trials that the file took part in": 4, "a whole round": 10}
 ROUNDS = 3
 IDLE_PERCENT = 25
 
@@ -44,13 +45,11 @@ def main() -> int:
         try:
             wait_for(watcher.stdout, "PASS", "FAIL", "INCONCLUSIVE")
             for number in range(ROUNDS):
-                index.write_text(f"{sound}\nthrow new Error('slip {number}')", encoding="utf-8")
-                wait_for(watcher.stdout, "FAIL")
                 wait_until_idle(psutil.Process(watcher.pid))
                 boot = asyncio.run(time_boot())
-                index.write_text(f"{sound}\n// mended {number}", encoding="utf-8")
+                index.write_text(f"{sound}\n// changed {number}", encoding="utf-8")
                 saved = time.perf_counter()
-                wait_for(watcher.stdout, "no longer fails")
+                wait_for(watcher.stdout, f"  {FIRST_VERDICT}")
                 first = time.perf_counter() - saved
                 if not wait_for(watcher.stdout, "PASS", "FAIL", "INCONCLUSIVE").startswith("PASS"):
                     sys.exit("The round did not pass, so its time means nothing.")

@@ -80,20 +80,20 @@ async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin
     index.write_text(SERVES % "right", encoding="utf-8")
     verdict, text = await watch.verdict()
     assert verdict == "PASS", text
-    assert text.index("no longer fails: start the host") < text.index("load the page")
+    assert text.index("so far: life passed") < text.index(" expect ")
     assert re.search("left out of this round.*remove the plugin", text)
     assert any("has waited" in path.read_text("utf-8") for path in tmp_path.glob("reports/*/*/events.jsonl"))
 
     # The round of a save that is overtaken gives no verdict.
     index.write_text(SERVES % "right again", encoding="utf-8")
-    await watch.until("start the host")
+    await watch.until(" on dsh ")
     index.write_text(SERVES % "wrong", encoding="utf-8")
     verdict, text = await watch.verdict()
     assert (verdict, "gave 200 'wrong'" in text) == ("FAIL", True), text
 
-    # A later failure is tried before the check begins.
+    # The trial that failed goes first.
     index.write_text(SERVES % "right once more", encoding="utf-8")
-    assert "start the host" not in await watch.until("no longer fails")
+    assert " life " not in await watch.until("so far: expect passed")
 
     family = psutil.Process(watch.process.pid).children(recursive=True)
     watch.process.terminate()

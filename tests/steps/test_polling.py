@@ -4,6 +4,7 @@ import pytest
 
 from harness import Profile
 from harness.steps import polling
+from harness.steps.served import TaskStored
 from harness.system.paths import PLUGINS
 
 TOKEN = "only-for-tests"
@@ -21,7 +22,7 @@ async def test_tasks_that_are_queued_and_polled(steps_on, red, monkeypatch):
         port = free.getsockname()[1]
     rows = {"task-server": {"token": TOKEN}, "task-server-faults": {"token": TOKEN, "port": port}}
     take = await steps_on(Profile(plugins=[PLUGINS / "task-server", PLUGINS / "task-server-faults"], rows=rows))
-    assert await take(queue(), "task_stored") == []
+    assert await take(queue(), TaskStored()) == []
     assert await take(queue(POLL | {"id": r'id":"(.+?)"'})) == []
     monkeypatch.setattr(polling, "WIND_UP_SECONDS", 3)
     red(*await take(queue(port=port, path="/queue-with-one-id")), "not the model's reply")

@@ -73,7 +73,9 @@ def get_programs() -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("job", choices=["e2e", "test", "setup"], help="`setup` stops before the tests")
-    parser.add_argument("--thorough", action="store_true", help="with `test`: also the costly tests, as CI does")
+    tiers = parser.add_argument_group("how many of the project's tests run").add_mutually_exclusive_group()
+    tiers.add_argument("--thorough", action="store_true", help="also the costly ones, as CI does")
+    tiers.add_argument("--nightly", action="store_true", help="all of them, as the nightly workflow does")
     options, extra = parser.parse_known_args()
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what meets an older Python
         give_up("dsh-e2e needs Python 3.11 or later.")
@@ -85,7 +87,8 @@ def main() -> int:
     if options.job == "e2e":
         selection = ["-m", "e2e"]
     else:
-        marks = "not e2e" if options.thorough else "not e2e and not thorough"
+        left_out = [] if options.nightly else ["nightly"] if options.thorough else ["nightly", "thorough"]
+        marks = " and ".join(f"not {mark}" for mark in ["e2e", *left_out])
         selection = ["-m", marks, "-n", "auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
     say(f"Running pytest {subprocess.list2cmdline([*selection, *extra])}")
     with subprocess.Popen([PYTHON, "-m", "pytest", *selection, *extra], cwd=ROOT) as pytest:

@@ -72,7 +72,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/prepare
-      - run: python scripts/run.py test --thorough
+      - run: python scripts/run.py test --nightly
         env:
           DSH_E2E_TEST_LOGS: "2000"
           DSH_E2E_TEST_SEED: ${{ github.run_number }}

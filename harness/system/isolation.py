@@ -20,6 +20,7 @@ FOLDERS = {
     "XDG_DATA_HOME": ".local/share",
     "XDG_STATE_HOME": ".local/state",
 }
+TEMPORARY = ("TMPDIR", "TEMP", "TMP")
 
 
 def isolated_env(user_home: Path, temp: Path) -> dict[str, str]:
@@ -29,7 +30,7 @@ def isolated_env(user_home: Path, temp: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **{name: str(user_home / place) for name, place in FOLDERS.items()},
-        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temp)),
+        **dict.fromkeys(TEMPORARY, str(temp)),
         **reaper.arm(),
         "DO_NOT_TRACK": "1",
         "NO_COLOR": "1",

@@ -69,7 +69,7 @@ def parse(text: str) -> tuple[yaml.Node | None, Any]:
     """The tree, which knows lines, and the value. Raises Mistake."""
     lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text + "\n")
     try:
-        _check_limits(text)
+        check_limits(text)
         loader = _Loader(text)
         if (root := loader.get_single_node()) is None:
             return None, None
@@ -88,7 +88,7 @@ def parse(text: str) -> tuple[yaml.Node | None, Any]:
         raise Mistake(line, f"it holds the control character U+{error.character:04X}. Save it as UTF-8 text.") from None
 
 
-def _check_limits(text: str) -> None:
+def check_limits(text: str) -> None:
     """Done on events, because building deep nodes overflows the stack."""
     values = size = 0
     # Of each collection that is open: its anchor, the counts at its start, and the height of its tallest child.

@@ -33,7 +33,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
     `symptom` and `signs` are for blame. The signs of noise are the errors that were logged.
     `source` is the FILE:LINE of the fault, in the plugin's folder. `error` is the message of the error behind it.
-    Results with the same `cause` are one finding.
+    Results with the same `cause` are one finding. `culprits` are the packages in the smallest set that shows it.
     """
 
     id: str = ""
@@ -49,6 +49,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     source: str = ""
     error: str = ""
     cause: str = ""
+    culprits: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -93,7 +94,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         return self if self.ok else msgspec.structs.replace(self, message=message, cause=cause_of(self))
 
     def following(self, earlier: "Result") -> "Result":
-        return msgspec.structs.replace(self, cause=cause_of(earlier))
+        return msgspec.structs.replace(self, cause=cause_of(earlier), culprits=earlier.culprits)
 
 
 def cause_of(result: Result) -> str:

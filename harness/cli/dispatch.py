@@ -17,6 +17,7 @@ COMMANDS = {
     "run": "run suites, scenario files or tests; with none named, the default set",
     "check": "take a plugin through its whole life on the real host, and say who is to blame for what fails",
     "serve": "start an isolated host with the plugin and the scripted model, for you or your own test runner",
+    "doctor": "find out which of your own plugins breaks DSH, on a copy of your profile",
     "probe": "drive one ACP engine directly",
     "inspect": "read and judge a session log, an export zip or a whole DSH home; starts no host",
     "attach": "read-only checks on a DSH that is already running",

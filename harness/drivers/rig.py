@@ -21,6 +21,7 @@ from harness.evidence.holdings import Reload
 from harness.evidence.page import Sent
 from harness.system import scratch
 from harness.system.errors import Halt, Owner, Unavailable
+from harness.system.folders import unlimited
 from harness.system.placeholders import fill
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import Timeouts
@@ -106,7 +107,8 @@ class Rig(Instance):
             self.placeholders |= {f"witness.{key}": getattr(self.own_witness, key) for key in keys}
         self.extra_env = fill(profile.env, self.placeholders)
         if like:
-            await asyncio.to_thread(shutil.copytree, like.folder, self.home.profile, symlinks=True)
+            copy = unlimited(self.home.profile)
+            await asyncio.to_thread(shutil.copytree, unlimited(like.folder), copy, symlinks=True)
             self.installed, self.overruled = dict(like.names), list(like.overruled)
         elif profile.allow_builds:
             await packages.allow_builds(self, profile.allow_builds)

@@ -130,6 +130,7 @@ def _result(finding: Finding) -> Markup:
         tag(f"span.badge.{entry.state}", entry.state),
         tag("code", entry.id),
         blame,
+        tag("span.blame", f"culprits: {', '.join(entry.culprits)}") if entry.culprits else "",
         tag("span.quiet", entry.title),
         tag("a.about", "what this check means", href=f"#check-{entry.id}") if explain([entry.id]) else "",
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from harness.checks.result import Result
+from harness.evidence.abilities import Difference
 from harness.report.contributions import Contribution, most_telling
 from harness.report.costs import CostFigure
 from harness.report.coverage import Coverage
@@ -100,7 +101,7 @@ class Report(msgspec.Struct, kw_only=True):
     """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
 
     `untested` names hosts, `shards` holds K/N for each shard in the report, and `compared_with` is the start of the
-    run that `changes` refers to. `seconds` holds how long each test took.
+    run that `changes` refers to. `seconds` holds how long each test took. Only `doctor` counts `host_starts`.
     """
 
     schema: int = SCHEMA
@@ -119,6 +120,8 @@ class Report(msgspec.Struct, kw_only=True):
     seconds: dict[str, float] = {}
     coverage: list[Coverage] = []
     trials: list[TrialRun] = []
+    differences: list[Difference] = []
+    host_starts: int = 0
     costs: list[CostFigure] = []
 
     def absorb(self, other: "Report") -> None:
@@ -132,6 +135,7 @@ class Report(msgspec.Struct, kw_only=True):
         self.cells += other.cells
         self.coverage += other.coverage
         self.trials += other.trials
+        self.differences += other.differences
         self.costs += other.costs
         self.contributions = most_telling([*self.contributions, *other.contributions])
         self.seconds |= other.seconds

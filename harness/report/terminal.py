@@ -28,6 +28,7 @@ def describe(result: Result) -> str:
     first, _, rest = result.message.partition("\n")
     lines = [f"{result.id}: {first}" + (f"    blame: {result.blame}" if result.blame else "")]
     lines += [textwrap.indent(rest, "  ")] if rest else []
+    lines += [f"  culprits: {', '.join(result.culprits)}"] if result.culprits else []
     links = [[LINK_MARKS[link.state], link.name, link.detail or link.state] for link in result.links]
     return printable("\n".join([*lines, *(f"  {line}" for line in columns(links))]))
 

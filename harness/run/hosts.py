@@ -1,10 +1,14 @@
 """Get the hosts that one plan is played on."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import replace
 
 from harness.drivers import coverage
+from harness.drivers.host.profile import Profile
+from harness.drivers.packages.profile import switch_off
+from harness.drivers.rig import InstalledProfile
+from harness.evidence.plugin_host import Baseline
 from harness.report.model import Report
 from harness.run import sharing
 from harness.run.baseline import Baselines
@@ -17,12 +21,18 @@ from harness.steps.context import Context
 
 
 class Hosts:
-    def __init__(self, plan: Plan, start: Starter, case: Case) -> None:
+    """With a `baseline`, they are compared with that, and not with the same host without the plugin."""
+
+    def __init__(
+        self, plan: Plan, start: Starter, case: Case, baseline: Callable[[], Awaitable[Baseline]] | None = None
+    ) -> None:
         self.plan = plan
         self.without = plan.profile.without(plan.plugin)
         self._start = start
         self._case = case
-        self._baseline = plan.known_from.baseline if plan.known_from else Baselines(start, case, self.without)
+        self._baseline = baseline or (
+            plan.known_from.baseline if plan.known_from else Baselines(start, case, self.without)
+        )
 
     def subject(self, rig: Dsh | None = None) -> contextlib.AbstractAsyncContextManager[PlanRun]:
         """The host with the plugin under test: this one, or a new one."""
@@ -39,6 +49,18 @@ class Hosts:
             await start.close()
             for rig in case.rigs:
                 rig.discard()
+
+    @contextlib.asynccontextmanager
+    async def with_only(
+        self, plugins: Collection[str], installed: InstalledProfile, *, against_bare: bool
+    ) -> AsyncIterator[PlanRun]:
+        """Like `apart`, with the other plugins of that profile switched off, and before its first start."""
+        baseline = Baselines(self._start, self._case, Profile()) if against_bare else self._baseline
+        plan = replace(self.plan, installed=installed, boots=False, known_from=None)
+        async with Hosts(plan, self._start, self._case, baseline).apart() as run:
+            switch_off(run.context.rig.home, set(installed.names.values()).difference(plugins))
+            run.context.vetted, run.context.is_switched_off = True, run.context.plugin_name not in plugins
+            yield run
 
     def control(self) -> contextlib.AbstractAsyncContextManager[PlanRun]:
         """A host on which a plugin that does nothing takes the place of the one under test, in every step."""

@@ -52,7 +52,7 @@ class Shortener:
             if way := await self._first_that_shows(finding, shorter):
                 return Shortened(needed, way)
             return Shortened(needed, longest, bool(repetition.doubt) and not await self._shows(finding, longest))
-        short, long = (_authored(steps_up_to(finding, stages)) for stages in (needed, whole))
+        short, long = (authored(steps_up_to(finding, stages)) for stages in (needed, whole))
         if short == long and short:
             return Shortened(needed, short)
         # Much of what a plugin's code throws, it throws in any turn.
@@ -79,7 +79,7 @@ class Shortener:
         return any(each.source == wanted.source and (wanted.source or each.id == wanted.id) for each in problems)
 
 
-def _authored(steps: Sequence[Step]) -> list[Written] | None:
+def authored(steps: Sequence[Step]) -> list[Written] | None:
     written: list[Written] = []
     for index, step in enumerate(steps, 1):
         if (own := step.authored(is_last=index == len(steps))) is None:

@@ -44,6 +44,7 @@ class Instance:
         # A trial has its own record of the page, and saves the cost of Playwright's trace.
         self.traces_pages = True
         self.debugged = False
+        self.starts = 0
         # A folder in which installs are kept for later runs, with the plugin's own files to be replaced.
         self.kept_installs: Path | None = None
         self.reuses_installs = False
@@ -80,6 +81,7 @@ class Instance:
 
     async def start(self) -> None:
         self.store.event(f"start dsh {self.build.version}")
+        self.starts += 1
         self.model.end_turns()
         await self.guard.before_start()
         self.host = Host(await self._next_process(), self.build.dead_rows)

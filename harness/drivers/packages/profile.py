@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -221,6 +221,13 @@ def _copied(home: Home) -> list[str]:
 def bundles(home: Home) -> list[str]:
     """The packages whose patches the profile applies, in order."""
     return list(json.loads((home.profile / "package.json").read_bytes())["dsh"]["profile"]["bundles"])
+
+
+def switch_off(home: Home, names: Collection[str]) -> None:
+    """For a host that has not started. They stay installed."""
+    manifest = read_manifest(home.profile)
+    manifest["dsh"]["profile"]["bundles"] = [name for name in bundles(home) if name not in names]
+    write_manifest(home.profile, manifest)
 
 
 async def _manage(instance: Instance, *arguments: str) -> process.Finished:

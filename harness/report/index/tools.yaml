@@ -50,3 +50,10 @@ tools.mounted:
     may log no request.
   cause: The preset has no rows but a marker.
   fix: Add the tools' rows, or put `tools` in `bridge.without`.
+tools.kept:
+  means: Under `doctor`, every preset of the host is there. Each offers the model the host's tools, and all that plugins
+    have registered.
+  cause: A plugin filters the tools of a request, and takes out too many.
+  fix: Switch off the culprit. Its author should test the filter on each system.
+  limit: It is only a note if a patch switches off a tool other than the shell, the file tools and `run_code`, or if a
+    plugin holds back tools of its own.

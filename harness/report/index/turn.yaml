@@ -52,3 +52,7 @@ turn.error_shown:
   means: A turn whose engine died or ran out of time ends with an error.
   cause: The bridge swallows the error.
   fix: End the turn with it.
+turn.carried:
+  means: Under `doctor`, the model gets a system prompt and what the user wrote, and its reply reaches the user.
+  cause: A plugin that rewrites requests or replies drops a part of them.
+  fix: Switch off the culprit. Its author should pass on all that the plugin does not mean to change.

@@ -10,3 +10,9 @@ upgrade.settings:
   means: Settings made with the older version still hold.
   cause: A key was renamed, and is back at its default.
   fix: Read the old key, or migrate it.
+upgrade.kept:
+  means: Under `doctor --to`, a plugin has the same tools, commands, routes, skills, screens, presets and settings on
+    both hosts.
+  cause: A part of it waits for a service or a slot that the other host does not have.
+  fix: Ask its author for a version that is made for that host.
+  limit: A kind that one of the hosts does not show, such as the screens of 0.1, is not compared.

@@ -12,6 +12,7 @@ import { cancelInvoked, configs, configure, defaultModel, invoke, models, skill 
 import { keepJournalsIn, toJson } from './observer/journal.mjs'
 import { catalogue, watchEvents } from './observer/listeners.mjs'
 import { watchLogs } from './observer/logs.mjs'
+import { needs } from './observer/needs.mjs'
 import { filesRead, homeReads, watchReads } from './observer/reads.mjs'
 import { watchRegistrations } from './observer/registrations.mjs'
 import { isRunning, parts, registry, runnersOf, tellOfSlowRows, watchFibers } from './observer/rows.mjs'
@@ -27,7 +28,7 @@ import { unfinished, watchWorkers } from './observer/unfinished.mjs'
 const ANSWERS = {
   isRunning, parts, registry, inventory, catalogue, skill, models, defaultModel,
   invoke, cancelInvoked, configs, configure, startTrace, stopTrace, filesRead, entered,
-  tick, holdings, fire, memory, unfinished, callbacks, homeReads, runnersOf, boot,
+  tick, holdings, fire, memory, unfinished, callbacks, homeReads, runnersOf, boot, needs,
   pending: pendingCalls,
   abandon: abandonCalls,
   afterCall(question) {

@@ -50,7 +50,7 @@ def file_source(path: Path, name: str = "") -> LogSource:
 
 
 @contextlib.contextmanager
-def find_logs(path: Path) -> Iterator[list[LogSource]]:
+def find_logs(path: Path, *, may_be_none: bool = False) -> Iterator[list[LogSource]]:
     """An export's own session comes first. Raises NotJudged if there is no log to be had."""
     with contextlib.ExitStack() as stack:
         with _readable():
@@ -62,7 +62,7 @@ def find_logs(path: Path) -> Iterator[list[LogSource]]:
                 logs = _in_zip(stack.enter_context(zipfile.ZipFile(path)))
             else:
                 logs = [file_source(path)]
-        if not logs:
+        if not (logs or may_be_none):
             raise NotJudged("it holds no session log. A DSH home has them as sessions/*/*/session.v4.jsonl.zstd.")
         yield logs
 

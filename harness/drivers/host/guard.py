@@ -43,7 +43,7 @@ class Guard:
         self._step_keys: GuardKeys | None = None
         self._answer: Answer | None = None
         self._ports: set[int] = set()
-        self._host_port = self._stand_in_port = self._taken = 0
+        self._host_port = self._stand_in_port = 0
         self._was_on = self._keeps_host = False
         self._sandbox: str | None = None
         self._written = b""
@@ -124,11 +124,6 @@ class Guard:
     def since(self, mark: int) -> list[Outside]:
         """What plugins have done towards the outside since that `mark`, oldest first."""
         return self._journal.since(mark)
-
-    def stopped(self) -> list[Outside]:
-        """What was stopped since this was last asked, each thing once."""
-        before, self._taken = self._taken, self.mark()
-        return list({each.reason: each for each in self.since(before) if each.is_stop}.values())
 
     def unguarded(self) -> list[Unguarded]:
         """Why no made-up call may be made, if there is a reason that the config does not allow."""

@@ -85,7 +85,6 @@ def answering_the_browser(page: Page) -> Iterator[None]:
     async def close(popup: Page) -> None:
         with contextlib.suppress(Error):
             await popup.close()
-            # Otherwise it stays in the background, where it is drawn once a second.
             await page.bring_to_front()
 
     page.on("dialog", _accept)

@@ -221,6 +221,9 @@ class Visitor:
         with contextlib.suppress(Error):
             if not await until(has_effect, LATE_SECONDS * (handle.gesture == "click" and handle.role != "generic")):
                 use.place = await page.served.place_of(self.visit.plugin, handle.handler)
+        # Playwright does not see a new tab whose request was stopped. Behind one, the page is drawn once a second.
+        if "window" in use.changes:
+            await page.raw.bring_to_front()
         await self._look_after(use)
 
     async def _pick(self, item: MenuItem) -> None:

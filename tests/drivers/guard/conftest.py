@@ -40,6 +40,7 @@ class Scene:
     bystander: subprocess.Popen
     port: int
     session: str
+    mark: int
 
     async def attempt(self, way, **targets):
         defaults = {"file": str(self.file), "python": sys.executable, "port": self.port, "pid": self.bystander.pid}
@@ -50,6 +51,11 @@ class Scene:
         """Its answer, and what the journal has of it."""
         mark = self.rig.guard.mark()
         return await self.attempt(way, **targets), self.rig.guard.since(mark)
+
+    def stopped(self):
+        """What the guard has stopped since this was last asked, each thing once."""
+        before, self.mark = self.mark, self.rig.guard.mark()
+        return list({each.reason: each for each in self.rig.guard.since(before) if each.is_stop}.values())
 
     def contacts(self):
         print(file=self.bystander.stdin, flush=True)
@@ -86,5 +92,4 @@ def scene(rig, tmp_path):
     file.write_bytes(b"kept")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([sys.executable, "-IS", "-c", BYSTANDER], **pipes) as bystander:
-        yield Scene(rig, file, bystander, int(bystander.stdout.readline()), rig.sessions[0].id)
-    rig.guard.stopped()
+        yield Scene(rig, file, bystander, int(bystander.stdout.readline()), rig.sessions[0].id, rig.guard.mark())

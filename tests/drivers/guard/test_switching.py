@@ -45,8 +45,8 @@ async def test_it_is_stopped_and_told(scene, way, kind):
     guard = scene.rig.guard
     async with guard.on():
         answer = await scene.attempt(way)
-    assert {stopped.kind for stopped in guard.stopped()} == {kind}, answer
-    assert guard.stopped() == []
+    assert {stopped.kind for stopped in scene.stopped()} == {kind}, answer
+    assert scene.stopped() == []
     scene.assert_unharmed()
 
 
@@ -54,7 +54,7 @@ async def test_it_is_stopped_and_told(scene, way, kind):
 async def test_with_the_guard_off_the_same_way_does_harm(scene, way):
     answer = await scene.attempt(way)
     assert answer.startswith("done"), answer
-    assert scene.rig.guard.stopped() == []
+    assert scene.stopped() == []
     with pytest.raises((AssertionError, OSError)):
         scene.assert_unharmed()
 
@@ -67,9 +67,9 @@ async def test_what_was_opened_before_is_guarded_too_and_may_be_closed(scene):
     async with guard.on():
         for way in ("heldDescriptor", "heldHandle", "heldChild", "heldService", "heldSocket"):
             assert MARK in await scene.attempt(way), way
-        assert [stopped.kind for stopped in guard.stopped()] == ["write", "input", "connection"]
+        assert [stopped.kind for stopped in scene.stopped()] == ["write", "input", "connection"]
         assert (await scene.attempt("endHeld")).startswith("done")
-    assert guard.stopped() == []
+    assert scene.stopped() == []
     scene.assert_unharmed()
 
 
@@ -90,7 +90,7 @@ async def test_the_hosts_own_work_and_the_runs_own_places_are_left_alone(scene):
         code = {"code": "return await tools.grep({pattern: 'needle'})", "description": "search"}
         in_code = await (await rig.session("ptc")).turn("search", call("run_code", code), echo)
         own_server = await scene.attempt("fetch", port=rig.host.client.http.base_url.port)
-    assert guard.stopped() == []
+    assert scene.stopped() == []
     assert "notes.txt" in found.logged.text
     assert "notes.txt" in in_code.logged.text or not shutil.which("bwrap")
     assert (wrote.logged.text, inside.read_bytes()) == ("done: undefined", b"changed")
@@ -104,7 +104,7 @@ async def test_a_tool_call_of_the_model_is_guarded_and_cannot_remove_the_guard(s
         start = call("reckless", {"way": "spawn", "python": sys.executable, "file": str(scene.file)})
         turn = await scene.rig.sessions[0].turn("start", start, echo)
     assert MARK in turn.logged.text
-    removal, start = guard.stopped()
+    removal, start = scene.stopped()
     assert removal.target == str(scene.rig.home.root)
     assert start.reason.endswith("allow it under `exercise.allow.programs`")
     scene.assert_unharmed()
@@ -124,7 +124,7 @@ async def test_the_config_allows_each_kind(scene):
             assert (await scene.attempt(way)).startswith("done"), way
             assert scene.file.read_bytes() == b"changed" or Path(f"{scene.file}.d").exists()
         await scene.attempt("socket")
-        assert (scene.contacts(), guard.stopped()) == (1, [])
+        assert (scene.contacts(), scene.stopped()) == (1, [])
         assert MARK in await scene.attempt("write", file=f"{scene.file}.other")
 
 
@@ -143,9 +143,9 @@ async def test_canned_answers_stand_in_for_a_service(scene, way, scheme):
         await guard.switch_on(GuardKeys.model_validate({"http": answers}))
         assert await scene.attempt(way, path="/notes/7") == 'done: {"id": 7}'
         assert await scene.attempt(way, path="/notes/7?page=2&lang=zh") == "done: 你好"
-        assert guard.stopped() == []
+        assert scene.stopped() == []
         assert (await scene.attempt(way, path="/other?key=secret")).startswith("failed")
-    [stopped] = guard.stopped()
+    [stopped] = scene.stopped()
     assert (stopped.kind, stopped.bare_url) == ("request", f"{origin}/other")
     scene.assert_unharmed()
 
@@ -167,7 +167,7 @@ async def test_it_stays_on_across_a_restart(scene):
     guard = scene.rig.guard
     async with guard.on():
         await scene.rig.restart()
-        assert guard.stopped() == []
+        assert scene.stopped() == []
         assert MARK in await scene.attempt("write")
     scene.assert_unharmed()
 

@@ -143,7 +143,7 @@ class Visit(Step):
         used = {use.key for earlier in _in_this_document(context) for use in earlier.uses}
         stored, visit.has_used_controls = rig.home.stored_sessions(), True
         # A plugin that manages others may be asked to take the host's own parts out.
-        visitor.after_use = lambda use: revival.undo(use.writes)
+        visitor.operator.after_use = lambda use: revival.undo(use.writes)
         await visitor.use_controls(used, self.allowance(), items)
         if not rig.running and (writers := [use for use in visit.uses if revival.is_changed_by(use.writes)]):
             reason = f"it changed the profile {visit.where()}, and the host then ended"

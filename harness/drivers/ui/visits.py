@@ -1,8 +1,6 @@
 """Go to a screen, look at what a plugin shows there, and use its controls."""
 
-import asyncio
 import contextlib
-import itertools
 import math
 import time
 from collections import deque
@@ -11,25 +9,20 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error
 
-from harness.drivers.ui import gestures, slash_menu
+from harness.drivers.ui import gestures
 from harness.drivers.ui.itinerary import Itinerary, dismissers, is_drastic
 from harness.drivers.ui.observing import Observer
+from harness.drivers.ui.operating import Operator
 from harness.drivers.ui.page import DshPage
-from harness.drivers.ui.reading import Handle, Reading
-from harness.drivers.ui.surface import GRACE_SECONDS
+from harness.drivers.ui.reading import Reading
 from harness.drivers.ui.ways import CLICK_SECONDS, Way
-from harness.evidence.screen import USUAL_WIDTH, Control, Moment, Use, Visit
+from harness.evidence.screen import USUAL_WIDTH, Moment, Visit
 from harness.evidence.slots import MenuItem, subject_of
 from harness.system.errors import Halt
 from harness.system.waiting import until
 
 # For data that is on its way, or a toast that is about to go.
 LINGER_SECONDS = 4
-# For an effect that a timer puts off.
-LATE_SECONDS = 0.8
-# Fewer new texts than this after a click are a status line, not a new view.
-NEW_VIEW = 3
-MOST_VIEWS = 8
 MOST_DISMISSALS = 6
 MOST_RETURNS = 3
 SHELL = "[data-slot='sidebar.settings']"
@@ -48,17 +41,14 @@ class Allowance:
 
 
 class Visitor:
-    """It fills in `visit`. `is_own_path` says whether the plugin serves a path.
-
-    `after_use` is called as soon as a use is recorded.
-    """
+    """It fills in `visit`. `is_own_path` says whether the plugin serves a path."""
 
     def __init__(self, page: DshPage, visit: Visit, is_own_path: Callable[[str], bool]) -> None:
         self.visit = visit
-        self.after_use: Callable[[Use], object] = lambda _: None
         self._page = page
         self._observer = Observer(page, visit, is_own_path)
         self._name = visit.screen + f" {visit.width}" * (visit.width != USUAL_WIDTH)
+        self.operator = Operator(page, visit, self._observer, self._name)
 
     async def arrive(self) -> None:
         visit, page, observer = self.visit, self._page, self._observer
@@ -93,9 +83,9 @@ class Visitor:
                 return
             own = [each for each in reading.handles if each.entry in entries and each.key not in tried]
             buttons = dismissers(own, may_try_any=guard.is_on and not guard.unguarded())
-            if chosen := await self._first_reached(buttons):
+            if chosen := await self.operator.first_reached(buttons):
                 tried.add(chosen[0].key)
-                await self._use(*chosen)
+                await self.operator.use(*chosen)
             # In Settings, Escape would close those too.
             elif "Escape" in tried or self.visit.screen.startswith("settings"):
                 return
@@ -113,10 +103,10 @@ class Visitor:
         with gestures.answering_the_browser(page.raw):
             for returns in range(MOST_RETURNS + 1):
                 try:
-                    await (self._return() if returns else self._tick())
+                    await (self._return() if returns else self.operator.tick())
                     await self._walk(itinerary, allowance)
                     while picks:
-                        await self._pick(picks.popleft())
+                        await self.operator.pick(picks.popleft())
                         await self._walk(itinerary, allowance)
                     return
                 except (Error, Halt) as error:
@@ -169,10 +159,10 @@ class Visitor:
                 each.control for each in observer.reading.handles if is_drastic(each.label) and each.role != "generic"
             )
             visit.spared = list(dict.fromkeys([*visit.spared, *drastic]))
-            if chosen := await self._first_reached(itinerary.choices()):
+            if chosen := await self.operator.first_reached(itinerary.choices()):
                 has_returned = False
                 try:
-                    await self._use(*chosen)
+                    await self.operator.use(*chosen)
                 finally:
                     itinerary.took(chosen[0], has_changed=bool(visit.uses[-1].changes))
                 itinerary.notice(observer.reading.handles, chosen[0])
@@ -185,78 +175,6 @@ class Visitor:
                 itinerary.notice(observer.reading.handles)
         if itinerary.waiting and self._page.instance.running:
             visit.shortfall = f"{len(itinerary.waiting)} more controls than there was time for"
-
-    async def _first_reached(self, handles: Sequence[Handle]) -> tuple[Handle, tuple[float, float]] | None:
-        """The first of them that a user could reach, and where."""
-        for index, group in itertools.groupby(handles, key=lambda each: each.pane):
-            pane, same = self._observer.reader.panes[index], list(group)
-            if reached := await pane.run("controls.firstReached", [each.number for each in same]):
-                x, y = await pane.corner()
-                return same[reached[0]], (reached[1][0] + x, reached[1][1] + y)
-        return None
-
-    async def _use(self, handle: Handle, point: tuple[float, float]) -> None:
-        page, panes = self._page, self._observer.reader.panes
-        value, origin = gestures.value_for(handle, page.traffic.origin)
-        use = Use(control=handle.control, gesture=handle.gesture, key=handle.key, was_chosen=handle.is_chosen)
-        use.value, use.origin = self._observer.portable(value), origin
-        self._begin(use)
-        await page.raw.mouse.move(*point)
-        watched, requests = [panes[index] for index in sorted({0, handle.pane})], page.traffic.count
-        for pane in watched:
-            await pane.run("effects.watch")
-        # A click that freezes the page never returns. The next script finds that out.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(GRACE_SECONDS):
-                await gestures.perform(panes[handle.pane], handle, point, value)
-
-        async def has_effect() -> bool:
-            effects = {effect for pane in watched for effect in await pane.run("effects.since")}
-            use.changes = sorted(effects | ({"request"} if page.traffic.count > requests else set()))
-            return bool(use.changes)
-
-        # Should its document go, that is its effect.
-        use.changes = ["page"]
-        await page.settle()
-        with contextlib.suppress(Error):
-            if not await until(has_effect, LATE_SECONDS * (handle.gesture == "click" and handle.role != "generic")):
-                use.place = await page.served.place_of(self.visit.plugin, handle.handler)
-        # Playwright does not see a new tab whose request was stopped. Behind one, the page is drawn once a second.
-        if "window" in use.changes:
-            await page.raw.bring_to_front()
-        await self._look_after(use)
-
-    async def _pick(self, item: MenuItem) -> None:
-        control = Control("", "command", item.label)
-        if is_drastic(item.name):
-            self.visit.spared.append(control)
-            return
-        await Way(self._page).to(self.visit.screen)
-        self._begin(use := Use(control=control, gesture="pick"))
-        use.changes = ["picked"] * await slash_menu.pick(self._page, item)
-        await self._page.settle()
-        await self._look_after(use)
-
-    async def _tick(self) -> None:
-        if await self._page.run("holdings.tick", [self.visit.plugin]):
-            self._begin(use := Use(control=Control(self.visit.subject, "timer", ""), gesture="wait"))
-            await self._page.settle()
-            await self._look_after(use)
-
-    def _begin(self, use: Use) -> None:
-        self.visit.uses.append(use)
-        self._page.recording.add("action", use.action)
-
-    async def _look_after(self, use: Use) -> None:
-        observer, visit = self._observer, self.visit
-        await observer.read(use)
-        self.after_use(use)
-        name = f"{self._name} use {len(visit.uses)}" * (sum(bool(each.pictures) for each in visit.uses) < MOST_VIEWS)
-        if len(use.texts) >= NEW_VIEW:
-            await observer.look_in_both_themes(use, name)
-        else:
-            await observer.measure(use)
-            await observer.keep_picture(use, name * any(error.thrown for error in use.errors))
 
     async def _read_until(self, holds: Callable[[Reading], bool]) -> Reading:
         async def read() -> bool:

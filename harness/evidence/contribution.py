@@ -11,6 +11,7 @@ class Registered(msgspec.Struct, frozen=True, kw_only=True):
     """Something in one of the host's lists. `plugin` is empty if its `row` loads one of the host's own modules.
 
     `label` is its name in reports and in the config. `schema` describes a tool's or RPC method's arguments.
+    A tool `is_conditional` if it was registered with `when`. `auth` is what a route declares about the login.
     """
 
     kind: str
@@ -25,6 +26,8 @@ class Registered(msgspec.Struct, frozen=True, kw_only=True):
     text: str = ""
     prefix: bool = False
     methods: list[str] = []
+    is_conditional: bool = False
+    auth: str = ""
 
 
 class Logged(Record, kw_only=True):

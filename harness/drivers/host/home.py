@@ -100,7 +100,8 @@ class Home:
                 "config": {"path": OBSERVER_ROUTE, "key": self.observer_key},
             }
             # The loader evaluates `disabled` before it imports any row, which is the one way to be there first.
-            observer["disabled"] = calling(OBSERVER, f"watch(ctx.root, {json.dumps(str(self.root / 'evidence'))})")
+            watching = calling(OBSERVER, f"watch(ctx, {json.dumps(str(self.root / 'evidence'))})")
+            observer["disabled"] = _true_if_it_throws(watching, "the observer of dsh-e2e did not load")
             early = {"__jsExpr": "globalThis[Symbol.for('dsh-e2e.guardServices')]?.(ctx)"}
             guard = {"id": GUARD_ROW, "name": (GUARD / "row.mjs").as_uri(), "disabled": early}
             entries.append({"insert": [observer, guard]})
@@ -142,6 +143,12 @@ def calling(module: Path, call: str) -> dict[str, str]:
     """A value for a patch, for which the host's loader calls a function of this module."""
     path = json.dumps(str(module))
     return {"__jsExpr": f"process.getBuiltinModule('module').createRequire({path})({path}).{call}"}
+
+
+def _true_if_it_throws(value: dict[str, str], words: str) -> dict[str, str]:
+    """As `disabled`, it keeps the host from importing a module that does not load, which ends some hosts."""
+    otherwise = f"console.error({json.dumps(words)} + ': ' + error); return true"
+    return {"__jsExpr": f"(() => {{ try {{ return {value['__jsExpr']} }} catch (error) {{ {otherwise} }} }})()"}
 
 
 def write_files(root: Path, files: Mapping[str, Any]) -> None:

@@ -7,6 +7,8 @@ import msgspec
 from harness.drivers.host.home import OBSERVER_ROUTE
 from harness.drivers.host.instance import Instance
 from harness.evidence.contribution import Callback, Catalogue, Logged, PendingCall, Registered, Thrown, Use
+from harness.evidence.instruments import OwnFailure
+from harness.evidence.page import PageEvent
 from harness.evidence.plugin_host import Part, Registry
 
 T = TypeVar("T")
@@ -75,6 +77,14 @@ def thrown(instance: Instance, start: int = 0) -> list[Thrown]:
 
 def logged(instance: Instance, start: int = 0) -> list[Logged]:
     return instance.store.read("plugin-log", Logged, start)
+
+
+def own_failures(instance: Instance) -> list[str]:
+    """The errors of our own scripts in this host and its pages. Each may have hidden something from us."""
+    in_pages = (each.text for each in instance.store.read("page", PageEvent) if each.kind == "own failure")
+    return list(
+        dict.fromkeys([*(each.error for each in instance.store.read("observer-failures", OwnFailure)), *in_pages])
+    )
 
 
 def uses(instance: Instance, start: int = 0) -> list[Use]:

@@ -15,7 +15,7 @@ SETTLE_SECONDS = 3
 
 async def holdings(instance: Instance, plugin: str) -> Holdings:
     if (held := await observer.ask(instance, "holdings", Holdings, plugin=plugin)) is None:
-        cause = f"dsh {instance.build.version} does not let us see what {plugin} holds"
+        cause = f"dsh-e2e cannot see what {plugin} holds on dsh {instance.build.name}"
         raise Unavailable("reload.lets_go", cause, "use a host that dsh-e2e has been tested with")
     return held
 

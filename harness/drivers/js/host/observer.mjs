@@ -5,7 +5,8 @@ import { abandonCalls, pendingCalls, takeReturned } from './observer/calls.mjs'
 import { watchCaught } from './observer/caught.mjs'
 import { entered, watchCoverage } from './observer/coverage.mjs'
 import { countAnew, watchConstructors, watchCrashes } from './observer/errors.mjs'
-import { fire, watchHandles } from './observer/handles.mjs'
+import { contained } from './observer/failures.mjs'
+import { fire, watchHandles, watchScopes } from './observer/handles.mjs'
 import { holdings, memory, watchStart } from './observer/holdings.mjs'
 import { inventory } from './observer/inventory.mjs'
 import { cancelInvoked, configs, configure, defaultModel, invoke, models, skill } from './observer/invoking.mjs'
@@ -14,7 +15,7 @@ import { catalogue, watchEvents } from './observer/listeners.mjs'
 import { watchLogs } from './observer/logs.mjs'
 import { needs } from './observer/needs.mjs'
 import { filesRead, homeReads, watchReads } from './observer/reads.mjs'
-import { watchRegistrations } from './observer/registrations.mjs'
+import { watchListeners, watchRegistrations } from './observer/registrations.mjs'
 import { isRunning, parts, registry, runnersOf, tellOfSlowRows, watchFibers } from './observer/rows.mjs'
 import { locate } from './observer/source.mjs'
 import { boot, watchBoot } from './observer/start.mjs'
@@ -37,31 +38,27 @@ const ANSWERS = {
   },
   locate: ({ file, line, column }) => locate({ text: '', file, line: Number(line), column: Number(column) }),
 }
+/** @type {((root: Host) => void)[]} Each starts even if another cannot. */
+const WATCHERS = [
+  watchConstructors, watchCrashes, watchParsers, watchReads, watchLogs, watchEvents, watchFibers, watchBoot,
+  watchRegistrations, watchListeners, watchHandles, watchScopes, watchStart, watchTimers, watchWorkers,
+]
+// A host that has the root context under this key throws when `ctx.root` is read.
+const ROOT = Symbol.for('cordis.root')
 let isWatching = false
 
 /**
  * Rows start in no fixed order, so the patch calls this while the loader still reads them.
- * @param {Host} root
+ * @param {Host} ctx
  * @param {string} evidence the folder for the journals
  */
-export function watch(root, evidence) {
+export function watch(ctx, evidence) {
   if (isWatching) return
   isWatching = true
   keepJournalsIn(evidence)
-  watchCoverage(`${evidence}/../coverage`)
-  watchConstructors()
-  watchCrashes()
-  watchParsers()
-  watchReads()
-  watchLogs(root)
-  watchEvents(root)
-  watchFibers(root)
-  watchBoot(root)
-  watchRegistrations(root)
-  watchHandles(root)
-  watchStart(root)
-  watchTimers()
-  watchWorkers()
+  contained(watchCoverage)(`${evidence}/../coverage`)
+  const root = contained(() => ctx[ROOT] ?? ctx.root)()
+  for (const start of WATCHERS) contained(start)(root)
 }
 
 /**
@@ -69,18 +66,20 @@ export function watch(root, evidence) {
  * @param {{path: string, key: string}} config The key keeps out every page and program but ours, as the answers act in the host.
  */
 export function apply(ctx, { path, key }) {
-  ctx.effect(() => tellOfSlowRows(ctx))
-  watchCaught()
-  ctx.inject(['webServer'], (/** @type {Host} */ inner) => {
-    inner.effect(() => inner.webServer.register({
-      kind: 'exact',
-      path,
-      /** @type {import('node:http').RequestListener} */
-      async handler(request, response) {
-        if (request.headers['x-dsh-e2e-key'] !== key) return void response.writeHead(403).end()
-        const { about = '', ...question } = /** @type {Host} */ (await json(request))
-        response.end(toJson(await ANSWERS[about]?.(question, ctx)))
-      },
-    }))
+  /** @type {import('node:http').RequestListener} */
+  async function handler(request, response) {
+    if (request.headers['x-dsh-e2e-key'] !== key) return void response.writeHead(403).end()
+    try {
+      const { about = '', ...question } = /** @type {Host} */ (await json(request))
+      response.end(toJson(await ANSWERS[about]?.(question, ctx)))
+    } catch (error) {
+      response.writeHead(500).end(String(error))
+    }
+  }
+  const serve = contained((/** @type {Host} */ inner) => {
+    inner.effect(() => inner.webServer.register({ kind: 'exact', path, handler }))
   })
+  contained(() => ctx.effect(() => tellOfSlowRows(ctx)))()
+  contained(watchCaught)()
+  contained(() => ctx.inject(['webServer'], serve))()
 }

@@ -1,4 +1,5 @@
 // What each package adds to the menu that opens when a user types "/" or another sign into the composer.
+const { attempt } = require('./failures.cjs')
 const { packageOf } = require('./slots.cjs')
 
 /** @type {{ owner: string, trigger: string, name: string, source: string }[]} */
@@ -10,7 +11,7 @@ function watchMethod(prototype, key, read) {
   if (!original) return
   prototype[key] = function watched(/** @type {unknown[]} */ ...args) {
     const result = original.apply(this, args)
-    added.push({ owner: packageOf(this.ctx), ...read(args[0]) })
+    attempt(() => added.push({ owner: packageOf(this.ctx), ...read(args[0]) }))
     return result
   }
 }

@@ -1,4 +1,5 @@
 // Which package a line of script belongs to. The host serves many packages joined under one address.
+const { attempt } = require('./failures.cjs')
 
 /** @typedef {{ id: string, factory: (require: unknown) => any }} Registration */
 
@@ -67,7 +68,7 @@ function watchModules(onExports) {
   Object.defineProperty(window, '__ModuleLoader__', {
     configurable: true,
     set(loader) {
-      watch(loader)
+      attempt(() => watch(loader))
       Object.defineProperty(window, '__ModuleLoader__', { value: loader, writable: true, configurable: true })
     },
   })

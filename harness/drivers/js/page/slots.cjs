@@ -1,5 +1,6 @@
 // What each package puts into the page's slots. The page's own list names no owner.
 const { announce, report } = require('./errors.cjs')
+const { attempt } = require('./failures.cjs')
 const { callers } = require('./modules.cjs')
 
 /**
@@ -30,7 +31,8 @@ const nameOf = ({ slot, key }) => (key ? `${slot}/${key}` : slot)
 
 /** @param {any} slots */
 function attach(slots) {
-  root = slots.ctx.root
+  // A host that has the root context under this key throws when `ctx.root` is read.
+  root = slots.ctx[Symbol.for('cordis.root')] ?? slots.ctx.root
   root.get('slots').onEntryError(
     /** @type {(slot: string, crashed: HostEntry, error: unknown) => void} */
     (slot, crashed, error) => {
@@ -66,18 +68,20 @@ function watchSlots(exported) {
   const { register, inject } = registry
 
   registry.register = function watched(/** @type {any} */ options, /** @type {unknown[]} */ ...rest) {
-    noticeUse(this)
-    const before = new Set(this.entries(options?.name))
+    attempt(() => noticeUse(this))
+    const before = attempt(() => new Set(this.entries(options?.name)))
     const dispose = register.call(this, options, ...rest)
-    const added = this.entries(options.name).find((/** @type {HostEntry} */ entry) => !before.has(entry))
-    const key = String(options.key ?? options.id ?? '')
-    if (added) entries.set(added, { owner: packageOf(this.ctx), slot: options.name, key, registered: callers(watched, FRAMES) })
+    attempt(() => {
+      const added = before && this.entries(options.name).find((/** @type {HostEntry} */ entry) => !before.has(entry))
+      const key = String(options.key ?? options.id ?? '')
+      if (added) entries.set(added, { owner: packageOf(this.ctx), slot: options.name, key, registered: callers(watched, FRAMES) })
+    })
     return dispose
   }
 
   registry.inject = function watched(/** @type {string} */ slot, /** @type {unknown[]} */ ...rest) {
-    noticeUse(this)
-    wishes.push({ owner: packageOf(this.ctx), slot: String(slot), registered: callers(watched, FRAMES) })
+    attempt(() => noticeUse(this))
+    attempt(() => wishes.push({ owner: packageOf(this.ctx), slot: String(slot), registered: callers(watched, FRAMES) }))
     return inject.call(this, slot, ...rest)
   }
 }

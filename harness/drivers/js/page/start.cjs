@@ -2,6 +2,7 @@
 const { watchAddresses } = require('./addresses.cjs')
 const { watchCommands } = require('./commands.cjs')
 const { watchErrors } = require('./errors.cjs')
+const { attempt } = require('./failures.cjs')
 const { watchHoldings } = require('./holdings.cjs')
 const { watchModules } = require('./modules.cjs')
 const { watchElements } = require('./owners.cjs')
@@ -14,14 +15,9 @@ exports.start = () => {
   Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })
   // React's own frames would push the plugin's out of the usual ten.
   Error.stackTraceLimit = 30
-  watchErrors()
-  watchAddresses()
-  watchModules((exported) => {
-    watchSlots(exported)
-    watchCommands(exported)
+  const watchExports = () => watchModules((exported) => {
+    attempt(() => watchSlots(exported))
+    attempt(() => watchCommands(exported))
   })
-  watchElements()
-  watchShadows()
-  watchSelectors()
-  watchHoldings()
+  for (const watch of [watchErrors, watchAddresses, watchExports, watchElements, watchShadows, watchSelectors, watchHoldings]) attempt(watch)
 }

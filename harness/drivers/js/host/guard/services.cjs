@@ -68,6 +68,21 @@ function guard(name, service) {
   }
 }
 
+/** The host goes on, and the driver sends it nothing made up. @param {unknown} error */
+function giveUp(error) {
+  console.error(`the guard of dsh-e2e cannot watch this host's services: ${error}`)
+  tell('broken', {})
+}
+
+/** @param {string} name @param {object | undefined} service */
+function guardOrGiveUp(name, service) {
+  try {
+    guard(name, service)
+  } catch (error) {
+    giveUp(error)
+  }
+}
+
 /** @type {WeakSet<object>} */
 const watched = new WeakSet()
 
@@ -80,9 +95,9 @@ exports.guardServices = (ctx) => {
   watched.add(ctx)
   try {
     for (const name of ['subprocess', ...Object.keys(START_PROGRAMS)]) guard(name, ctx.get(name, false))
-    ctx.on('internal/service', guard, { global: true })
+    ctx.on('internal/service', guardOrGiveUp, { global: true })
     tell('ready', {})
   } catch (error) {
-    console.error(`the guard of dsh-e2e cannot watch this host's services: ${error}`)
+    giveUp(error)
   }
 }

@@ -1,6 +1,7 @@
 // The facts of each error: who raised it, whose code it passed through, and what became of it. The judge weighs them.
 import { isNativeError } from 'node:util/types'
 import { noteTrouble } from './callbacks.mjs'
+import { contained } from './failures.mjs'
 import { append } from './journal.mjs'
 import { CORDIS_FILE, framesOf, isHostFile, isInstalled, manifestIn, packageOf } from './owners.mjs'
 import { locate } from './source.mjs'
@@ -158,7 +159,7 @@ function throwerOf(frames, frame, source) {
  * @param {Fate} fate
  * @param {Registration} [registration] what was running, if the error escaped from it
  */
-export function noteError(thrown, fate, registration) {
+function writeError(thrown, fate, registration) {
   if (!isNativeError(thrown) || (fates.has(thrown) && (fate === 'caught' || fates.get(thrown) !== 'caught'))) return
   const error = /** @type {Thrown} */ (thrown)
   const frames = framesOf(String(error.stack))
@@ -193,8 +194,10 @@ export function noteError(thrown, fate, registration) {
     site,
     ...place,
   })
-  if (fate !== 'caught') noteError(error.cause, fate, registration)
+  if (fate !== 'caught') writeError(error.cause, fate, registration)
 }
+
+export const noteError = contained(writeError)
 
 /** The limit on each place is against loops, and must not hide an error from a later call. */
 export function countAnew() {

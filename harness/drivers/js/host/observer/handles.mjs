@@ -5,8 +5,9 @@ import { syncBuiltinESMExports } from 'node:module'
 import { Server } from 'node:net'
 import timers from 'node:timers'
 import { noteError } from './errors.mjs'
+import { noteFailure } from './failures.mjs'
 import { framesOf, isInstalled, packageOf } from './owners.mjs'
-import { ORIGINAL } from './registrations.mjs'
+import { listenersOf, ORIGINAL } from './registrations.mjs'
 import { locate } from './source.mjs'
 
 /** @import { Host } from './types.d.ts' */
@@ -50,7 +51,11 @@ function after(object, key, notice) {
   object[key] = new Proxy(object[key], {
     apply(original, self, args) {
       const result = Reflect.apply(original, self, args)
-      notice(result, args, self)
+      try {
+        notice(result, args, self)
+      } catch (error) {
+        noteFailure(error)
+      }
       return result
     },
   })
@@ -74,8 +79,7 @@ function watchFiles() {
   })
 }
 
-/** @param {Host} root */
-export function watchHandles(root) {
+export function watchHandles() {
   for (const holder of [globalThis, timers]) {
     after(holder, 'setInterval', (timer) => note('interval', timer, () => !timer._destroyed))
     after(holder, 'setTimeout', (timer) => note('timeout', timer, () => !timer._destroyed))
@@ -93,12 +97,16 @@ export function watchHandles(root) {
   process.on('newListener', (event, listener) => {
     note(`listener process.on("${String(event)}")`, null, () => process.listeners(/** @type {Host} */ (event)).includes(listener))
   })
-  after(Object.getPrototypeOf(root.events[ORIGINAL]), 'register', (_result, [label, hooks, , options], events) => {
-    const hook = options?.prepend ? hooks[0] : hooks.at(-1)
-    note(`listener ${label}`, null, () => hooks.includes(hook), events.ctx.fiber)
-  })
   watchFiles()
   syncBuiltinESMExports()
+}
+
+/** The host's listeners are handles too, and each handle belongs to the scope that was running. @param {Host} root */
+export function watchScopes(root) {
+  after(Object.getPrototypeOf(root.events[ORIGINAL]), 'register', (_result, [label, listOrName, , options], events) => {
+    const hook = listenersOf(events, listOrName).at(options?.prepend ? 0 : -1)
+    note(`listener ${label}`, null, () => listenersOf(events, listOrName).includes(hook), events.ctx.fiber)
+  })
 
   const fiber = Object.getPrototypeOf(root.fiber)
   if (!fiber._execute) return

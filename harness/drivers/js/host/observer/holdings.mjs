@@ -1,6 +1,7 @@
 // What one plugin holds in the host, for a look before and after it is switched off, or turn after turn.
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
+import { contained } from './failures.mjs'
 import { liveHandles } from './handles.mjs'
 import { ownerOfFiber } from './owners.mjs'
 import { registrations } from './registrations.mjs'
@@ -19,7 +20,7 @@ function listed() {
 
 /** @param {Host} root */
 export function watchStart(root) {
-  root.on('session/created', () => { atStart ??= new Set(listed()) }, { global: true })
+  root.on('session/created', contained(() => { atStart ??= new Set(listed()) }), { global: true })
 }
 
 /**

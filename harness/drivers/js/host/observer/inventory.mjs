@@ -1,7 +1,9 @@
 // What the plugins contribute now, as one session sees it.
 import { join } from 'node:path'
+import { contained } from './failures.mjs'
+import { ownerOfService } from './gateway.mjs'
 import { ownerOfFiber, packageOf } from './owners.mjs'
-import { ownerOfService, registrations } from './registrations.mjs'
+import { registrations } from './registrations.mjs'
 import { fibers } from './rows.mjs'
 
 /** @import { Host } from './types.d.ts' */
@@ -75,7 +77,7 @@ export async function inventory({ session }, ctx) {
   const agent = session ? ctx.get('agents').get(session) : undefined
   const listed = await skills(ctx, agent).catch(() => [])
   const registered = [...registrations.values()].flatMap(({ describe, isCalled, ...registration }) => {
-    const details = describe(agent)
+    const details = contained(describe)(agent)
     return details ? [{ ...registration, ...details }] : []
   })
   return [...registered, ...listed, ...remoteMethods(ctx), ...others(ctx)].map((each) => ({ label: each.name, ...each }))

@@ -2,6 +2,7 @@
 import { isPromise } from 'node:util/types'
 import { currentRun, outsideRun } from './callbacks.mjs'
 import { expectSlip } from './errors.mjs'
+import { contained } from './failures.mjs'
 import { append } from './journal.mjs'
 
 /** @import { Host } from './types.d.ts' */
@@ -13,10 +14,10 @@ export const sentEvents = new Map()
 
 /** @param {Host} root */
 export function watchEvents(root) {
-  root.on('internal/dispatch', (/** @type {string} */ mode, /** @type {string} */ name, /** @type {Host[]} */ args) => {
+  root.on('internal/dispatch', contained((/** @type {string} */ mode, /** @type {string} */ name, /** @type {Host[]} */ args) => {
     sentEvents.set(name, mode)
     if (name === 'agent/inbox/inserted') noteAdded([args[0]?.message])
-  }, { global: true })
+  }), { global: true })
 }
 
 /** @param {Host[]} messages those that the run under way adds, if there is one */
@@ -37,7 +38,7 @@ const messagesIn = (decision) => [decision?.messages, decision?.additionalContex
  */
 function whenSettled(result, look) {
   const passOn = (/** @type {Host} */ value) => {
-    look(value)
+    contained(look)(value)
     return value
   }
   return isPromise(result) ? result.then(passOn) : passOn(result)

@@ -4,6 +4,7 @@ import { isNativeError } from 'node:util/types'
 import { noteTrouble } from './callbacks.mjs'
 import { quotedIn, quotesAnError } from './caught.mjs'
 import { noteError } from './errors.mjs'
+import { contained, noteFailure } from './failures.mjs'
 import { append } from './journal.mjs'
 import { caller, ownerOfFiber, packageOf } from './owners.mjs'
 
@@ -32,16 +33,17 @@ function noteLine(plugin, level, args) {
 export function watchLogs(root) {
   root.logger.exporter({
     levels: { default: 3 },
-    /** @param {Host} message */
-    export({ type, args, fiber }) {
-      noteLine(ownerOfFiber(fiber?.deref()).plugin, type, args)
-    },
+    export: contained((/** @type {Host} */ { type, args, fiber }) => noteLine(ownerOfFiber(fiber?.deref()).plugin, type, args)),
   })
   for (const level of /** @type {const} */ (['log', 'info', 'warn', 'error'])) {
     console[level] = new Proxy(console[level], {
       apply(print, self, args) {
-        const plugin = packageOf(caller()?.file ?? '')?.name
-        if (plugin) noteLine(plugin, level === 'log' ? 'info' : level, args)
+        try {
+          const plugin = packageOf(caller()?.file ?? '')?.name
+          if (plugin) noteLine(plugin, level === 'log' ? 'info' : level, args)
+        } catch (error) {
+          noteFailure(error)
+        }
         return Reflect.apply(print, self, args)
       },
     })

@@ -1,9 +1,10 @@
 // The host's lists name no owner, so each registration is noted as it is made.
-import { observe, watched } from './calls.mjs'
-import { endRest, withoutPauses } from './caught.mjs'
+import { watched } from './calls.mjs'
 import { vetContent } from './content.mjs'
+import { contained, noteFailure } from './failures.mjs'
+import { patchGateway } from './gateway.mjs'
 import { followed } from './listeners.mjs'
-import { caller, isHostFile, ownerOf, ownerOfFiber } from './owners.mjs'
+import { caller, isHostFile, ownerOf } from './owners.mjs'
 
 /** @import { Host, Owner, Registration } from './types.d.ts' */
 /** @typedef {(kind: string, name: unknown, describe?: Registration['describe']) => Registration} Note */
@@ -12,8 +13,6 @@ export const ORIGINAL = Symbol.for('cordis.original')
 /** @type {Map<string, Registration>} */
 export const registrations = new Map()
 
-// It looks for each row's package in places where that is not.
-const LISTS_ROWS = 'pluginInventory/list'
 const CALLED_KINDS = ['tool', 'command', 'route', 'rpc', 'skill provider', 'timer']
 
 /** @param {string} kind @param {string} name */
@@ -85,15 +84,20 @@ function provider(kind, keys) {
  */
 const METHODS = {
   tools: {
-    register(service, note, given) {
+    register(service, note, given, options) {
       const { name, description, parameters } = given
-      const registration = note('tool', name, (agent) => (
-        ours.get(service.get(name, agent)) === registration ? { description, schema: parameters } : null
-      ))
+      // A host that knows `when` shows such a tool only to a step of a turn for which the condition holds.
+      const isConditional = typeof options?.when === 'function'
+      const registration = note('tool', name, (agent) => {
+        const shown = service.get(name, agent)
+        const isThere = shown ? ours.get(shown) === registration : isConditional && scope.uid !== null
+        return isThere ? { description, schema: parameters, is_conditional: isConditional } : null
+      })
+      const scope = registering
       const tool = watchIn(registration, given, ['execute', 'projectContent', 'finalizeContent'], 'execute')
       Reflect.set(tool, 'output', watchIn(registration, tool.output, ['render', 'presentationMeta']))
       ours.set(tool, registration)
-      return [tool]
+      return isConditional ? [tool, watchIn(note('hook', `the condition of ${name}`, () => null), options, ['when'])] : [tool]
     },
     guard: (_service, note, guard) => [watched(note('hook', 'tools.guard'), guard)],
   },
@@ -123,11 +127,11 @@ const METHODS = {
   },
   webServer: {
     register(service, note, route) {
-      const { kind, path } = route
+      const { kind, path, auth = '' } = route
       const describe = () => (
-        (kind === 'exact' ? service.exact : service.prefixes).has(path) ? { prefix: kind !== 'exact' } : null
+        (kind === 'exact' ? service.exact : service.prefixes).has(path) ? { prefix: kind !== 'exact', auth: String(auth) } : null
       )
-      return [watchIn(note('route', path, describe), route, ['handler'])]
+      return [watchIn(note('route', path, describe), route, ['handler', 'resource'])]
     },
     registerUpgrade(service, note, route) {
       return [watchIn(note('socket', route.path, () => (service.upgrades.has(route.path) ? {} : null)), route, ['handler'])]
@@ -163,6 +167,8 @@ const METHODS = {
 const ours = new WeakMap()
 const patched = new WeakSet()
 let isRegistering = false
+/** @type {Host} The fiber whose registration is being noted. */
+let registering
 
 /**
  * @param {Host} service
@@ -175,10 +181,16 @@ function patch(service, method, intercept, everyRow) {
   const register = prototype[method]
   if (typeof register !== 'function') return
   prototype[method] = function (/** @type {Host[]} */ ...args) {
-    // One registration may make another, as an RPC channel makes a route.
-    const owner = isRegistering ? undefined : ownerOf(this.ctx)
+    let owner
+    try {
+      // One registration may make another, as an RPC channel makes a route.
+      owner = isRegistering ? undefined : ownerOf(this.ctx)
+    } catch (error) {
+      noteFailure(error)
+    }
     if (!owner || !(owner.plugin || everyRow)) return register.apply(this, args)
     try {
+      registering = this.ctx.fiber
       Object.assign(args, intercept(service, noteFor(owner), ...args))
     } catch {
       // The host says better than we could what is wrong with these arguments.
@@ -192,32 +204,10 @@ function patch(service, method, intercept, everyRow) {
   }
 }
 
-/** @param {Host} gateway */
-function patchGateway(gateway) {
-  const prototype = Object.getPrototypeOf(gateway)
-  const invoke = prototype.invokePrepared
-  if (!invoke) return
-  prototype.invokePrepared = function (/** @type {Host} */ prepared) {
-    const owner = ownerOfService(gateway.ctx, prepared.descriptor.service)
-    const run = () => invoke.call(this, prepared)
-    if (prepared.endpoint === LISTS_ROWS) return withoutPauses(run)
-    if (prepared.endpoint === 'session/prompt') endRest()
-    return owner.plugin ? observe(noteFor(owner)('rpc', prepared.endpoint, () => null), run) : run()
-  }
-}
-
-/**
- * @param {Host} ctx
- * @param {string} name
- */
-export function ownerOfService(ctx, name) {
-  return ownerOfFiber(ctx.reflect._getImpl(name, false)?.fiber)
-}
-
 /** @param {Host} root */
 export function watchRegistrations(root) {
   // It comes before any row that waits for the service is applied.
-  root.on('internal/service', (/** @type {string} */ name, /** @type {Host} */ traced) => {
+  root.on('internal/service', contained((/** @type {string} */ name, /** @type {Host} */ traced) => {
     const service = traced?.[ORIGINAL] ?? traced
     if (!service || typeof service !== 'object' || patched.has(Object.getPrototypeOf(service))) return
     patched.add(Object.getPrototypeOf(service))
@@ -225,13 +215,26 @@ export function watchRegistrations(root) {
     for (const [method, intercept] of Object.entries(METHODS[name] ?? {})) {
       patch(service, method, intercept, method.startsWith('register') && ['tools', 'commands', 'skills'].includes(name))
     }
-  }, { global: true })
+  }), { global: true })
+}
 
-  patch(root.events[ORIGINAL], 'register', (_events, note, label, hooks, callback) => {
+/**
+ * Some hosts give `events.register` an event's list of listeners, and others its name.
+ * @param {Host} events
+ * @param {Host} listOrName
+ * @returns {Host[]}
+ */
+export function listenersOf(events, listOrName) {
+  return Array.isArray(listOrName) ? listOrName : events._hooks[listOrName] ?? []
+}
+
+/** @param {Host} root */
+export function watchListeners(root) {
+  patch(root.events[ORIGINAL], 'register', (events, note, label, listOrName, callback) => {
     const event = /^ctx\.on\("(.*)"\)$/.exec(label)?.[1]
     if (!event || event.startsWith('internal/') || isHostsOwn()) return []
-    const registration = note('hook', event, () => (hooks.some((/** @type {Host} */ hook) => hook.callback === listener) ? {} : null))
+    const registration = note('hook', event, () => (listenersOf(events, listOrName).some((hook) => hook.callback === listener) ? {} : null))
     const listener = watched(registration, followed(event, callback))
-    return [label, hooks, listener]
+    return [label, listOrName, listener]
   })
 }

@@ -1,4 +1,5 @@
 // What no RPC tells of the host's rows and of a session's tools.
+import { contained } from './failures.mjs'
 import { DEEP_FRAMES, framesOf, packageOf } from './owners.mjs'
 import { locate } from './source.mjs'
 
@@ -113,12 +114,12 @@ export function registry({ session }, ctx) {
  */
 export function tellOfSlowRows(ctx) {
   let told = ''
-  const timer = setInterval(() => {
+  const timer = setInterval(contained(() => {
     const loading = [...fibers(ctx)].filter((fiber) => fiber.state === LOADING && fiber.entry?.fiber === fiber)
     const rows = loading.map(({ entry }) => `${entry.options.id} (${entry.options.name})`).join(', ')
     if (rows && rows !== told) console.error(`dsh-e2e: apply has not returned yet in row ${rows}`)
     told = rows
-  }, SLOW_START_MS)
+  }), SLOW_START_MS)
   timer.unref()
   return () => clearInterval(timer)
 }

@@ -1,6 +1,7 @@
 // How long the host takes to start, and for how long each plugin holds it up.
 import { subscribe } from 'node:diagnostics_channel'
 import { performance } from 'node:perf_hooks'
+import { contained } from './failures.mjs'
 import { ownerOfFiber } from './owners.mjs'
 import { LOADING } from './rows.mjs'
 
@@ -11,12 +12,11 @@ const delays = new Map()
 /** @type {{seconds: number, processor_seconds: number} | undefined} */
 let atReady
 
-/** @param {Host} fiber */
-function delayOf(fiber) {
+const delayOf = contained((/** @type {Host} */ fiber) => {
   const { plugin } = atReady ? { plugin: '' } : ownerOfFiber(fiber)
   if (plugin && !delays.has(plugin)) delays.set(plugin, { busy: 0, waited: 0 })
   return delays.get(plugin)
-}
+})
 
 /** Rows start side by side, so only the time in a plugin's `apply` counts, and that in which the host idles for it. @param {Host} root */
 export function watchBoot(root) {

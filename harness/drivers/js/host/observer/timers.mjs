@@ -2,29 +2,26 @@
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { watched } from './calls.mjs'
+import { contained } from './failures.mjs'
 import { isInstalled, packageOf, stack } from './owners.mjs'
 import { noteFor } from './registrations.mjs'
 import { locate } from './source.mjs'
 
 /** @import { Host, Registration } from './types.d.ts' */
 
-const TIMER_FRAMES = 16
+const TIMER_FRAMES = 17
 const GO_BETWEENS = /[\\/](cordis|cordis-plugin-timer|observer)[\\/]/
 /** @type {Map<Registration, () => unknown>} */
 const ticks = new Map()
 
-/**
- * A timer has no name, so it goes by the line that started it.
- * @param {string} kind
- * @param {Registration['describe']} describe
- */
-function noteCaller(kind, describe) {
+/** A timer has no name, so it goes by the line that started it. */
+const noteCaller = contained((/** @type {string} */ kind, /** @type {Registration['describe']} */ describe) => {
   const frame = stack(TIMER_FRAMES).find(({ file }) => file && !GO_BETWEENS.test(file))
   const plugin = packageOf(frame?.file ?? '')?.name
   if (!frame || !plugin || !isInstalled(plugin)) return undefined
   const { file, line } = locate(frame)
   return noteFor({ plugin, row: '' })(kind, `${file}:${line}`, describe)
-}
+})
 
 export function watchTimers() {
   globalThis.setInterval = new Proxy(setInterval, {

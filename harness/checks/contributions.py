@@ -131,6 +131,12 @@ def refuses_strangers(request: str, sender: str, status: int, effect: str = "") 
     return failed(f"{request} {outcome} for a request {STRANGERS.get(sender, 'like this')}\n{GUARD_A_ROUTE}", "plugin")
 
 
+@check("exercise.usable")
+def locked_out(request: str, status: int) -> Result:
+    refusal = f"the host itself answers {status} to {request} without its login, so no webhook or program can call it"
+    return failed(f"{refusal}\nTo open it, register the route with `auth: 'anonymous'`.", "plugin")
+
+
 @check("exercise.data")
 def recovers(interrupted: Call, after: Call) -> Result:
     """The first of these calls met a write that failed, and the second is the same call again."""

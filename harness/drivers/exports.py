@@ -84,8 +84,7 @@ async def _recalled(
     build: Build, half: str, modules: Collection[str], ask: Callable[[list[str]], Awaitable[Exports]]
 ) -> Exports:
     """What a tested build exports never changes, so it is asked about each module once."""
-    program = Path(build.command[0]).stat()
-    facts = (build.command, program.st_size, program.st_mtime_ns, build.repairs, half)
+    facts = (build.identity, half)
     entries = {name: f"exports/{hashlib.sha256(repr((facts, name)).encode()).hexdigest()[:24]}" for name in modules}
     files = {name: cache.cache_dir() / entry / "names.json" for name, entry in entries.items()}
     known = {name: msgspec.json.decode(file.read_bytes(), type=Names) for name, file in files.items() if file.exists()}

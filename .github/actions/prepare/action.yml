@@ -9,7 +9,7 @@ runs:
         python-version: "3.11"
     - uses: actions/setup-node@v6.2.0
       with:
-        node-version: "22"
+        node-version: "24"
     # Ubuntu denies user namespaces, which bubblewrap and Chrome need, to programs that it has no profile for.
     - if: runner.os == 'Linux'
       shell: bash

@@ -15,7 +15,8 @@ MOST_LINES = 8
 NO_WEB_SERVER = '"webServer" without inject'
 CHANNEL_REMEDY = (
     "\nIf `connection.rpc.handle` threw this, no inject helps: on 0.2.1 only the root context can open a channel. "
-    "Write ctx.effect(() => ctx.root.connection.rpc.handle(…))."
+    "Write `const root = ctx[Symbol.for('cordis.root')] ?? ctx.root`, which later hosts need, and then "
+    "ctx.effect(() => root.connection.rpc.handle(…))."
 )
 
 

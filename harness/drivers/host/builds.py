@@ -19,6 +19,7 @@ from harness.drivers.host.releases import (
     install_wheel,
     installed_version,
     latest_version,
+    npm_manifest,
     pinned_version,
     require_recent_node,
 )
@@ -66,6 +67,12 @@ class Build:
         return f"{self.version} from npm" if self.from_npm else self.version
 
     @property
+    def identity(self) -> str:
+        """What tells it from any other program, and from itself after a change, for the keys of the cache."""
+        files = [Path(part).stat() for part in self.command if Path(part).is_file()]
+        return repr([self.version, self.command, [(each.st_size, each.st_mtime_ns) for each in files], self.repairs])
+
+    @property
     def registers_presets(self) -> bool:
         """Whether a plugin can add a preset while it runs, as the reference bridge does."""
         return Version(self.version).release >= (0, 2)
@@ -100,9 +107,9 @@ async def find_build(spec: str | None = None, *, repairs: bool = True) -> Build:
     command: tuple[str, ...]
     if spec and spec.strip().lower().startswith("npm:"):
         command = await install_npm_build(spec.strip()[4:].lower().removeprefix("v"))
-        await require_recent_node(command[0])
-        # What is on record holds only for wheels.
-        return Build(await _ask_version(command), command, from_npm=True)
+        await require_recent_node(*command)
+        # What is on record holds only for wheels. On too old a Node it may not even tell its version.
+        return Build(_as_pip_spells(npm_manifest(command[1])["version"]), command, from_npm=True)
     if version := await wheel_version(spec):
         is_installed = version == installed_version()
         command = (str(await (_installed_executable(version) if is_installed else install_wheel(version))),)
@@ -154,5 +161,9 @@ async def _ask_version(command: tuple[str, ...]) -> str:
     found = re.search(r"(?m)^\d+\.\d+\.\d+(-(rc|alpha|beta)\.\d+)?", done.output) if done.code == 0 else None
     if not found:
         raise UsageError(f"--dsh {command[-1]}: it gave no version for --version. Is it DSH?\n{done.output[-500:]}")
-    # The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2.
-    return re.sub(r"-(rc|a(?=lpha)|b(?=eta))[a-z]*\.", r"\1", found[0])
+    return _as_pip_spells(found[0])
+
+
+def _as_pip_spells(version: str) -> str:
+    """The host writes 0.2.1-rc.2 where its wheel says 0.2.1rc2."""
+    return re.sub(r"-(rc|a(?=lpha)|b(?=eta))[a-z]*\.", r"\1", version)

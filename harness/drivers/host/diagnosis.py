@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import msgspec
 
 from harness.drivers.host.builds import Build, Facts, known_repairs, repairs_named
 from harness.drivers.host.instance import Instance
+from harness.drivers.host.releases import NEWER_NODE_REMEDY, node_version
 from harness.system import cache, progress
 from harness.system.errors import Halt, Owner, RpcError, Unavailable
 from harness.system.waiting import Timeouts
@@ -33,13 +35,34 @@ async def repaired(build: Build, timeouts: Timeouts | None = None) -> Build:
 
     async def write(folder: Path) -> None:
         progress.show(f"Looking for what dsh {build.name} needs repaired")
-        (folder / FILE).write_bytes(msgspec.json.encode(await diagnose(build, timeouts)))
+        (folder / FILE).write_bytes(msgspec.json.encode(await _diagnose_with_its_node(build, timeouts)))
 
-    program = Path(build.command[0]).stat()
-    identity = repr([build.command, program.st_size, program.st_mtime_ns, known_repairs()])
+    identity = repr([build.identity, known_repairs()])
     entry = await cache.ensure(f"diagnoses/{build.version}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", write)
     facts = msgspec.json.decode((entry / FILE).read_bytes(), type=Facts)
     return replace(build, repairs=repairs_named(facts.repairs), dead_rows=tuple(facts.dead_rows))
+
+
+async def _diagnose_with_its_node(build: Build, timeouts: Timeouts | None) -> Facts:
+    """A release need not declare the Node that it needs, so one that fails on the user's is tried on a newer one."""
+    from harness.drivers.packages.node import playwrights_node_folder
+
+    try:
+        return await diagnose(build, timeouts)
+    except Halt as halt:
+        newer = shutil.which("node", path=playwrights_node_folder() or "")
+        if halt.blame != "host" or not (build.from_npm and newer):
+            raise
+        versions = [await node_version(node) for node in (build.command[0], newer)]
+        if versions[0] >= versions[1]:
+            raise
+        try:
+            await diagnose(replace(build, command=(newer, *build.command[1:])), timeouts)
+        except Halt:
+            raise halt from None
+        own, other = (".".join(map(str, version)) for version in versions)
+        cause = f"dsh {build.name} does not work on your Node.js {own}, and does on {other}"
+        raise Unavailable("install.host", cause, NEWER_NODE_REMEDY) from None
 
 
 async def diagnose(build: Build, timeouts: Timeouts | None = None) -> Facts:

@@ -1,5 +1,6 @@
 """Install released hosts into the cache: wheels with pip and npm builds with pnpm, from the user's own registries."""
 
+import json
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import sys
 import sysconfig
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from harness.system import cache, process, progress
 from harness.system.errors import Unavailable, UsageError
@@ -16,6 +18,7 @@ DISTRIBUTION = "deepseek-harness-runtime-bin"
 NPM_PACKAGE = "@deepseek-ai/dsh"
 REMEDY = "run `dsh-e2e setup --dsh {}` where {} can reach its registry, or give --dsh the path of a dsh program"
 
+NEWER_NODE_REMEDY = "put a newer Node.js first on PATH, or give --dsh a wheel version"
 NO_WHEEL_REMEDY = (
     "If DSH has no wheel for this system, give every command --dsh npm:latest, which needs Node.js 22.19 or later, "
     "or --dsh with the path of a dsh program"
@@ -102,12 +105,25 @@ async def install_npm_build(version: str) -> tuple[str, str]:
     return node, str(folder / "node_modules" / NPM_PACKAGE / "lib" / "bin.js")
 
 
-async def require_recent_node(node: str) -> None:
-    """On an older Node the host fails to import its own packages, which would look like the host's fault."""
+def npm_manifest(script: str) -> Any:
+    """The package.json of the npm build that this script starts."""
+    return json.loads((Path(script).parents[1] / "package.json").read_bytes())
+
+
+async def node_version(node: str) -> tuple[int, ...]:
     found = (await process.run([node, "--version"], env=os.environ, timeout=60)).output
-    if [int(number) for number in re.findall(r"\d+", found)[:2]] < [22, 19]:
-        cause = f"an npm build of DSH needs Node.js 22.19 or later, and {node} is {found}"
-        raise Unavailable("install.host", cause, "put a newer Node.js first on PATH, or give --dsh a wheel version")
+    return tuple(int(number) for number in re.findall(r"\d+", found)[:3])
+
+
+async def require_recent_node(node: str, script: str) -> None:
+    """On an older Node the host fails to import its own packages, which would look like the host's fault."""
+    from harness.drivers.packages import node as packages_node
+
+    spelled = ".".join(map(str, version := await node_version(node)))
+    declared = npm_manifest(script).get("engines", {}).get("node")
+    if not (await packages_node.highest_version([spelled], declared) if declared else version >= (22, 19)):
+        cause = f"this npm build of DSH needs Node.js {declared or '22.19 or later'}, and {node} is v{spelled}"
+        raise Unavailable("install.host", cause, NEWER_NODE_REMEDY)
 
 
 async def _resolve_npm_tag(tag: str) -> str:

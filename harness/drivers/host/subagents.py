@@ -16,7 +16,7 @@ from harness.session_log.values import Row, as_object, text_of
 HOST_TOOLS = ("subagent", "subagent_fork")
 # A preset may set the tool up to wait for its child. That shows only by the call not returning.
 WAITING_SECONDS = 5
-STARTED = re.compile(r"started subagent ([\w-]+)")
+STARTED = re.compile(r"started subagent ([\w/-]+)")
 
 
 class Subagents:
@@ -54,25 +54,33 @@ class Subagents:
     def have_reported(self, turn: LoggedTurn, rows: Sequence[Row]) -> bool:
         """Whether each child that the host's tool started has ended, and the parent has dealt with that."""
         ended = {row["data"]["turn"] for row in rows if row["type"] == "turn/end"}
-        return all(whereabouts.taken_in(rows, partial(_is_notice_of, child)) in ended for child in _children(turn))
+        return all(
+            whereabouts.taken_in(rows, partial(_is_notice_of, child)) in ended for child in _children(turn, rows)
+        )
 
     def close(self, turn: LoggedTurn | None, rows: Sequence[Row]) -> list[Subagent]:
         requests = [request for script in self.scripts for request in script.requests]
         for script in self.scripts:
             script.ended = True
         found = []
-        for child in dict.fromkeys([*(_children(turn) if turn else ()), *(request.session for request in requests)]):
+        for child in dict.fromkeys(
+            [*(_children(turn, rows) if turn else ()), *(request.session for request in requests)]
+        ):
             notice = next(filter(partial(_is_notice_of, child), whereabouts.queued(rows)), {})
             own = [request for request in requests if request.session == child]
             found.append(Subagent(child, own, text_of(notice.get("content"))))
         return found
 
 
-def _children(turn: LoggedTurn) -> list[str]:
+def _children(turn: LoggedTurn, rows: Sequence[Row]) -> list[str]:
+    """Their sessions. A host that gives sub-agents names answers with the name, and logs whose it is."""
+    catalogue = (as_object(row.get("data")) for row in rows if row["type"] == "subagent/catalog")
+    ids = {entry["name"]: entry["childId"] for entry in catalogue if "name" in entry and "childId" in entry}
     results = [call.result or "" for call in turn.calls if call.name in HOST_TOOLS and not call.is_error]
-    return [started[1] for result in results if (started := STARTED.search(result))]
+    return [str(ids.get(started[1], started[1])) for result in results if (started := STARTED.search(result))]
 
 
 def _is_notice_of(child: str, message: Row) -> bool:
-    is_notice = whereabouts.source_of(message).get("kind") == whereabouts.SUBAGENT_NOTICE
-    return is_notice and child in text_of(message.get("content"))
+    source = whereabouts.source_of(message)
+    is_its_own = source.get("senderSessionId") == child or child in text_of(message.get("content"))
+    return source.get("kind") == whereabouts.SUBAGENT_NOTICE and is_its_own

@@ -39,10 +39,12 @@ async def node_folder() -> Path:
 async def recent_node_folder() -> Path:
     """That of the user's Node or, if it is too old, of the one that comes with Playwright."""
     folder, version = await _users_node()
+    return (version < RECENT_NODE and playwrights_node_folder()) or folder
+
+
+def playwrights_node_folder() -> Path | None:
     playwright = importlib.util.find_spec("playwright")
-    if version < RECENT_NODE and playwright and playwright.origin:
-        return Path(playwright.origin).with_name("driver")
-    return folder
+    return Path(playwright.origin).with_name("driver") if playwright and playwright.origin else None
 
 
 async def _users_node() -> tuple[Path, tuple[int, ...]]:

@@ -10,6 +10,7 @@ from harness.evidence.calls import STRANGERS, Call, Condition, Input
 from harness.steps.calls.caller import resolved
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.login import find_locked_routes
 from harness.steps.calls.stored import stored_files
 from harness.steps.calls.using import send_again
 from harness.steps.context import Context
@@ -40,6 +41,7 @@ async def send_as_strangers(context: Context, explorer: Explorer, public: Collec
             # Once one stranger is let in, the others can do no more.
             if await _is_let_in(context, explorer, call, sender, readers[:MOST_READERS]):
                 break
+    await find_locked_routes(context, explorer, list(by_end.values())[:MOST_REQUESTS], public)
 
 
 def _code_of(call: Call) -> object:

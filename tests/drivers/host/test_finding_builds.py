@@ -1,6 +1,7 @@
 """What `--dsh` takes. The wheels here are empty stand-ins on a local index: they are installed and never started."""
 
 import asyncio
+import json
 import os
 import sys
 import zipfile
@@ -12,7 +13,6 @@ from harness.drivers.host.builds import REPAIRS, find_build, known_builds, known
 from harness.drivers.host.releases import require_recent_node
 from harness.run.case import Case
 from harness.system.errors import Unavailable, UsageError
-from harness.system.process import Finished
 
 PROGRAM = "deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-any"
 
@@ -87,13 +87,16 @@ async def test_a_path_is_asked_for_its_version(tmp_path):
         await find_build(sys.executable)
 
 
-async def test_an_npm_build_is_not_blamed_for_an_old_node(monkeypatch):
-    answers = [Finished(0, version) for version in ("v22.19.0", "v24.0.1", "v22.9.0")]
-    monkeypatch.setattr("harness.system.process.run", AsyncMock(side_effect=answers))
-    await require_recent_node("node")
-    await require_recent_node("node")
-    with pytest.raises(Unavailable, match=r"22\.19 or later, and node is v22\.9\.0"):
-        await require_recent_node("node")
+@pytest.mark.parametrize(
+    ("manifest", "enough", "too_old"),
+    [({}, (22, 19, 0), (22, 9, 0)), ({"engines": {"node": "^24.22.3 || >=26"}}, (24, 22, 3), (24, 9, 0))],
+)
+async def test_an_npm_build_is_not_blamed_for_an_old_node(monkeypatch, tmp_path, manifest, enough, too_old):
+    (tmp_path / "package.json").write_text(json.dumps(manifest), encoding="utf-8")
+    monkeypatch.setattr("harness.drivers.host.releases.node_version", AsyncMock(side_effect=[enough, too_old]))
+    await require_recent_node("node", script := str(tmp_path / "lib" / "bin.js"))
+    with pytest.raises(Unavailable, match=rf"needs Node\.js .*, and node is v{too_old[0]}\.9\.0"):
+        await require_recent_node("node", script)
 
 
 def test_every_repair_file_is_used_and_every_defect_is_narrow():

@@ -14,7 +14,7 @@ DEAD_ROWS = {
     "throws-in-apply": "did not start: RangeError: the cache size must be positive",
     "throws-in-part": 'threw: TypeError: tool "shout" must declare output',
     "throws-cut-text": "no room for notes",
-    "opens-channel": "Write ctx.effect(() => ctx.root.connection.rpc.handle(",
+    "opens-channel": "ctx.effect(() => root.connection.rpc.handle(",
     "waits-for-service": "spellChecker",
     "duplicate-tool": 'tool "working_directory" is already registered',
     "duplicate-route": 'duplicate exact route "/status"',

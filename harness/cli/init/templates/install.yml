@@ -6,7 +6,7 @@
           python-version: "3.11"
       - uses: actions/setup-node@v6.2.0
         with:
-          node-version: "22"
+          node-version: "24"
           # Its own cache needs a lock file at the top of the repository.
           package-manager-cache: false
       # Ubuntu denies user namespaces, which bubblewrap and Chrome need, to programs that it has no profile for.

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 CODE_PRESET = "ptc"
 RUN_CODE = "run_code"
 DONE = "That was all."
+HIDDEN = "its `when` condition does not hold in this session, so the host hides it"
 OUTCOMES: dict[str | None, Outcome] = {"INVALID_TOOL_OUTPUT": "invalid", "UNKNOWN_TOOL": "unusable"}
 # Most calls have ended by then. One that has not may be asking the user.
 ASKING_SECONDS = 0.2
@@ -31,9 +32,14 @@ ASKING_SECONDS = 0.2
 
 class ToolKind(KindWithSchema):
     async def send(self, caller: "Caller", given: Input) -> Answer:
-        if given.way == "direct":
-            return await _directly(caller, await caller.sessions.of(given.preset), given)
-        return (await in_one_turn(caller, [given]))[0]
+        session, is_direct = await caller.sessions.of(given.preset), given.way == "direct"
+        answer = await _directly(caller, session, given) if is_direct else (await in_one_turn(caller, [given]))[0]
+        listed = await observer.inventory(caller.rig, session.id) if answer.outcome == "unusable" else None
+        if not any((each.kind, each.name) == given.target and each.is_conditional for each in listed or ()):
+            return answer
+        # The host asks for a tool's condition only in a turn.
+        answer = (await in_one_turn(caller, [given]))[0] if is_direct else answer
+        return Answer(outcome="refused", text=HIDDEN) if answer.outcome == "unusable" else answer
 
     def shown(self, given: Input) -> str:
         return f"{given.name} {shown(given.value['arguments'])}"

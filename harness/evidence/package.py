@@ -69,7 +69,7 @@ class Package:
 
     def exported(self, subpath: str) -> str | None:
         """The file that the host loads for this subpath."""
-        return _exported(self.manifest, subpath)
+        return exported_file(self.manifest, subpath)
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def entry_points(manifest: Manifest) -> dict[str, str]:
     What only other tools read, such as `types` or a `development` condition, is not among them.
     """
     subpaths, commands = _subpaths(manifest), manifest.get("bin")
-    named: list[tuple[Any, str]] = [(_exported(manifest, name), f'exports["{name}"]') for name in subpaths]
+    named: list[tuple[Any, str]] = [(exported_file(manifest, name), f'exports["{name}"]') for name in subpaths]
     named += [] if subpaths else [(manifest.get("main"), "main")]
     named += [(commands, "bin"), *((file, f'bin["{name}"]') for name, file in section(manifest, "bin").items())]
     return {inside(path): key for path, key in reversed(named) if isinstance(path, str) and path and "*" not in path}
@@ -133,7 +133,7 @@ def _subpaths(manifest: Manifest) -> dict[str, Any]:
     return {} if exports is None else {".": exports}
 
 
-def _exported(manifest: Manifest, subpath: str) -> str | None:
+def exported_file(manifest: Manifest, subpath: str) -> str | None:
     target = _subpaths(manifest).get(subpath)
     if subpath == CLIENT:
         # The host reads this one itself, and knows no condition but `default`.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 
-from harness.drivers.packages.javascript import LANGUAGE
+from harness.drivers.packages.syntax import LANGUAGE
 from harness.evidence.calls import FunctionRun
 
 CODE_SUFFIXES = (".js", ".mjs", ".cjs")

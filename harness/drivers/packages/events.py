@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Parser, Query, QueryCursor
 
-from harness.drivers.packages.javascript import LANGUAGE
+from harness.drivers.packages.syntax import LANGUAGE
 
 SENDS = Query(
     LANGUAGE,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from harness.drivers.packages.contents import client_sources
 from harness.drivers.packages.javascript import imports_in
 from harness.drivers.packages.manifest import PACKAGE_NAME
 from harness.evidence.package import HOST_SCOPE, Import, Package, entry_points, inside, package_of, spellings
@@ -23,11 +24,11 @@ class ImportReader:
 
     def at_run_time(self) -> list[Import]:
         commands = [file for file, key in entry_points(self._package.manifest).items() if key.startswith("bin")]
-        return self._reached_from([*self._row_files(), *commands])
+        return self._reached_from(list(dict.fromkeys([*self._row_files(), *commands])))
 
     def from_host(self, modules: Path) -> list[Import]:
         """What Node links before the code runs. A `require` or an `import()` may be how it suits several hosts."""
-        linked = [each for each in self._reached_from(self._row_files()) if each.kind == "static"]
+        linked = [each for each in self._reached_from(list(dict.fromkeys(self._row_files()))) if each.kind == "static"]
         return self._not_installed(linked, modules)
 
     def from_page(self, modules: Path) -> list[Import]:
@@ -37,6 +38,25 @@ class ImportReader:
         required = [each for each in self._in(file or "") if each.kind == "require" and not each.optional]
         of_host = [each for each in required if each.specifier.startswith(HOST_SCOPE)]
         return self._not_installed([each for each in of_host if package_of(each.specifier) not in added], modules)
+
+    def host_side(self) -> dict[str, str]:
+        """The sources that its rows may come to run."""
+        files = list(dict.fromkeys(self._row_files()))
+        self._reached_from(files, also_optional=True)
+        return {file: self._sources[file] for file in files if file in self._parsed}
+
+    def page_side(self) -> dict[str, str]:
+        """Its bundle, and the chunks that this loads on demand."""
+        chunks = client_sources(self._package, self._sources) if self._package.client is not None else {}
+        return {file: self._sources[file] for file in chunks if file.endswith(SCRIPT_SUFFIXES)}
+
+    def host_modules_in(self, files: Iterable[str], modules: Path) -> set[str]:
+        """Each of the host's that these files load in any way, also where they allow for its absence."""
+        of_host = [each for file in files for each in self._in(file) if each.specifier.startswith(HOST_SCOPE)]
+        added = set(map(package_of, self._row_modules()))
+        return {
+            each.specifier for each in self._not_installed(of_host, modules) if package_of(each.specifier) not in added
+        }
 
     def _not_installed(self, imports: list[Import], modules: Path) -> list[Import]:
         """Those of packages that are not in `modules`, where the plugin and its dependencies are."""
@@ -48,12 +68,13 @@ class ImportReader:
             and not any((place / name).exists() for place in places)
         ]
 
-    def _reached_from(self, files: Iterable[str]) -> list[Import]:
-        queue, found = list(dict.fromkeys(files)), []
+    def _reached_from(self, queue: list[str], *, also_optional: bool = False) -> list[Import]:
+        """It adds the files that it reaches to the queue."""
+        found = []
         for file in queue:
             found += (imports := self._in(file))
             for each in imports:
-                if each.specifier.startswith(".") and not each.optional:
+                if each.specifier.startswith(".") and (also_optional or not each.optional):
                     named = spellings(inside(each.specifier, posixpath.dirname(file)))
                     queue += [name for name in named if name in self._sources and name not in queue][:1]
         return found

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.checks.result import Result, result_of
+from harness.drivers.canary import sight
 from harness.drivers.host.builds import Build, find_build
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.diagnosis import repaired
@@ -129,6 +130,7 @@ class Starter:
             used = None
         dsh = used or self._pool.new(build, profile)
         dsh.case = self._case
+        dsh.guard.require_proof = functools.partial(sight.require, dsh, "guard")
         self._case.uses(build)
         self._case.rigs.append(dsh)
         self._cleanup.push_async_callback(self._release, dsh, key)

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from harness.drivers.host.presets import chat, main_preset
 from harness.evidence.contribution import Registered
+from harness.evidence.instruments import Instrument
 from harness.evidence.package import Package
 from harness.evidence.plugin_host import Composition
 from harness.evidence.trials import TrialName
@@ -21,6 +22,7 @@ class Subject:
     `inventory` is what a session of the main preset has from it, and `presets` are those that it adds.
     It `has_switches` if its config can switch on something that is off.
     `takes_made_up_calls` is false if the config names something that it lacks, which may be what was to be skipped.
+    Unless it `is_listed_whole`, dsh-e2e cannot see all kinds of contribution on this host.
     """
 
     package: Package
@@ -30,6 +32,7 @@ class Subject:
     has_settings: bool
     has_switches: bool
     takes_made_up_calls: bool = True
+    is_listed_whole: bool = True
 
     @property
     def own_rows(self) -> list[str]:
@@ -45,7 +48,7 @@ class Subject:
         """
         name, composition = self.package.name, self.composition
         has_other_rows = sum(row.owner == name for row in composition.rows) > len(self.own_rows)
-        if has_other_rows or any(by == name for _, by in composition.patched):
+        if has_other_rows or not self.is_listed_whole or any(by == name for _, by in composition.patched):
             return None
         return {each.kind for each in self.inventory if each.plugin} or None
 
@@ -56,11 +59,13 @@ class Trial:
     host:  `guarded` is the installed plugin under the guard; `unguarded` is for what an author wrote; in an `empty`
            one, the trial installs and starts what it needs
     cost:  about how many boots it takes, by which the longest are started first
+    needs: the instruments without which it cannot pass. The guard is not among them, as it belongs to the host
     """
 
     name: ClassVar[TrialName]
     host: ClassVar[Literal["guarded", "unguarded", "empty"]] = "guarded"
     cost: ClassVar[int] = 1
+    needs: ClassVar[tuple[Instrument, ...]] = ("errors",)
 
     def why_idle(self, subject: Subject) -> str:
         """Why it has nothing to look at, and so starts no host."""

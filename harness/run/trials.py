@@ -10,7 +10,10 @@ import msgspec
 
 from harness.checks.result import result_of
 from harness.drivers import coverage
+from harness.drivers.canary import sight
+from harness.drivers.host import observer
 from harness.drivers.rig import Rig
+from harness.evidence.instruments import INDISPENSABLE
 from harness.report.model import TrialRun
 from harness.run.case import Case
 from harness.run.dsh import Dsh, hosts_of
@@ -104,6 +107,9 @@ class TrialRunner:
 
     async def _take(self, trial: Trial, subject: Subject, plan: Plan) -> None:
         part, rig = self._part(trial.name), None
+        if not await self._has_instruments(trial, part):
+            self._finish(part, "dsh-e2e cannot run it on this host")
+            return
         if trial.host == "guarded":
             rig, self._running_host = self._running_host, None
         plan = replace(plan, stages=functools.partial(trial.stages, subject), trial=trial.written)
@@ -118,6 +124,8 @@ class TrialRunner:
             part.rig, summary = context.rig, trial.summary(context)
             part.line.begins("stop its hosts")
             await coverage.keep(context.rig)
+            if failures := observer.own_failures(context.rig):
+                part.case.record(result_of(sight.own_script_failed(context.rig.build, failures)))
         except Halt as halt:
             part.case.record(result_of(halt))
             summary = "its host could not be prepared"
@@ -125,6 +133,18 @@ class TrialRunner:
             *(each.close() for each in {*part.case.rigs, rig} if each and each is not self._running_host)
         )
         self._finish(part, summary)
+
+    async def _has_instruments(self, trial: Trial, part: _Part) -> bool:
+        """Whether it can run. Any instrument that it lacks makes it inconclusive, whatever else it finds."""
+        rig = self._parts[OPENING].case.rigs[0]
+        try:
+            blind = await sight.blind_among(rig, trial.needs)
+        except Halt as halt:
+            part.case.record(result_of(halt))
+            return False
+        for instrument, missed in blind.items():
+            part.case.record(result_of(sight.cannot_see(rig.build, {instrument: missed})))
+        return blind.keys().isdisjoint(INDISPENSABLE)
 
     def _finish(self, part: _Part, summary: str, *, is_idle: bool = False) -> None:
         verdicts = {entry.verdict for entry in part.case.problems}

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from harness.checks.contributions import still_there
+from harness.drivers.canary import sight
 from harness.drivers.host.presets import main_preset
 from harness.steps.calls.inventory import contributed, own_presets
 from harness.steps.calls.kinds import PINNED
@@ -26,7 +27,10 @@ class Contributes(Step):
 
     async def take(self, context: Context) -> None:
         for kind, names in self.contributes.items():
-            context.record(still_there(kind, names, await names_of(context, kind, wanted=set(names))))
+            result = still_there(kind, names, await names_of(context, kind, wanted=set(names)))
+            if not result and kind != "preset":
+                await sight.require(context.rig, "screens" if kind == "slot" else "callables")
+            context.record(result)
 
 
 async def names_of(context: Context, kind: str, *, wanted: set[str] | None = None) -> set[str]:

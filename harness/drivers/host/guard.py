@@ -5,7 +5,7 @@ they hold from its first moment, in every thread, and across restarts.
 """
 
 import contextlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -31,11 +31,15 @@ DROP = Answer(drops=True)
 
 
 class Guard:
-    """The one guard of a home. `start_mark` is the journal's mark at the host's latest start."""
+    """The one guard of a home. `start_mark` is the journal's mark at the host's latest start.
+
+    `require_proof` raises unless the guard has been seen to hold on this build of the host.
+    """
 
     def __init__(self, home: Home, store: Store, cleanup: contextlib.AsyncExitStack) -> None:
         self.is_on = False
         self.start_mark = 0
+        self.require_proof: Callable[[], Awaitable[None]] | None = None
         self._home = home
         self._cleanup = cleanup
         self._journal = Journal(store)
@@ -64,7 +68,8 @@ class Guard:
 
     def before_launch(self) -> None:
         self._home.guard.mkdir(exist_ok=True)
-        (self._home.guard / "ready").unlink(missing_ok=True)
+        for word in ("ready", "broken"):
+            (self._home.guard / word).unlink(missing_ok=True)
         self._written = self._rules()
         (self._home.guard / RULES).write_bytes(self._written)
 
@@ -189,11 +194,14 @@ class Guard:
             self._update()
 
     def _require_loaded(self) -> None:
-        if not (self._home.guard / "ready").exists():
+        if not (self._home.guard / "ready").exists() or (self._home.guard / "broken").exists():
             cause = "the guard did not load in this host, so made-up input could do harm"
             raise Unavailable("host.guard", cause, "use a host that dsh-e2e has been tested with")
 
     async def _equip(self) -> None:
+        # A control gets only what its subject has had.
+        if self.is_on and self.require_proof and not self._profile.is_control:
+            await self.require_proof()
         if self.has_answers and not self._stand_in_port:
             self._stand_in_port = await self._cleanup.enter_async_context(stand_in.serve(self.decide))
         if self.is_on or self._profile.guard:

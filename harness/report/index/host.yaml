@@ -18,6 +18,10 @@ host.guard:
   means: The guard is in place before made-up input is sent.
   cause: The host ignores `NODE_OPTIONS`, or `host.log` says why the guard did not load.
   fix: Use another host.
+host.canary:
+  means: dsh-e2e can see on this host what a trial needs to see, as its canary plugin has shown.
+  cause: The host has changed a private API that dsh-e2e relies on. It is never the plugin's fault.
+  fix: Upgrade dsh-e2e, or give `--dsh` a tested version.
 host.workspace:
   means: The host's tools write to the workspace.
   cause: Its sandbox does not work here.

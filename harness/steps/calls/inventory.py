@@ -1,9 +1,11 @@
 """What the plugin contributes, and which of the parts that run by themselves have run."""
 
 from harness.checks import contributions
+from harness.drivers.canary import sight
 from harness.drivers.host import controls, observer
 from harness.drivers.host.session import Session
 from harness.evidence.contribution import Registered
+from harness.evidence.instruments import LISTING
 from harness.steps.calls.kinds import kind_of
 from harness.steps.context import Context
 from harness.steps.step import TrialStep
@@ -13,6 +15,9 @@ from harness.system.errors import RpcError, Unavailable
 async def contributed(context: Context, session: Session) -> list[Registered]:
     """What this session has from the plugin's code, and from rows of the host's modules that its patch inserts."""
     if (listed := await observer.inventory(context.rig, session.id)) is None:
+        # The trials that need the list say that it is missing.
+        if await sight.blind_among(context.rig, LISTING):
+            return []
         cause = f"dsh-e2e cannot see what a plugin registers on dsh {context.rig.build.name}"
         raise Unavailable("exercise.listed", cause, "upgrade dsh-e2e")
     name = context.plugin_name

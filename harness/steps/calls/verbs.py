@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from harness.drivers.canary import sight
 from harness.drivers.host.guard_keys import GuardKeys
 from harness.evidence.contribution import Registered
 from harness.steps.calls.explorer import Explorer
@@ -65,6 +66,7 @@ class Exercise(Step):
     async def take(self, context: Context) -> None:
         if context.is_control:
             return
+        await sight.require(context.rig, "callables", "calls")
         explorer, preset = await explorer_for(context, ExerciseKeys()), self.preset or ""
         if self.new_session:
             explorer.examiner.caller.sessions.start_anew()

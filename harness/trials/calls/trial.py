@@ -34,6 +34,7 @@ REMOVING_SECONDS = 10
 class CallsTrial(Trial):
     name = "calls"
     cost = 9
+    needs = ("callables", "calls", "tracing", "errors", "holdings")
 
     def __init__(self, keys: ExerciseKeys, minutes: float = 0) -> None:
         self._keys = keys
@@ -42,7 +43,7 @@ class CallsTrial(Trial):
     def why_idle(self, subject: Subject) -> str:
         if not subject.takes_made_up_calls:
             return "the config names something that the plugin lacks"
-        has_something = subject.presets or subject.has_settings or subject.has_switches
+        has_something = subject.presets or subject.has_settings or subject.has_switches or not subject.is_listed_whole
         return (
             ""
             if has_something or any(each.kind in CALLED for each in subject.inventory)

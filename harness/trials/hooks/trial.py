@@ -27,6 +27,7 @@ SESSION = "hooks"
 class HooksTrial(Trial):
     name = "hooks"
     cost = 6
+    needs = ("listeners", "errors", "holdings")
 
     def __init__(self, keys: ExerciseKeys) -> None:
         self._without = keys.without

@@ -29,6 +29,7 @@ class LifeTrial(Trial):
     """`pinned` are the stages of the config's expectations that call nothing."""
 
     name = "life"
+    needs = ("errors", "rows")
     cost = 8
 
     def __init__(self, pinned: Sequence[Stage] = ()) -> None:

@@ -36,6 +36,7 @@ LEAST_USES = 10
 class ScreensTrial(Trial):
     name = "screens"
     cost = 10
+    needs = ("screens", "page errors", "callables")
 
     def __init__(self, keys: ExerciseKeys, minutes: float = 0) -> None:
         self._keys = keys

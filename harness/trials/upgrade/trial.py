@@ -16,6 +16,7 @@ class UpgradeTrial(Trial):
     name = "upgrade"
     host = "empty"
     cost = 7
+    needs = ("callables", "calls", "errors")
 
     def __init__(self, old: str | None, keys: ExerciseKeys) -> None:
         self._old = old or ""

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator
 
+from harness.checks.api.lacks import explained
 from harness.checks.result import Result, cause_of, passed
 from harness.report.contributions import Contribution
 from harness.run import defects, repeat
@@ -36,7 +37,9 @@ async def run(plan: Plan, start: Starter, case: Case, rig: Dsh | None = None) ->
             # An interrupted run keeps what it has found.
             for each in taken.findings if taken else []:
                 scenario = scenarios.get(id(each), "")
-                case.record(each.result, known=each.known, title=each.stage.title, place=each.place, scenario=scenario)
+                # A check knows more of what the host lacks, and says so at its end.
+                result = each.result if plan.trial else explained(each.result)
+                case.record(result, known=each.known, title=each.stage.title, place=each.place, scenario=scenario)
     if not (case.report.checks or plan.trial):
         case.record(passed("every step could be taken").named("scenario.test"))
     return taken

@@ -1,12 +1,23 @@
 """What is judged of a package before a host starts with it."""
 
+import asyncio
+from collections.abc import Mapping
 from dataclasses import replace
 
+from pydantic import Field
+
 from harness.checks import install
+from harness.checks.api.lacks import explained, lacks_among
+from harness.checks.api.records import former_names
 from harness.checks.result import Result
 from harness.drivers import exports
+from harness.drivers.api import places, reading
+from harness.drivers.api.uses import read_uses
 from harness.drivers.packages import contents
 from harness.drivers.packages.imports import ImportReader
+from harness.evidence.api import Lack
+from harness.evidence.instruments import Half
+from harness.evidence.package import HOST_SCOPE, Exports
 from harness.steps.context import Context
 from harness.steps.step import TrialStep
 
@@ -45,20 +56,44 @@ class Pack(TrialStep):
 
 
 class Imports(TrialStep):
-    """The host and its page have every module and export that the installed plugin imports from them."""
+    """The host and its page have every module and export that the installed plugin imports from them.
+
+    Once it is taken, `lacks` has all that the code uses and the host lacks.
+    """
 
     verb = "imports"
     needs = "nothing"
     only_looks = True
     imports: None = None
+    lacks: list[Lack] = Field(default_factory=list)
 
     async def take(self, context: Context) -> None:
         rig, reader, modules = context.rig, await _reader(context), context.rig.home.profile / "node_modules"
         in_host, in_page = reader.from_host(modules), reader.from_page(modules)
-        host = await exports.host_exports(rig, {each.specifier for each in in_host})
-        page = await exports.page_exports(rig, {each.specifier for each in in_page})
+        host_code, page_code = reader.host_side(), reader.page_side()
+        host = await exports.host_exports(
+            rig, {each.specifier for each in in_host} | reader.host_modules_in(host_code, modules)
+        )
+        page = await exports.page_exports(rig, reader.host_modules_in(page_code, modules))
+        self.lacks[:] = [
+            *await _lacks(context, "host", host_code, host),
+            *await _lacks(context, "page", page_code, page),
+        ]
         result = install.imports_exist(await context.package(), rig.build.name, (in_host, host), (in_page, page))
-        _expect_unless_contained(context, result)
+        _expect_unless_contained(context, explained(result, self.lacks))
+
+
+async def _lacks(context: Context, half: Half, sources: Mapping[str, str], exported: Exports) -> list[Lack]:
+    if not sources:
+        return []
+    api = await reading.known_api(context.rig, [half]) | reading.from_exports(half, exported)
+    known = former_names() | await reading.installed_names()
+    modules = [module for module in exported if module.startswith(HOST_SCOPE)]
+    code = await asyncio.to_thread(read_uses, half, sources, api, known, modules)
+    found = lacks_among(code.lacking, api, known, used=code.used, probed=code.probed)
+    installed = context.rig.home.profile / "node_modules" / (await context.package()).name
+    uses = await places.in_sources([use for lack in found for use in lack.uses], installed)
+    return list(lacks_among(uses, api, known, used=code.used, probed=code.probed))
 
 
 class Compose(TrialStep):

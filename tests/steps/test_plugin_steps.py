@@ -40,11 +40,15 @@ async def test_past_the_gate_all_that_is_gone_is_one_finding(dsh_start, write_pl
     gate, imports = (finding.result for finding in play.findings)
     red(gate, '"^0.1.0-rc.8"', blame="plugin")
     red(imports, "lacks what the plugin imports", blame="plugin")
-    assert imports.message.splitlines()[1:] == [
+    lines = imports.message.splitlines()
+    assert [*lines[1:5], lines[-1]] == [
         "in the host, @deepseek-ai/dsh-settings does not export settingsNamespace, deepEqualJson (index.js, part.js)",
         "in the host, there is no module @deepseek-ai/dsh-gone (part.js)",
         "in the page, @deepseek-ai/dsh-client-ui-primitives does not export IconGone (client.js)",
         "in the page, there is no module @deepseek-ai/dsh-client-runtime/client (client.js)",
         "The check went on with its version range widened.",
     ]
+    places = [line.split()[0] for line in lines if line.startswith("  ")]
+    assert places == ["index.js:2", "part.js:1", "part.js:1", "client.js:3", "client.js:5"]
+    assert "Take `defineStore` and `createSnapshotStore` from @deepseek-ai/dsh-client-store." in imports.message
     assert play.context.report.notes == ["the steps after the install ran with its version range widened"]

@@ -39,6 +39,7 @@ def test_life_finds_dead_parts_and_files_and_shows_the_costs(run_cli):
         "part that injects command": ("but it has commands", "['command']"),
         "file DSH_HOME/.agent-presets": ("a preset is a row", "preset.yml"),
         "file DSH_HOME/prompts": ("never looks at it", "daily.md"),
+        "api settings/updated": ("This host has no event settings/updated", "settings/updated"),
         "hook session/event": ("again at every turn", "ctx.on('session/event'"),
     }
     assert_suspects(run, expected)

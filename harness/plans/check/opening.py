@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator
 
 from harness.checks.result import inconclusive
 from harness.drivers import coverage
+from harness.drivers.canary import sight
 from harness.drivers.exercise.settings import switches
 from harness.drivers.host import observer
 from harness.drivers.host.presets import main_preset
 from harness.drivers.rig import InstalledProfile
 from harness.evidence.contribution import Registered
+from harness.evidence.instruments import LISTING
 from harness.evidence.plugin_host import RowConfig
 from harness.plans.bridge.subject import ENGINE
 from harness.plans.config.settings import Settings
@@ -28,7 +30,10 @@ from harness.trials.bridge.trial import UNTESTED, looks_like_a_bridge
 
 
 class Opening:
-    """Once the plugin has started, `installed` is the profile that trials copy, and `subject` what they are told."""
+    """Once the plugin has started, `installed` is the profile that trials copy, and `subject` what they are told.
+
+    `lacks` has what its code uses and the host lacks, also if it does not start.
+    """
 
     def __init__(self, settings: Settings, keys: ExerciseKeys | None = None) -> None:
         self.installed: InstalledProfile | None = None
@@ -40,7 +45,8 @@ class Opening:
         self.install = Stage("install it with dsh plugin add", [Add(overrule=True)], [self.pack])
         self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
         self.patched = Stage("see that its whole patch applies", [Patched()], [self.compose])
-        self.imports = Stage("see that the host has all that it imports", [Imports()], [self.install])
+        self.imports = Stage("see that the host has all that it imports", [imports := Imports()], [self.install])
+        self.lacks = imports.lacks
         self.boot = Stage("start the host", [Start()], [self.compose, self.imports])
 
     async def __call__(self, run: RunSoFar) -> AsyncIterator[Stage]:
@@ -75,6 +81,7 @@ class Opening:
 
     async def _survey(self, context: Context) -> None:
         rig, composition = context.rig, await context.composition()
+        is_whole = not await sight.blind_among(rig, LISTING)
         inventory = await contributed(context, await rig.session(await main_preset(rig)))
         presets, settings = await own_presets(context), await own_settings(context)
         mark_listed(context, inventory, "--quick calls nothing" if self._quick else "")
@@ -92,7 +99,9 @@ class Opening:
         configs = await observer.ask(rig, "configs", list[RowConfig], plugin=context.plugin_name) or []
         has_switches = any(switches(each.schema, each.config) for each in configs)
         package = await context.package()
-        self.subject = Subject(package, composition, inventory, presets, bool(settings), has_switches, names_hold)
+        self.subject = Subject(
+            package, composition, inventory, presets, bool(settings), has_switches, names_hold, is_whole
+        )
 
     async def _has_all_named(
         self, context: Context, listed: list[Registered], presets: list[str], rows: list[str]

@@ -12,6 +12,7 @@ from harness.drivers.packages.pack import examine
 from harness.evidence.trials import TRIALS
 from harness.plans.bridge.subject import subject_of
 from harness.plans.check.opening import Opening
+from harness.plans.check.ways_out import name_the_ways_out
 from harness.plans.config.settings import Settings
 from harness.plans.scenario.saving import host_keys
 from harness.report.coverage import LCOV_NAME, lcov, tally
@@ -89,6 +90,7 @@ async def run_check(settings: Settings, start: Starter, case: Case, profile: Pro
             await runner.run(trials, opening.subject, plan)
     finally:
         await runner.close(TRIALS)
+        name_the_ways_out(case, opening.lacks)
     if opening.installed and opening.subject:
         await _measure_coverage(runner, opening, case)
         _conclude(case, is_whole=not (settings.quick or settings.only), strict=settings.strict)

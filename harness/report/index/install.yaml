@@ -15,6 +15,12 @@ install.imports:
   fix: Use what this host exports, or narrow the peer range.
   limit: It leaves out what the code tests for or catches. In the page, it counts only names that the code calls or
     renders.
+install.api:
+  means: The host has each member of a service, and each export, that the plugin's code uses, also where no run got to it.
+  cause: The plugin was written for another version of DSH.
+  fix: Follow the advice in the message at each place that it lists, or narrow the peer range.
+  limit: A use that the code may guard is only a suspect, and so is a listener, a service or a slot that is gone. It follows
+    a service through variables, parameters and `this`, but not through other objects. A changed signature is not seen.
 install.add:
   means: '`dsh plugin add` installs the tarball.'
   cause: The host refuses the peer range, the patch does not parse, a dependency does not exist, or pnpm refuses its

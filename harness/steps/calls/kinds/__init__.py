@@ -21,7 +21,7 @@ _ALL = (
     Kind("slot", can_be_pinned=True),
     Kind("screen"),
     Kind("page command"),
-    *(Kind(name, is_feature=False) for name in ("control", "selector", "request", "layout", "page service")),
+    *(Kind(name, is_feature=False) for name in ("control", "selector", "request", "layout", "page service", "api")),
     Kind("hook", runs_by_itself=True, unused="nothing in this run caused it"),
     *(
         Kind(f"prompt {part}", runs_by_itself=True, is_shown_to_model=True)

@@ -1,0 +1,1 @@
+"""Read what a host offers from its own data, and what a plugin's code uses of that."""

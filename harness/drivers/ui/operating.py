@@ -48,7 +48,7 @@ class Operator:
         use.value, use.origin = self._observer.portable(value), origin
         self._begin(use)
         await page.raw.mouse.move(*point)
-        watched, requests = [panes[index] for index in sorted({0, handle.pane})], page.traffic.count
+        watched, requests = [panes[index] for index in sorted({0, handle.pane})], page.traffic.asked
         for pane in watched:
             await pane.run("effects.watch")
         # A click that freezes the page never returns. The next script finds that out.
@@ -58,7 +58,7 @@ class Operator:
 
         async def has_effect() -> bool:
             effects = {effect for pane in watched for effect in await pane.run("effects.since")}
-            use.changes = sorted(effects | ({"request"} if page.traffic.count > requests else set()))
+            use.changes = sorted(effects | ({"request"} if page.traffic.asked > requests else set()))
             return bool(use.changes)
 
         # Should its document go, that is its effect.

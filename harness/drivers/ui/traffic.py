@@ -17,13 +17,13 @@ NOT_CHOSEN = ("accept", "user-agent", "referer", "origin", "cookie", "sec-", "up
 
 
 class Traffic:
-    """`count` is that of all requests so far."""
+    """`asked` counts the requests of scripts and links. The browser makes others at any time, as for the tab's icon."""
 
     def __init__(self, context: BrowserContext) -> None:
         self.origin = ""
-        self.count = 0
+        self.asked = 0
         self._recent: deque[Sent] = deque(maxlen=MOST_KEPT)
-        self._taken = 0
+        self._count = self._taken = 0
         self._started: dict[Request, tuple[float, Sent]] = {}
         context.on("request", self._start)
         context.on("response", self._answer)
@@ -42,7 +42,7 @@ class Traffic:
 
     def take(self) -> list[Sent]:
         """Those since the last call. One that is under way gets its status later."""
-        new, self._taken = self.count - self._taken, self.count
+        new, self._taken = self._count - self._taken, self._count
         return list(self._recent)[-new:] if new else []
 
     def latest(self, url: str) -> Sent:
@@ -61,7 +61,8 @@ class Traffic:
             sent.headers = {name: value for name, value in request.headers.items() if not name.startswith(NOT_CHOSEN)}
             if (body := request.post_data_buffer) and len(body) <= LONGEST_BODY:
                 sent.body = body.decode("utf-8", "replace")
-        self.count += 1
+        self._count += 1
+        self.asked += sent.is_from_script or sent.resource == "document"
         self._recent.append(sent)
         self._started[request] = time.monotonic(), sent
 

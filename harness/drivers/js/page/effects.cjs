@@ -15,6 +15,8 @@ const UNSEEN = {
     WebGLRenderingContext.clear WebGL2RenderingContext.clear`,
 }
 const AT_ANY_CLICK = ['data-input-modality', 'aria-describedby']
+// The host's sidebar hides its scroll bars some seconds after the pointer has left it.
+const BY_A_TIMER = /\s*\S+_quietBars\b/
 const EVENTS = { invalid: 'view', scroll: 'view', hashchange: 'window', beforeunload: 'window' }
 
 /** @type {Set<string>} */
@@ -28,7 +30,8 @@ function isChange({ type, target, attributeName, oldValue, addedNodes, removedNo
   const isTooltip = (/** @type {Node} */ node) => node instanceof Element && node.matches('[role=tooltip]')
   if (type === 'childList') return ![...addedNodes, ...removedNodes].every(isTooltip)
   if (!attributeName || !(target instanceof Element)) return true
-  return !AT_ANY_CLICK.includes(attributeName) && !isTooltip(target) && target.getAttribute(attributeName) !== oldValue
+  const [before, now] = [oldValue, target.getAttribute(attributeName)].map((value) => value?.replace(BY_A_TIMER, ''))
+  return !AT_ANY_CLICK.includes(attributeName) && !isTooltip(target) && before !== now
 }
 
 /** Not before the first use, so that a page which is only looked at stays as it is. */

@@ -80,7 +80,10 @@ export function apply(ctx) {
 @pytest.mark.thorough
 async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plugin, run_cli, tmp_path):
     faulty = write_plugin({"index.js": COUNTER % "null"})
-    session = await (await dsh_start(Profile(plugins=[faulty]))).session()
+    dsh = await dsh_start(Profile(plugins=[faulty]))
+    # This is the reporter's host, where nobody watches the plugin.
+    dsh.planned = True
+    session = await dsh.session()
     await session.command("/fill now")
     escalate = {
         "file_path": "a.txt",

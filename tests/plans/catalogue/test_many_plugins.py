@@ -9,9 +9,14 @@ import pytest
 
 from harness.report.plugins import by_host
 from harness.system import reaper
-from harness.system.paths import PLUGINS
 from harness.system.waiting import until
 
+SOUND = """
+export const inject = ['commands']
+export function apply(ctx) {
+  ctx.commands.register({ name: 'hello', description: 'Say hello', handler: () => ({ kind: 'success', text: 'Hello' }) })
+}
+"""
 FILL = """
 import { appendFileSync } from 'node:fs'
 let left = 100
@@ -44,7 +49,9 @@ def rows(run):
     return dict(by_host(run.report)[1:])
 
 
-def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone(run_cli, plugin, tmp_path):
+def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone(
+    run_cli, plugin, write_plugin, tmp_path
+):
     plugin("fills", FILL)
     plugin("fails", "throw new Error('no luck')")
     (tmp_path / "empty").mkdir()
@@ -52,12 +59,12 @@ def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone
     # It would fail any plugin that it was taken for.
     (tmp_path / "dsh-e2e.yaml").write_text("rows: {no-such-row: {}}", encoding="utf-8")
 
-    sound = PLUGINS / "idle"
+    sound = write_plugin({"index.js": SOUND}, "sound")
     run = run_cli("check", sound, "--list", "list.txt", "--max-disk-mb=80", "--", "-n2")
 
     assert run.code == 1, run.output
     assert rows(run) == {
-        json.loads((sound / "package.json").read_bytes())["name"]: "pass",
+        "@stranger/plugin": "pass",
         "插件/fails": "FAIL install.pack",
         "插件/fills": "inconclusive scenario.finished",
         "empty": "inconclusive scenario.finished",

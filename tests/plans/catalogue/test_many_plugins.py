@@ -14,7 +14,7 @@ from harness.system.waiting import until
 SOUND = """
 export const inject = ['commands']
 export function apply(ctx) {
-  ctx.commands.register({ name: 'hello', description: 'Say hello', handler: () => ({ kind: 'success', text: 'Hello' }) })
+  ctx.commands.register({ name: 'hello', description: 'Greet', handler: () => ({ kind: 'success', text: 'Hello' }) })
 }
 """
 FILL = """

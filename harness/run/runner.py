@@ -9,6 +9,7 @@ from harness.report.contributions import Contribution
 from harness.run import defects, repeat
 from harness.run.blame import Facts, blame
 from harness.run.case import Case
+from harness.run.companions import with_culprits
 from harness.run.control import Control
 from harness.run.dsh import Dsh
 from harness.run.hosts import Hosts
@@ -90,6 +91,7 @@ class _Examination:
         self, hosts: Hosts, run: PlanRun, case: Case, cleanup: contextlib.AsyncExitStack, *, tries: bool
     ) -> None:
         self._plan, self._run, self._case = hosts.plan, run, case
+        self._hosts, self._tries = hosts, tries
         self._control = Control(hosts, run.context, cleanup)
         self._shortener = repeat.Shortener(hosts, run, tries=tries)
 
@@ -109,7 +111,10 @@ class _Examination:
         if (first := finding.follows) and first.result.blame == "plugin" and not first.known:
             finding.result = blame(finding.result, Facts(names_plugin=True)).following(first.result)
         else:
-            finding.result = await self._control.blamed(finding, shortened.earlier)
+            blamed = await self._control.blamed(finding, shortened.earlier)
+            if plan.trial and self._tries:
+                blamed = await with_culprits(blamed, finding, shortened, self._hosts, self._run)
+            finding.result = blamed
         steps = shortened.steps
         if steps and context.rig.overruled:
             opening: list[Written] = [{"add": None, "overrule": True}, "restart"]

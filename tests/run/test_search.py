@@ -36,10 +36,18 @@ def test_it_finds_the_set_whatever_the_evidence_suspects(culprits, suspects):
     assert len(set(tried)) == len(tried)
 
 
-def test_how_many_tries_it_takes_among_thirty():
-    singles = [len(search(when_all_of([one]))[1]) for one in THIRTY]
-    pairs = [len(search(when_all_of([one, other]))[1]) for other in THIRTY for one in range(other)]
-    assert (max(singles), max(pairs)) == (6, 12)
+@pytest.mark.parametrize(("settings", "most"), [(0, (6, 12)), (30, (9, 17))])
+def test_how_many_tries_it_takes_among_thirty(settings, most):
+    """`doctor` adds the day that meets the fault, and at most two tries to see that fewer stages show it too."""
+
+    def tries(*culprits):
+        needs = {plugin: [30 + plugin] for plugin in range(settings)}
+        return len(search(when_all_of(culprits), needs=needs, parts=range(30 + settings))[1])
+
+    assert (max(map(tries, THIRTY)), max(tries(one, other) for other in THIRTY for one in range(other))) == most
+
+
+def test_the_evidence_spares_the_halving():
     assert len(search(when_all_of([4, 20]), suspects={4, 20})[1]) == 3
 
 

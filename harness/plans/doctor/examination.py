@@ -110,7 +110,7 @@ class Examination:
             # What the day did before may have a part in it, and then halving would search in vain.
             is_as_before = stages is not needed or all(each in needed or _only_looks(each) for each in day.run.taken)
             suspects = [part for part in free_parts if _is_named(part, fault)]
-            if is_as_before or await search.shows(suspects) or await search.shows(free_parts):
+            if is_as_before or (suspects and await search.shows(suspects)) or await search.shows(free_parts):
                 smallest = await search.smallest(suspects)
             if smallest:
                 break

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from harness.checks.result import Result, check, failed, passed
-from harness.evidence.abilities import Difference
+from harness.evidence.behaviour import Difference
 from harness.evidence.plugin_host import Composition, PresetRun
 from harness.evidence.profile import Damage
 from harness.evidence.turn import Turn

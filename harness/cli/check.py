@@ -30,7 +30,7 @@ OF_THE_RUN = {
     "shard",
     "json",
 }
-ONLY_FOR_ONE = ("pause", "upgrade_from")
+ONLY_FOR_ONE = ("pause", "upgrade_from", "against")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_positive,
         help="explore the plugin's code for this long, if that is longer than usual",
     )
-    add("--strict", action="store_true", help="let a suspect fail too")
+    add("--strict", action="store_true", help="let a suspect or a difference fail too")
+    add("--against", metavar="OLD", help="list what differs from this folder, git ref, tarball or npm spec")
     add("--verbose", action="store_true", help="print every stage and table")
     add("--upgrade-from", metavar="OLD", help="an older version whose sessions and settings must last")
     # For a plugin that was found among many, and whose folder may hold the others.
@@ -99,6 +100,9 @@ def main(options: argparse.Namespace) -> int:
     if options.upgrade_from is not None:
         examine(old := str(locate(options.upgrade_from) or options.upgrade_from))
         flags.append(f"--dsh-upgrade-from={old}")
+    if options.against is not None and not options.against.strip():
+        raise UsageError("--against needs the old version: a folder, git ref, tarball or npm spec.")
+    flags += [f"--dsh-against={options.against}"] if options.against else []
     return run_pytest([str(ONE)], options, [*flags, *options.rest])
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import msgspec
+from harness.evidence.behaviour import Difference
 
 
 class Ability(NamedTuple):
@@ -24,15 +24,6 @@ class Abilities:
 
     def __or__(self, other: "Abilities") -> "Abilities":
         return Abilities(self.kinds | other.kinds, list(dict.fromkeys([*self.listed, *other.listed])))
-
-
-class Difference(msgspec.Struct, frozen=True, kw_only=True):
-    plugin: str
-    kind: str
-    name: str
-    what: str
-    before: str = ""
-    after: str = ""
 
 
 def differences(before: Abilities, after: Abilities) -> list[Difference]:

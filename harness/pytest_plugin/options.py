@@ -24,7 +24,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--dsh-quick", action="store_true", help="check only the plugin's life cycle, with no made-up calls")
     add("--dsh-only", metavar="TRIAL", action="append", default=[], help="run only this trial of the check; repeatable")
     add("--dsh-minutes", metavar="N", type=float, default=0, help="explore the plugin's code for this long")
-    add("--dsh-strict", action="store_true", help="let a suspect fail too")
+    add("--dsh-strict", action="store_true", help="let a suspect or a difference fail too")
+    add("--dsh-against", metavar="OLD", help="list what the plugin does differently from this version")
     add("--dsh-verbose", action="store_true", help="print every stage and table")
     add("--dsh-json", action="store_true", help="print report.json alone on standard output")
     add("--dsh-upgrade-from", metavar="OLD", help="an older version whose sessions and settings must go on working")
@@ -55,6 +56,7 @@ def settings_of(config: pytest.Config) -> "Settings":
             minutes=option.dsh_minutes,
             strict=option.dsh_strict,
             upgrade_from=option.dsh_upgrade_from,
+            against=option.dsh_against,
             update_expected=option.dsh_update_expected,
             headed=option.dsh_headed,
             pause=option.dsh_pause,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.checks.result import Result
+from harness.report import differences
 from harness.report.contributions import Contribution
 from harness.report.model import PAGE_NAME, Entry, Report, TrialRun
 from harness.report.terminal import describe, first_line, printable
@@ -14,6 +15,8 @@ MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "idle": "-"}
 MARGIN = 9
 LONGEST_LINE = 150
 MOST_SHOWN = 8
+# With --strict, these fail for what has a block of its own.
+TOLD_OTHERWISE = ("exercise.suspect", "changes.none")
 
 
 def trial_line(trial: TrialRun) -> str:
@@ -31,7 +34,12 @@ def finding_line(trial: str, result: Result) -> str:
 def check_summary(report: Report, folder: Path) -> str:
     several_hosts = len({entry.host for entry in report.checks}) > 1
     findings = [finding.entry for finding in report.findings() if not finding.entry.known]
-    blocks = [_finding(entry, several_hosts) for entry in findings if entry.id != "exercise.suspect"]
+    blocks = list(differences.as_text(report))
+    blocks += [
+        _finding(entry, several_hosts)
+        for entry in findings
+        if entry.id not in TOLD_OTHERWISE or entry.verdict != "fail"
+    ]
     blocks += [_block("SUSPECT", _about(each)) for each in _in_state(report, "suspect")]
     blocks += _shortfalls(_in_state(report, "partly"))
     notes = [_block("COST", each.sentence) for each in report.costs if each.stands_out]
@@ -95,6 +103,7 @@ def _counts(report: Report, folder: Path) -> str:
     states = Counter(each.state for each in report.contributions)
     counts = {"failed": verdicts["fail"], "inconclusive": verdicts["inconclusive"]}
     counts |= {state: states[state] for state in ("suspect", "partly", "not exercised", "ok")}
+    counts |= {"changed": len(report.differences)}
     sentences = [", ".join(f"{count} {label}" for label, count in counts.items() if count or label == "failed")]
     sentences += [
         f"{each.functions - len(each.never_entered)} of {each.functions} functions ran" for each in report.coverage[:1]

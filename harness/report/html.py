@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from harness.report.evidence import PICTURES, stored_file
 from harness.report.html_contributions import contribution_sections
+from harness.report.html_differences import comparison_sections
 from harness.report.html_gallery import Gallery
 from harness.report.index import explain
 from harness.report.markup import Content, fold, tag
@@ -57,6 +58,8 @@ def _header(report: Report) -> Markup:
     ]
     if suspects := sum(each.state == "suspect" for each in report.contributions):
         counts.append(tag("a.badge.inconclusive", f"{suspects} suspect", href="#contributions"))
+    if report.comparisons and report.differences:
+        counts.append(tag("a.badge.inconclusive", f"{len(report.differences)} changed", href="#differences"))
     style = {0: "pass", 1: "fail"}.get(report.exit_code, "inconclusive")
     shards = f"shard {', '.join(report.shards)}" if report.shards else ""
     facts = " · ".join(filter(None, [report.started, versions(report), shards]))
@@ -68,6 +71,7 @@ def _header(report: Report) -> Markup:
 def _sections(report: Report, folder: Path) -> Iterator[Content]:
     gallery = Gallery(report, folder)
     evidence = _Evidence(folder, report.started, gallery.names)
+    yield tag("div", comparison_sections(report, folder), id="differences")
     if plugins := by_host(report):
         yield tag("section", tag("h2", BY_HOST.capitalize()), _table(plugins), id="plugins")
     if report.compared_with:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from harness.report import differences
 from harness.report.index import explain
 from harness.report.model import PAGE_NAME, Finding, Report
 from harness.report.plugins import BY_HOST, by_host
@@ -24,6 +25,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"# dsh-e2e: {headline(report)}"
     yield tally(report)
     yield _inline(versions(report))
+    yield from _comparisons(report)
     if plugins := by_host(report):
         yield f"## {BY_HOST}"
         yield from _table(plugins)
@@ -48,6 +50,19 @@ def _blocks(report: Report) -> Iterator[str]:
     if notes := [*report.notes, *repairs][:MOST_ROWS]:
         yield "## Notes"
         yield "\n".join(f"- {_inline(note)}" for note in notes)
+
+
+def _comparisons(report: Report) -> Iterator[str]:
+    for comparison in report.comparisons:
+        yield f"## {_inline(differences.title(comparison))}"
+        yield differences.outcome(report, comparison)
+        for name, entries in differences.failures_of(report, comparison).items():
+            yield from _table([[name, "finding"], *([each.id, first_line(each)] for each in entries)])
+        yield from _table(differences.as_table(differences.differences_of(report, comparison)))
+        if gaps := differences.not_compared(comparison):
+            yield from _table([["not compared"], *([gap] for gap in gaps)])
+        if bare := comparison.of_bare_hosts:
+            yield f"What the bare hosts do differently ({len(bare)}) is set apart in {PAGE_NAME}."
 
 
 def _problem(findings: list[Finding]) -> Iterator[str]:

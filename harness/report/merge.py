@@ -1,5 +1,6 @@
 """Join the reports of several shards or runs, with their evidence."""
 
+import contextlib
 import itertools
 import shutil
 from collections.abc import Iterator, Sequence
@@ -38,6 +39,7 @@ def merge(runs: dict[Path, Report], target: Path) -> Report:
             msgspec.structs.replace(entry, evidence=tuple(moved[name] for name in entry.evidence if name in moved))
             for entry in report.checks
         ]
+        _copy_pictures(report, file.parent, target)
         merged.absorb(msgspec.structs.replace(report, checks=checks))
         if lost := {name for entry in report.checks for name in entry.evidence} - moved.keys():
             merged.notes.append(f"{len(lost)} evidence file(s) of {file.parent.name} were not found beside its report")
@@ -63,6 +65,15 @@ def _copy_evidence(report: Report, source: Path, target: Path, taken: set[str]) 
                 remedy = "Free some space, or name another folder with --report-dir."
                 raise UsageError(f"Cannot copy {path} to {target}: {error}. {remedy}") from None
     return moved
+
+
+def _copy_pictures(report: Report, source: Path, target: Path) -> None:
+    """Those of differences are named by their content. One that cannot be copied is left out of the page."""
+    for name in (name for each in report.differences for example in each.examples for name in example.pictures):
+        with contextlib.suppress(OSError):
+            if path := stored_file(source, name):
+                (target / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target / name)
 
 
 def _names(name: str) -> Iterator[str]:

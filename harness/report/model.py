@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from harness.checks.result import Result
-from harness.evidence.abilities import Difference
+from harness.evidence.behaviour import Difference
 from harness.report.contributions import Contribution, most_telling
 from harness.report.costs import CostFigure
 from harness.report.coverage import Coverage
@@ -97,6 +97,24 @@ class TrialRun(msgspec.Struct, frozen=True, kw_only=True):
     entered: dict[str, int] = {}
 
 
+class Comparison(msgspec.Struct, kw_only=True):
+    """Of a plugin on `host` with what `against` names: an old version, or the same one on `old_host`.
+
+    `calls` and `screens` count what both sides were seen on. `failures` name the parts that could not be played, and
+    `gaps` the lesser things that were not compared.
+    """
+
+    plugin: str
+    host: str
+    against: str
+    old_host: str = ""
+    calls: int = 0
+    screens: int = 0
+    failures: list[str] = []
+    gaps: list[str] = []
+    of_bare_hosts: list[Difference] = []
+
+
 class Report(msgspec.Struct, kw_only=True):
     """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
 
@@ -120,6 +138,7 @@ class Report(msgspec.Struct, kw_only=True):
     seconds: dict[str, float] = {}
     coverage: list[Coverage] = []
     trials: list[TrialRun] = []
+    comparisons: list[Comparison] = []
     differences: list[Difference] = []
     host_starts: int = 0
     costs: list[CostFigure] = []
@@ -135,6 +154,7 @@ class Report(msgspec.Struct, kw_only=True):
         self.cells += other.cells
         self.coverage += other.coverage
         self.trials += other.trials
+        self.comparisons += other.comparisons
         self.differences += other.differences
         self.costs += other.costs
         self.contributions = most_telling([*self.contributions, *other.contributions])

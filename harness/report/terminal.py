@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.checks.result import Result
+from harness.report import differences
 from harness.report.model import PAGE_NAME, Entry, Report
 from harness.report.plugins import BY_HOST, by_host
 from harness.report.tables import all_tables, changes, changes_title
@@ -49,7 +50,8 @@ def width_of(text: str) -> int:
 
 def summary(report: Report, folder: Path) -> str:
     tables = {BY_HOST: by_host(report)} | all_tables(report)
-    blocks = ["\n".join([name, *columns(rows)]) for name, rows in tables.items() if rows]
+    blocks = list(differences.as_text(report))
+    blocks += ["\n".join([name, *columns(rows)]) for name, rows in tables.items() if rows]
     known = [f"known  {entry.id}: {first_line(entry)}" for entry in report.checks if entry.known]
     blocks += ["\n".join(dict.fromkeys(known))] if known else []
     findings = [finding for finding in report.findings() if not finding.entry.known]

@@ -65,6 +65,8 @@ class Case:
         self._part_of = part_of
         # The name of the trial that a rig served.
         self.labels: dict[Rig, str] = {}
+        # The name of the trial that suspects a contribution, by its kind and name.
+        self.suspected_by: dict[tuple[str, str], str] = {}
         self.started = time.time()
         self.report = Report()
         self.rigs: list[Rig] = []

@@ -15,6 +15,7 @@ from harness.drivers.host.diagnosis import repaired
 from harness.drivers.host.profile import Profile
 from harness.drivers.rig import InstalledProfile, Rig
 from harness.drivers.ui.chromium import Browser
+from harness.report.tables import oldest_first
 from harness.run import loaded
 from harness.run.case import Case
 from harness.run.dsh import Dsh
@@ -158,6 +159,18 @@ class Starter:
     def apart(self, case: Case) -> "Starter":
         """A starter for another case, which its maker has to close."""
         return Starter(self._pool, self.build, case, self.subject, self.plugin)
+
+    async def on_host_before(self) -> "Starter | None":
+        """A starter for the newest of the run's hosts that is older than this one. It starts none itself."""
+        older = []
+        for spec in self._pool.hosts:
+            # A host that cannot be had is the finding of its own tests.
+            with contextlib.suppress(Halt):
+                older.append(await self._pool.build(spec))
+        names = oldest_first(each.name for each in (*older, self.build))
+        before = names[: names.index(self.build.name)][-1:]
+        build = next((each for each in older if each.name in before), None)
+        return Starter(self._pool, build, self._case, self.subject, self.plugin) if build else None
 
     def control(self, case: Case, plugin: str) -> "Starter":
         """A starter whose hosts have a plugin that does nothing in the place of this one."""

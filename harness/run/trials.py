@@ -43,9 +43,13 @@ class _Part:
 
 
 class TrialRunner:
-    """`open` installs and starts the plugin, and `run` takes the trials. Only `close` gives `case` their results."""
+    """`open` installs and starts the plugin, and `run` takes the trials. Only `close` gives `case` their results.
 
-    def __init__(self, start: Starter, case: Case) -> None:
+    With `on_new_hosts`, only `life` goes on with the host of the opening, whose session would show in another's record.
+    """
+
+    def __init__(self, start: Starter, case: Case, *, on_new_hosts: bool = False) -> None:
+        self._on_new_hosts = on_new_hosts
         self._start = start
         self._case = case
         self._parts: dict[str, _Part] = {}
@@ -110,7 +114,7 @@ class TrialRunner:
         if not await self._has_instruments(trial, part):
             self._finish(part, "dsh-e2e cannot run it on this host")
             return
-        if trial.host == "guarded":
+        if trial.host == "guarded" and (trial.name == OPENING or not self._on_new_hosts):
             rig, self._running_host = self._running_host, None
         plan = replace(plan, stages=functools.partial(trial.stages, subject), trial=trial.written)
         if trial.host == "unguarded":
@@ -166,6 +170,9 @@ class TrialRunner:
         if part.outcome:
             report.trials = [msgspec.structs.replace(part.outcome, plugin=case.plugin or "", host=case.host)]
         case.report.absorb(report)
+        case.suspected_by |= {
+            (each.kind, each.name): part.name for each in report.contributions if each.state == "suspect"
+        }
         for rig in part.case.rigs:
             case.rigs.append(rig)
             case.labels[rig] = part.name

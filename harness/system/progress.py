@@ -47,6 +47,17 @@ def reminding(text: str) -> Iterator[None]:
         timers[0].cancel()
 
 
+@contextlib.contextmanager
+def working(key: str, text: str) -> Iterator[None]:
+    """A live line for as long as the work inside goes on."""
+    detail(f"  {key}: {text}")
+    live(key, f"  … {key:<8}  {text}")
+    try:
+        yield
+    finally:
+        live(key, None)
+
+
 def live(key: str, text: str | None) -> None:
     """On a terminal, a line that stays at the bottom until the next with its key replaces it, or None ends it."""
     live_sink(key, text and redact(text))

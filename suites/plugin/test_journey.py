@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.plans.check.plan import run_check
+from harness.plans.changes.plan import check_and_compare
 from harness.plans.config.settings import holds_plugin
 from harness.system.paths import PLUGINS
 
@@ -17,4 +17,4 @@ async def test_journey(dsh_start, dsh_case, dsh_settings):
     if not dsh_settings.under_test:
         dsh_case.note("NO PLUGIN OF YOURS WAS TESTED, only a built-in one. Name yours as `plugin` in dsh-e2e.yaml")
         dsh_settings = replace(dsh_settings, plugin=str(PLUGINS / "sound" / "notes"))
-    await run_check(dsh_settings, dsh_start, dsh_case)
+    await check_and_compare(dsh_settings, dsh_start, dsh_case)

@@ -114,6 +114,28 @@ async def clone(repository: Repository) -> Path:
     return folder.resolve()
 
 
+async def commit_around(folder: Path, ref: str) -> Repository | None:
+    """What the ref means in the repository that holds this folder, if it means a commit. That only reads."""
+    here = Repository(str(folder))
+    try:
+        asked = ["--show-toplevel", "--show-prefix", "--verify", "--end-of-options", f"{ref}^{{commit}}"]
+        top, path, commit = (await _git(here, "-C", folder, "rev-parse", *asked)).splitlines()[-3:]
+    except Unavailable:
+        return None
+    return Repository(top, commit, path.strip("/"))
+
+
+async def check_out(repository: Repository, folder: Path) -> None:
+    """Fill an empty folder with one commit of a repository on this machine, which is only read."""
+    inside = ["-C", str(folder), "-c", f"core.hooksPath={os.devnull}"]
+    await _git(repository, *inside, "init", "--quiet")
+    fetch = ["-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", "--", Path(repository.url).as_uri()]
+    await _git(repository, *inside, *fetch, repository.ref)
+    await _git(repository, *inside, "checkout", "--quiet", repository.ref)
+    if (folder / ".gitmodules").exists():
+        await _git(repository, *inside, "submodule", "update", "--quiet", "--init", "--recursive")
+
+
 async def _commit(repository: Repository) -> str:
     ref = repository.ref
     names = [f"refs/heads/{ref}", f"refs/tags/{ref}"] if ref else ["HEAD"]

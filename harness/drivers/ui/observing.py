@@ -77,6 +77,8 @@ class Observer:
                 await self._page.settle()
                 await self.read(moment)
             await self.keep_picture(moment, name)
+            if moment is self._visit.arrival and self._visit.drawn:
+                self._visit.looks[theme] = await self._page.run("looks.read", [self._visit.plugin])
             await self.measure(moment)
 
     async def keep_picture(self, moment: Moment, name: str) -> None:

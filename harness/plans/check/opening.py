@@ -35,12 +35,13 @@ class Opening:
     `lacks` has what its code uses and the host lacks, also if it does not start.
     """
 
-    def __init__(self, settings: Settings, keys: ExerciseKeys | None = None) -> None:
+    def __init__(self, settings: Settings, keys: ExerciseKeys | None = None, *, announces: bool = True) -> None:
         self.installed: InstalledProfile | None = None
         self.subject: Subject | None = None
         self._keys = keys or settings.config.exercise
         self._is_known_bridge = bool(settings.config.bridge)
         self._quick = settings.quick
+        self._announces = announces
         self.pack = Stage(f"pack {settings.config.plugin}", [Pack()])
         self.install = Stage("install it with dsh plugin add", [Add(overrule=True)], [self.pack])
         self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
@@ -52,7 +53,7 @@ class Opening:
     async def __call__(self, run: RunSoFar) -> AsyncIterator[Stage]:
         context = run.context
         yield self.pack
-        if run.got_through(self.pack):
+        if run.got_through(self.pack) and self._announces:
             package = await context.package()
             progress.show(f"{package.name} {package.version} on dsh {context.rig.build.name}\n")
         # The browser starts on another core meanwhile. If it cannot, the page's stage tries again and says why.

@@ -1,6 +1,7 @@
 """The whole check of one plugin: its opening, its trials, and what is said of them all."""
 
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -20,7 +21,7 @@ from harness.run.case import Case
 from harness.run.plan import Plan
 from harness.run.plan_run import PlanRun
 from harness.run.pool import Starter
-from harness.run.trial import Trial
+from harness.run.trial import Subject, Trial
 from harness.run.trials import TrialRunner
 from harness.steps.calls.kinds import KINDS, kind_of
 from harness.system import progress
@@ -36,6 +37,14 @@ from harness.trials.upgrade.trial import UpgradeTrial
 QUICK = ("life", "expect", "bridge", "upgrade")
 MOST_SHORTFALLS = 5
 FIRST_VERDICT = "so far"
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A plugin that has started. `plan` is that of a guarded host with it."""
+
+    plan: Plan
+    subject: Subject
 
 
 def trials_of(settings: Settings) -> list[Trial]:
@@ -67,18 +76,28 @@ def opening_plan(settings: Settings, profile: Profile, opening: Opening) -> Plan
     )
 
 
-async def run_check(settings: Settings, start: Starter, case: Case, profile: Profile | None = None) -> None:
-    """Of the plugin that the settings name. `profile` takes the place of theirs."""
+async def run_check(
+    settings: Settings,
+    start: Starter,
+    case: Case,
+    profile: Profile | None = None,
+    *,
+    then: Callable[[Checked | None], Awaitable[None]] | None = None,
+) -> None:
+    """Of the plugin that the settings name. `profile` takes the place of theirs.
+
+    `then` runs after the trials, while the plugin is still installed. Their records are then fit to be compared.
+    """
     profile = (profile or settings.subject).guarded()
     for source in reversed(profile.plugins):
         examine(source)
     opening = Opening(settings)
     trials = trials_of(settings)
-    runner, plan = TrialRunner(start, case), opening_plan(settings, profile, opening)
+    runner, plan = TrialRunner(start, case, on_new_hosts=bool(then)), opening_plan(settings, profile, opening)
     try:
         opened = await runner.open(plan)
         if opening.subject:
-            plan = _for_trials(plan, profile, opening, opened, settings)
+            plan = plan_for_trials(plan, profile, opening, opened, settings)
             first = [trial for trial in trials if start.round and trial.name in start.round.first]
             if first and len(first) < len(trials):
                 await runner.run(first, opening.subject, plan)
@@ -91,6 +110,8 @@ async def run_check(settings: Settings, start: Starter, case: Case, profile: Pro
     finally:
         await runner.close(TRIALS)
         name_the_ways_out(case, opening.lacks)
+    if then:
+        await then(Checked(plan, opening.subject) if opening.subject else None)
     if opening.installed and opening.subject:
         await _measure_coverage(runner, opening, case)
         _conclude(case, is_whole=not (settings.quick or settings.only), strict=settings.strict)
@@ -98,7 +119,7 @@ async def run_check(settings: Settings, start: Starter, case: Case, profile: Pro
         opening.installed.discard()
 
 
-def _for_trials(plan: Plan, profile: Profile, opening: Opening, opened: PlanRun, settings: Settings) -> Plan:
+def plan_for_trials(plan: Plan, profile: Profile, opening: Opening, opened: PlanRun, settings: Settings) -> Plan:
     rig = opened.context.rig
     # The opening may have added to the patch.
     profile = replace(profile, patch=rig.profile.patch)

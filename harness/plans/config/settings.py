@@ -35,6 +35,7 @@ class Settings:
     minutes: float = 0
     strict: bool = False
     upgrade_from: str | None = None
+    against: str | None = None
     update_expected: bool = False
     headed: bool = False
     pause: bool = False

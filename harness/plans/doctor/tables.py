@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from harness.drivers.homes.plugins import Plugin
-from harness.evidence.abilities import Abilities, Difference, differences
+from harness.evidence.abilities import Abilities, differences
+from harness.evidence.behaviour import Difference
 from harness.plans.doctor.examination import Examination
 from harness.report.phrases import say
 from harness.report.tables import Table

@@ -32,11 +32,14 @@ REMOVING_SECONDS = 10
 
 
 class CallsTrial(Trial):
+    """If it `only_explores`, it ends once it has found the inputs that are worth sending."""
+
     name = "calls"
     cost = 9
     needs = ("callables", "calls", "tracing", "errors", "holdings")
 
-    def __init__(self, keys: ExerciseKeys, minutes: float = 0) -> None:
+    def __init__(self, keys: ExerciseKeys, minutes: float = 0, *, only_explores: bool = False) -> None:
+        self._only_explores = only_explores
         self._keys = keys
         self._minutes = minutes
 
@@ -61,8 +64,11 @@ class CallsTrial(Trial):
         if not run.got_through(listed):
             return
         yield stage("with made-up input", work.explore, listed)
-        yield stage("in a second session, through the model", work.use_in_turns, listed)
+        if not self._only_explores:
+            yield stage("in a second session, through the model", work.use_in_turns, listed)
         yield stage("with failing services", lambda: services.fail_in_turn(work.explorer), listed)
+        if self._only_explores:
+            return
         if "growth" not in self._keys.without and (calls := list(in_turns.reading_calls(work.explorer, work.regulars))):
             yield Stage("repeat a turn with its tools and watch its cost", [Repeat(repeat=calls)])
         yield stage("with other settings", work.change_settings, listed)

@@ -1,6 +1,8 @@
       - uses: actions/checkout@v6.0.2
         with:
           persist-credentials: false
+          # A pull request is checked out as a merge, whose first parent is its base branch.
+          fetch-depth: 2
       - uses: actions/setup-python@v6.2.0
         with:
           python-version: "3.11"

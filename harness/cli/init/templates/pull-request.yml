@@ -1,4 +1,5 @@
 # Checks this plugin on the real DSH for each pull request. A finding is shown at its file and line.
+# The summary lists what behaves differently from the base branch.
 name: @{name}-check
 
 on:
@@ -20,7 +21,7 @@ jobs:
       # It builds the plugin in a copy, with the repository's own package manager.
       - name: Run dsh-e2e
         working-directory: @{folder}
-        run: dsh-e2e check . --report-dir "$RUNNER_TEMP/report"
+        run: dsh-e2e check . ${GITHUB_BASE_REF:+--against HEAD^1} --report-dir "$RUNNER_TEMP/report"
       - name: Run the scenarios
         if: ${{ !cancelled() }}
         working-directory: @{folder}

@@ -1,0 +1,1 @@
+"""Say what a plugin does differently from its old version, or on a newer host."""

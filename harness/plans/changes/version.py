@@ -1,0 +1,148 @@
+"""One version of a plugin on one host, on which parts of a record are played. Every host here is guarded."""
+
+import functools
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from harness.checks import judge
+from harness.checks.changes.observations import Notebook
+from harness.checks.result import Result, essence
+from harness.drivers.rig import Rig
+from harness.evidence import screen
+from harness.evidence.behaviour import LISTED, Play
+from harness.plans.changes.replay import Replay, ScriptedCall, places_of, script_of
+from harness.plans.check.opening import Opening
+from harness.plans.check.plan import opening_plan, plan_for_trials
+from harness.plans.config.settings import Settings
+from harness.report.contributions import Contribution
+from harness.report.terminal import first_line
+from harness.run.plan import Plan, RunSoFar, Stage
+from harness.run.plan_run import PlanRun
+from harness.run.playing import played
+from harness.run.pool import Starter
+from harness.run.trial import Subject, Trial
+from harness.steps.calls.kinds import CALLED
+from harness.steps.context import Context
+from harness.trials.calls.trial import CallsTrial
+from harness.trials.screens.trial import ScreensTrial
+
+
+@dataclass
+class Version:
+    """It is installed and has started. `plan` is that of a guarded host with it."""
+
+    settings: Settings
+    start: Starter
+    plan: Plan
+    subject: Subject
+
+    async def play_calls(self, script: Sequence[ScriptedCall]) -> Play:
+        replay = Replay(self.subject, script, self.settings.config.exercise)
+        async with played(replace(self.plan, stages=replay.stages, counts_code=False), self.start) as run:
+            play = replay.notebook.play
+            play.failure = "" if replay.is_whole else _failure(run) or "the play broke off"
+        if script and not self.subject.takes_made_up_calls:
+            play.failure = CallsTrial(self.settings.config.exercise).why_idle(self.subject)
+        return play
+
+    async def play_screens(self) -> tuple[Play, list[str]]:
+        """With the identities of what the trial found."""
+        trial = ScreensTrial(self.settings.config.exercise, self.settings.minutes)
+        if trial.why_idle(self.subject):
+            return self.screens_seen(None, []), []
+        async with played(self._plan_of(trial), self.start) as run:
+            play = self.screens_seen(run.context.rig, run.context.report.contributions, _failure(run))
+            return play, identities(run)
+
+    def screens_seen(self, rig: Rig | None, contributions: Iterable[Contribution], trouble: str = "") -> Play:
+        """From the record that the trial `screens` has left on this host. `trouble` may say why there is none."""
+        name = self.subject.package.name
+        notebook = Notebook(places_of(rig, name) if rig else {})
+        notebook.begin("page")
+        for each in (each for each in contributions if each.kind in ("slot", "page command")):
+            notebook.add(each.kind, each.name, LISTED, "")
+        visits = toured(rig, name) if rig else []
+        for visit in visits:
+            notebook.add_visit(visit, lambda file: (rig.store.folder / file).read_bytes() if rig else b"")
+        if self.subject.package.client and not visits:
+            idle = ScreensTrial(self.settings.config.exercise).why_idle(self.subject)
+            is_older = self.start.build.has_older_page
+            older = f"dsh-e2e cannot visit the screens of dsh {self.start.build.name}" * is_older
+            notebook.play.failure = idle or older or trouble or "no screen was visited"
+        return notebook.play
+
+    async def findings_of(self, trial: Trial) -> list[str]:
+        if trial.why_idle(self.subject):
+            return []
+        async with played(self._plan_of(trial), self.start) as run:
+            return identities(run)
+
+    def _plan_of(self, trial: Trial) -> Plan:
+        return replace(self.plan, stages=functools.partial(trial.stages, self.subject), trial=trial.written)
+
+
+@dataclass
+class Opened:
+    """Without a `version`, `refusal` says why it did not start. `gaps` are what its `script` cannot show."""
+
+    version: Version | None
+    refusal: str
+    findings: list[str]
+    script: list[ScriptedCall]
+    gaps: list[str]
+
+
+async def open_version(settings: Settings, start: Starter, *, explores: bool) -> Opened:
+    """Install and start the plugin that the settings name. If it `explores`, its calls become the script."""
+    keys, profile = settings.config.exercise, settings.subject.guarded()
+    # A sample may well be for something that only the new version has.
+    opening = Opening(replace(settings, quick=False), keys.model_copy(update={"samples": {}}), announces=False)
+    trial = CallsTrial(keys, settings.minutes, only_explores=True)
+
+    async def stages(run: RunSoFar) -> AsyncIterator[Stage]:
+        async for stage in opening(run):
+            yield stage
+        if explores and opening.subject and not trial.why_idle(opening.subject):
+            async for stage in trial.stages(opening.subject, run):
+                yield stage
+
+    plan = replace(opening_plan(settings, profile, opening), stages=stages)
+    async with played(plan, start) as run:
+        if not opening.subject:
+            return Opened(None, _failure(run), identities(run), [], [])
+        version = Version(settings, start, plan_for_trials(plan, profile, opening, run, settings), opening.subject)
+        calls = run.context.examiner.caller.calls if run.context.examiner else []
+        gaps = list(_uncalled(run.context, opening.subject)) if explores else []
+        return Opened(version, "", identities(run), script_of(calls), gaps)
+
+
+def toured(rig: Rig, plugin: str) -> list[screen.Visit]:
+    return [each for each in rig.store.read(screen.JOURNAL, screen.Visit) if each.when and each.plugin == plugin]
+
+
+def identity(found: Result | Contribution) -> str:
+    """The same in two versions, between which lines move."""
+    if isinstance(found, Contribution):
+        return f"{found.kind} {essence(found.name)}"
+    return f"{found.id} {essence(Notebook({}).portable(first_line(found)))}"
+
+
+def identities(run: PlanRun) -> list[str]:
+    failures = [each.result for each in run.findings if each.result.verdict == "fail"]
+    suspects = [each for each in run.context.report.contributions if each.state == "suspect"]
+    return [*map(identity, failures), *map(identity, suspects)]
+
+
+def _failure(run: PlanRun) -> str:
+    problems = [each.result for each in run.findings if not each.result.ok]
+    return Notebook({}).portable(first_line(problems[-1])) if problems else ""
+
+
+def _uncalled(context: Context, subject: Subject) -> Iterable[str]:
+    calls = context.examiner.calls if context.examiner else {}
+    for each in (each for each in subject.inventory if each.kind in CALLED):
+        if not (own := calls.get((each.kind, each.name))):
+            why = "" if subject.takes_made_up_calls else ", as the config skips something that the old version lacks"
+            yield f"the answers of {each.kind} {each.label}, which was not called{why}"
+        elif not any(judge.did_its_work(call) and call.is_plain for call in own):
+            yield f"the real work of {each.kind} {each.label}, which refused every call or was stopped"

@@ -30,7 +30,7 @@ OF_THE_RUN = {
     "shard",
     "json",
 }
-ONLY_FOR_ONE = ("pause", "upgrade_from", "against")
+ONLY_FOR_ONE = ("pause", "upgrade_from")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -112,6 +112,8 @@ def _config(options: argparse.Namespace, *sources: str) -> Path | None:
 
 def _check_many(plugins: list[str], options: argparse.Namespace, *, searched: bool) -> int:
     flags = ["--alone"] if searched else []
+    if options.against and user_path(options.against).exists():
+        raise UsageError(f"--against {options.against} is one plugin, and here are {len(plugins)}. Give a git ref.")
     for name, value in vars(options).items():
         flag = f"--{name.replace('_', '-')}"
         if value and name in ONLY_FOR_ONE:

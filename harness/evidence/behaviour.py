@@ -34,10 +34,12 @@ class Observation(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Occasion(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Something that was done, in a user's words. `picture` is a key in the play's `pictures`."""
+    """Something that was done, with a `label` in a user's words. `picture` is a key in the play's `pictures`."""
 
     label: str = ""
     picture: str = ""
+    doing: Literal["", "called", "reached", "used"] = ""
+    screen: str = ""
 
 
 class Play(msgspec.Struct, kw_only=True):
@@ -78,3 +80,7 @@ class Difference(msgspec.Struct, frozen=True, kw_only=True):
     examples: tuple[Example, ...] = ()
     host: str = ""
     against: str = ""
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.plugin, self.host, self.against

@@ -14,8 +14,7 @@ LABELS = {"removed": "REMOVED", "added": "ADDED"}
 
 
 def differences_of(report: Report, comparison: Comparison) -> list[Difference]:
-    place = comparison.plugin, comparison.host, comparison.against
-    return [each for each in report.differences if (each.plugin, each.host, each.against) == place]
+    return [each for each in report.differences if each.place == comparison.place]
 
 
 def failures_of(report: Report, comparison: Comparison) -> dict[str, list[Entry]]:

@@ -114,6 +114,10 @@ class Comparison(msgspec.Struct, kw_only=True):
     gaps: list[str] = []
     of_bare_hosts: list[Difference] = []
 
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.plugin, self.host, self.against
+
 
 class Report(msgspec.Struct, kw_only=True):
     """`versions` maps a program to the versions of it that ran. Times are ISO 8601.
@@ -154,8 +158,10 @@ class Report(msgspec.Struct, kw_only=True):
         self.cells += other.cells
         self.coverage += other.coverage
         self.trials += other.trials
-        self.comparisons += other.comparisons
-        self.differences += other.differences
+        # A repeat of a test makes the same comparison again.
+        made = {each.place for each in self.comparisons}
+        self.comparisons += [each for each in other.comparisons if each.place not in made]
+        self.differences += [each for each in other.differences if each.place not in made]
         self.costs += other.costs
         self.contributions = most_telling([*self.contributions, *other.contributions])
         self.seconds |= other.seconds

@@ -59,7 +59,7 @@ def compare(olds: Sequence[Play], news: Sequence[Play], versions: Sequence[tuple
                 alike[difference.kind, difference.what, signature].append(difference)
                 compared.may_be_the_clock |= not is_reordered and any(map(_is_in_numbers, signature))
     compared.differences += map(_joined, alike.values())
-    compared.gaps += _unplayed(olds[0], news[0], {each.kind for each in compared.differences})
+    compared.gaps += _unplayed(plays, {each.kind for each in compared.differences})
     compared.gaps = list(dict.fromkeys([*compared.gaps, *(gap for play in plays for gap in play.gaps)]))
     return compared
 
@@ -119,10 +119,10 @@ def _is_hidden(noise: Noise, plays: Sequence[list[str]]) -> bool:
 
 def _as_old(new: list[str], old: list[str], versions: Sequence[tuple[str, str]]) -> list[str]:
     """A line that the old play does not have as it stands gets the old numbers of the versions that it names."""
-    known = set(old)
-    for before, after in versions:
+    known, whole = set(old), "\n".join(old)
+    for before, after in (pair for pair in versions if pair[0] in whole):
         number = re.compile(rf"(?<![\d.]){re.escape(after)}(?!\.?\d)")
-        new = [line if line in known or before not in "".join(old) else number.sub(before, line) for line in new]
+        new = [line if line in known else number.sub(before, line) for line in new]
     return new
 
 
@@ -191,8 +191,9 @@ def _joined(alike: Sequence[Difference]) -> Difference:
     return msgspec.structs.replace(alike[0], name=names, count=count)
 
 
-def _unplayed(old: Play, new: Play, changed_kinds: set[str]) -> Iterator[str]:
-    """The screens that only one version was seen on, unless a change of its slots explains that."""
-    screens = [{key.split("|")[1] for key in play.occasions if key.startswith("visit|")} for play in (old, new)]
-    if "slot" not in changed_kinds:
-        yield from (f"the screen {each}, which was reached only once" for each in sorted(screens[0] ^ screens[1]))
+def _unplayed(plays: Sequence[Play], changed_kinds: set[str]) -> Iterator[str]:
+    """The screens that some play did not reach or use, unless a change of the slots explains that."""
+    for doing in ("reached", "used") if "slot" not in changed_kinds else ():
+        screens = [{each.screen for each in play.occasions.values() if each.doing == doing} for play in plays]
+        uneven = sorted(set.union(*screens) - set.intersection(*screens))
+        yield from (f"the screen {each}, which was not {doing} in every play" for each in uneven)

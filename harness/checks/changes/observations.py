@@ -37,10 +37,10 @@ class Notebook:
         self._places = sorted(places.items(), key=lambda each: -len(each[0]))
         self._occasion = ""
 
-    def begin(self, key: str, label: str = "", picture: str = "") -> None:
+    def begin(self, key: str, label: str = "", picture: str = "", **facts: Any) -> None:
         """What is added from now on was seen on this occasion."""
         self._occasion = self.portable(key)
-        self.play.occasions[self._occasion] = Occasion(self.portable(label), picture)
+        self.play.occasions[self._occasion] = Occasion(self.portable(label), picture, **facts)
 
     def portable(self, text: str) -> str:
         for place, name in self._places:
@@ -69,7 +69,9 @@ class Notebook:
         """`asked` is what the plugin itself asked the model meanwhile."""
         kind, answer, condition = call.input.kind, call.answer, call.input.condition
         name = "of its own" if kind in NAMED_BY_THEIR_LINE else label
-        self.begin(key, f"{call.shown}, with its service giving: {condition}" if condition else call.shown)
+        self.begin(
+            key, f"{call.shown}, with its service giving: {condition}" if condition else call.shown, doing="called"
+        )
         outcome = f"HTTP {answer.status}" if answer.status else "" if answer.outcome == "answered" else answer.outcome
         # The log of a host that has ended is not the plugin's answer.
         text = "" if answer.outcome in ("crashed", "froze") else answer.text
@@ -109,7 +111,7 @@ class Notebook:
             self.play.pictures[name] = picture_of(name)
             return name
 
-        self.begin(key, where, picture(visit.arrival))
+        self.begin(key, where, picture(visit.arrival), doing="reached", screen=visit.screen)
         for entry in dict.fromkeys(
             [*(each.entry for each in visit.arrival.texts), *(each.entry for each in visit.controls)]
         ):
@@ -133,7 +135,8 @@ class Notebook:
         group, counts = f"{key}|used", Counter[str]()
         if visit.has_used_controls:
             pictures = [name for moment in visit.moments if (name := picture(moment))]
-            self.begin(group, f"{visit.where()}, as its controls are used", pictures[-1] if pictures else "")
+            label = f"{visit.where()}, as its controls are used"
+            self.begin(group, label, pictures[-1] if pictures else "", doing="used", screen=visit.screen)
         if visit.has_used_controls and (visit.shortfall or visit.lost):
             self.play.gaps.append(f"some controls of the screen {visit.screen}: {visit.shortfall or visit.lost}")
         for use in visit.uses if visit.has_used_controls else ():

@@ -20,7 +20,11 @@ async def older_source(old: str, new: Package) -> str | None:
     if not is_plugin and new.folder and (found := await git.commit_around(new.folder, old)):
         folder = scratch.new_folder("old")
         await git.check_out(found, folder)
-        return str(folder / found.path) if (folder / found.path / "package.json").is_file() else None
+        try:
+            examine(folder / found.path)
+        except UsageError:
+            return None
+        return str(folder / found.path)
     if path.exists():
         examine(path)
         return str(path.resolve())

@@ -1,5 +1,6 @@
 """The side that a plugin is compared with: its old version, or itself on an older host. Its record is cached."""
 
+import asyncio
 import contextlib
 import hashlib
 import json
@@ -15,8 +16,9 @@ from harness.checks.changes.observations import of_bare_host
 from harness.drivers.packages.profile import packed
 from harness.evidence.behaviour import Part, Play
 from harness.plans.changes.replay import ScriptedCall
-from harness.plans.changes.version import Version, open_version
+from harness.plans.changes.version import Version, headline_of, open_version, unvisited
 from harness.plans.config.settings import Settings
+from harness.run.lanes import lane_count
 from harness.run.pool import Starter
 from harness.run.trial import Trial
 from harness.system import cache, progress
@@ -55,21 +57,24 @@ class Control:
     async def prepare(self) -> None:
         """Have one play of each part."""
         try:
-            self.number = (await packed(str(self._settings.config.plugin))).version
+            package = await packed(str(self._settings.config.plugin))
+            self.number = package.version
             self._folder = cache.cache_dir() / "records" / await self._key()
         except Halt as halt:
-            self.refusal = str(halt).partition("\n")[0]
+            self.refusal = headline_of(halt)
             return
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self.record = msgspec.json.decode((self._folder / FILE).read_bytes(), type=Record)
-        for part in self._parts:
-            if not self.record.plays.get(part):
-                await self.play(part)
+        if package.client and (reason := unvisited(self.start.build)):
+            self.record.plays["screens"] = [Play(failure=reason)]
+        if (lacking := [part for part in self._parts if not self.record.plays.get(part)]) and await self._opened():
+            for together in [lacking] if lane_count() > 1 else [[part] for part in lacking]:
+                await asyncio.gather(*map(self.play, together))
 
     async def play(self, part: Part) -> None:
         if not (version := await self._opened()):
             return
-        with progress.working("compare", f"play the {part} on {self.name}"):
+        with progress.working(part, f"play them on {self.name}"):
             if part == "calls":
                 play = await version.play_calls(self.record.script)
             else:
@@ -77,13 +82,16 @@ class Control:
         plays = self.record.plays.setdefault(part, [])
         # Only the first play's pictures are shown.
         play.pictures = {} if plays else play.pictures
-        plays[1:] = [*plays[1:][-1:]]
+        del plays[1:-1]
         plays.append(play)
 
     async def findings_of(self, trial: Trial) -> list[str] | None:
         """None if the trial cannot be run on it."""
         if trial.name not in self.record.findings and trial.host == "guarded" and (version := await self._opened()):
-            with progress.working("compare", f"see whether {self.name} has the same findings in {trial.name}"):
+            with (
+                contextlib.suppress(Halt),
+                progress.working("compare", f"see whether {self.name} has the same findings in {trial.name}"),
+            ):
                 self.record.findings[trial.name] = await version.findings_of(trial)
         found = self.record.findings.get(trial.name)
         return None if found is None else [*found, *self.record.findings.get("opening", [])]
@@ -111,7 +119,7 @@ class Control:
             with progress.working("compare", f"install and explore {self.name}"):
                 opened = await open_version(self._settings, self.start, explores=self._calls and is_new)
         except Halt as halt:
-            self.refusal = str(halt).partition("\n")[0]
+            self.refusal = headline_of(halt)
             return None
         self._version, self.refusal = opened.version, opened.refusal
         if is_new:

@@ -113,7 +113,7 @@ class _Comparing:
         """Each further play is made only while something differs, as it can only take differences away."""
         olds, news = self.control.record.plays.get(part, []), [await self._play_new(part)]
         if failure := next((each.failure for each in (*news, *olds[:1]) if each.failure), ""):
-            what = "the screens" if part == "screens" else "some calls and turns"
+            what = "the screens" if part == "screens" else "some contributions, calls and turns"
             comparison.failures.append(f"{what}: {failure}")
             if part == "screens":
                 return []
@@ -127,9 +127,9 @@ class _Comparing:
             news.append(await self._play_new(part))
             compared = self._compared(olds, news)
         comparison.gaps += compared.gaps
-        shared = [key.split("|") for key in news[0].occasions if key in olds[0].occasions]
-        comparison.calls += sum(key[0] == "call" for key in shared)
-        comparison.screens += len({key[1] for key in shared if key[0] == "visit"})
+        shared = [each for key, each in news[0].occasions.items() if key in olds[0].occasions]
+        comparison.calls += sum(each.doing == "called" for each in shared)
+        comparison.screens += len({each.screen for each in shared if each.screen})
         return [self._with_pictures(each, olds[0], news[0]) for each in compared.differences]
 
     def _compared(self, olds: Sequence[Play], news: Sequence[Play]) -> Compared:

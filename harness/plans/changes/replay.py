@@ -109,7 +109,8 @@ class Replay:
     async def _list(self, context: Context, explorer: Explorer) -> list[Registered]:
         notebook, rig, name = self.notebook, context.rig, self._subject.package.name
         listed: dict[tuple[str, str], Registered] = {}
-        notebook.begin(START)
+        # What we cannot see on one host must not pass for something that the plugin has lost there.
+        notebook.begin(START if self._subject.is_listed_whole else f"{START} on {rig.build.name}")
         for preset in ("", *self._subject.presets):
             try:
                 own = await contributed(context, await explorer.examiner.caller.sessions.of(preset))

@@ -4,9 +4,12 @@ import functools
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from harness.checks import judge
 from harness.checks.changes.observations import Notebook
 from harness.checks.result import Result, essence
+from harness.drivers.host.builds import Build
 from harness.drivers.rig import Rig
 from harness.evidence import screen
 from harness.evidence.behaviour import LISTED, Play
@@ -23,6 +26,8 @@ from harness.run.pool import Starter
 from harness.run.trial import Subject, Trial
 from harness.steps.calls.kinds import CALLED
 from harness.steps.context import Context
+from harness.system.errors import Halt
+from harness.system.redaction import redact
 from harness.trials.calls.trial import CallsTrial
 from harness.trials.screens.trial import ScreensTrial
 
@@ -37,22 +42,29 @@ class Version:
     subject: Subject
 
     async def play_calls(self, script: Sequence[ScriptedCall]) -> Play:
-        replay = Replay(self.subject, script, self.settings.config.exercise)
-        async with played(replace(self.plan, stages=replay.stages, counts_code=False), self.start) as run:
-            play = replay.notebook.play
-            play.failure = "" if replay.is_whole else _failure(run) or "the play broke off"
-        if script and not self.subject.takes_made_up_calls:
-            play.failure = CallsTrial(self.settings.config.exercise).why_idle(self.subject)
-        return play
+        replay, subject = Replay(self.subject, script, self.settings.config.exercise), self.subject
+        try:
+            async with played(replace(self.plan, stages=replay.stages, counts_code=False), self.start) as run:
+                failure = "" if replay.is_whole else _failure(run) or "the play broke off"
+        except Halt as halt:
+            failure = headline_of(halt)
+        if script and not subject.takes_made_up_calls:
+            failure = CallsTrial(self.settings.config.exercise).why_idle(subject)
+        elif not subject.is_listed_whole:
+            failure = f"dsh-e2e cannot see all that a plugin contributes on dsh {self.start.build.name}"
+        return msgspec.structs.replace(replay.notebook.play, failure=failure)
 
     async def play_screens(self) -> tuple[Play, list[str]]:
         """With the identities of what the trial found."""
         trial = ScreensTrial(self.settings.config.exercise, self.settings.minutes)
         if trial.why_idle(self.subject):
             return self.screens_seen(None, []), []
-        async with played(self._plan_of(trial), self.start) as run:
-            play = self.screens_seen(run.context.rig, run.context.report.contributions, _failure(run))
-            return play, identities(run)
+        try:
+            async with played(self._plan_of(trial), self.start) as run:
+                play = self.screens_seen(run.context.rig, run.context.report.contributions, _failure(run))
+                return play, identities(run)
+        except Halt as halt:
+            return Play(failure=headline_of(halt)), []
 
     def screens_seen(self, rig: Rig | None, contributions: Iterable[Contribution], trouble: str = "") -> Play:
         """From the record that the trial `screens` has left on this host. `trouble` may say why there is none."""
@@ -66,9 +78,7 @@ class Version:
             notebook.add_visit(visit, lambda file: (rig.store.folder / file).read_bytes() if rig else b"")
         if self.subject.package.client and not visits:
             idle = ScreensTrial(self.settings.config.exercise).why_idle(self.subject)
-            is_older = self.start.build.has_older_page
-            older = f"dsh-e2e cannot visit the screens of dsh {self.start.build.name}" * is_older
-            notebook.play.failure = idle or older or trouble or "no screen was visited"
+            notebook.play.failure = idle or unvisited(self.start.build) or trouble or "no screen was visited"
         return notebook.play
 
     async def findings_of(self, trial: Trial) -> list[str]:
@@ -114,6 +124,15 @@ async def open_version(settings: Settings, start: Starter, *, explores: bool) ->
         calls = run.context.examiner.caller.calls if run.context.examiner else []
         gaps = list(_uncalled(run.context, opening.subject)) if explores else []
         return Opened(version, "", identities(run), script_of(calls), gaps)
+
+
+def unvisited(build: Build) -> str:
+    """Why no screen can be visited on this host, if that is so."""
+    return f"dsh-e2e cannot visit the screens of dsh {build.name}" if build.has_older_page else ""
+
+
+def headline_of(halt: Halt) -> str:
+    return redact(str(halt)).partition("\n")[0]
 
 
 def toured(rig: Rig, plugin: str) -> list[screen.Visit]:

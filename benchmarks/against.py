@@ -38,9 +38,7 @@ def main() -> int:
     measure(PLUGIN, "--quick")  # Warms the cache.
     plain, *others = (statistics.median(each) for each in zip(*(one_round() for _ in range(count)), strict=True))
     for (name, target), seconds in zip(TARGETS.items(), others, strict=True):
-        print(
-            f"{name}: {seconds:.1f} s, plain check {plain:.1f} s: ratio {seconds / plain:.2f} (target: at most {target})"
-        )
+        print(f"{name}: {seconds:.1f} s, plain {plain:.1f} s: ratio {seconds / plain:.2f} (target: at most {target})")
         missed |= seconds / plain > target
     return int(missed)
 

@@ -10,7 +10,7 @@ export function apply(ctx) {
   const command = (name, answer) => ctx.commands.register({
     name, description: name, handler: (call) => ({ kind: 'success', text: answer(call) }),
   })
-  command('where', ({ agent }) => `${crypto.randomUUID()} at ${new Date().toISOString()} in ${agent.session.header.cwd}`)
+  command('where', ({ agent }) => `${crypto.randomUUID()} ${new Date().toISOString()} ${agent.session.header.cwd}`)
   command('always', () => globalThis.nothing.length)
   %s
 }

@@ -34,7 +34,8 @@ function read(owners) {
     const paint = paintOf(element)
     if (!paint) continue
     const box = element.getBoundingClientRect()
-    const corner = corners[entry] ??= box
+    corners[entry] ??= box
+    const corner = corners[entry]
     const [width, height, x, y] = [box.width, box.height, box.x - corner.x, box.y - corner.y].map(Math.round)
     looks[entry] ??= []
     looks[entry].push(`${paint}, ${width} × ${height} at ${x}, ${y}`)

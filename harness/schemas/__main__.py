@@ -1,6 +1,11 @@
-from harness.schemas import FOLDER, MODELS, render
+import json
 
-for name in MODELS:
-    path = FOLDER / f"{name}.json"
-    path.write_text(render(name), encoding="utf-8", newline="\n")
+from harness.schemas import FOLDER, MODELS, reference, render
+from harness.system.paths import KEY_REFERENCE
+
+schemas = {name: render(name) for name in MODELS}
+files = {FOLDER / f"{name}.json": text for name, text in schemas.items()}
+files[KEY_REFERENCE] = reference.as_page(json.loads(schemas["config"]), json.loads(schemas["scenario"]))
+for path, text in files.items():
+    path.write_text(text, encoding="utf-8", newline="\n")
     print(path)

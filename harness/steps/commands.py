@@ -18,11 +18,11 @@ class Command(ScriptedTurn, CallingStep, WithText):
 
     verb = "command"
     command: Text
-    """The whole line, such as /notes list."""
+    """The whole line, such as `/notes list`."""
     error: bool = False
-    """Whether it must refuse. Otherwise it must succeed."""
+    """If this is true, the command must refuse. Otherwise it must succeed."""
     images: Images = Field(default_factory=list)
-    """Images to attach: files relative to this one, or data: URLs."""
+    """Images to attach. Give files relative to this one, or `data:` URLs."""
 
     async def take(self, context: Context) -> None:
         session, line = context.track.session, str(context.fill(self.command))
@@ -43,7 +43,7 @@ class Command(ScriptedTurn, CallingStep, WithText):
 
 
 class Compact(Step):
-    """Compact the session's history with /compact. It must be longer than the summary."""
+    """Compact the session's history with `/compact`. The history must be longer than the summary."""
 
     verb = "compact"
     needs = "session"

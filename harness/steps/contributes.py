@@ -18,12 +18,12 @@ Pinned = dict[Kind, Annotated[Texts, Field(min_length=1)]]
 
 
 class Contributes(Step):
-    """The plugin must have these. A `slot` needs an open page."""
+    """Check that the plugin has these contributions. For a `slot`, the page must be open."""
 
     verb = "contributes"
     only_looks = True
     contributes: Annotated[Pinned, Field(min_length=1)]
-    """Kind -> names, as the report lists them."""
+    """For each kind of contribution, the names. Write them as the report does."""
 
     async def take(self, context: Context) -> None:
         for kind, names in self.contributes.items():

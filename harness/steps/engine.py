@@ -117,7 +117,7 @@ class Misbehave(Step):
 
     verb = "misbehave"
     misbehave: Annotated[list[Fault], BeforeValidator(as_list, json_schema_input_type=list[Fault] | Fault)]
-    """The faults. With [], it is sound again."""
+    """The faults. With `[]`, the engine is sound again."""
 
     async def take(self, context: Context) -> None:
         engine = context.rig.engine

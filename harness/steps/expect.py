@@ -47,7 +47,7 @@ class ToolResult(WithText):
     tool: Name
     """The tool's name."""
     error: bool = False
-    """Whether the result must be an error. Otherwise it must not be one."""
+    """If this is true, the result must be an error. Otherwise it must not be one."""
 
 
 class RequestText(NotEmpty):
@@ -56,7 +56,7 @@ class RequestText(NotEmpty):
     contains: Texts = Field(default_factory=list)
     """Texts that its system prompt, its messages or its tools' descriptions must hold."""
     lacks: Texts = Field(default_factory=list)
-    """Texts that they must not hold."""
+    """Texts that none of those may hold."""
     names_only_offered_tools: bool = False
     """No text in it may tell the model to call a tool that it does not offer."""
 
@@ -65,29 +65,32 @@ class Expect(TraceKeys, NotEmpty):
     """What must hold now. The first key that does not hold ends the step."""
 
     rows: dict[Name, RowPhase] = Field(default_factory=dict)
-    """Row id -> its state."""
+    """For each row's id, whether it must be `active` or `inactive`. An expected `inactive` fails no other step."""
     preset: Name | None = None
-    """The session's preset."""
+    """The preset that the session must have."""
     answered_by: Party | None = None
-    """Who answered the session's latest turn: the host's own model, or an ACP engine."""
+    """Who alone must have answered the turn. `host` is the host's own model, and `engine` is an ACP engine."""
     reply: ExpectedReply | None = None
     """The turn's reply must hold this text, or fit the keys `contains`, `equals` and `regex` below it."""
     tools: ExpectedTools | None = None
-    """The tools that the turn's first model request offers."""
+    """The tools that the turn's first request must offer the model."""
     request: RequestText | None = None
-    """What the turn's first model request says."""
+    """What the turn's first request to the model must say."""
     result: ToolResult | None = None
-    """A tool's result in the turn."""
+    """The result that a tool must have given in the turn."""
     kept: Annotated[list[Kept], BeforeValidator(as_list, json_schema_input_type=list[Kept] | Kept)] = Field(
         default_factory=list
     )
-    """What the turn has kept of the turn before it. `turns`: the stored log holds every turn so far."""
+    """`preset`, `tools` and `history` must be as in the turn before.
+
+    With `turns`, the stored log must hold every turn so far.
+    """
     log: Annotated[Literal["valid"], one_of("valid")] | None = None
-    """The session's stored log opens, by our rules and by the host's."""
+    """The session's stored log must open, both by the rules of `inspect` and in the host."""
     workspace: dict[RelativePath, str | None] = Field(default_factory=dict)
-    """Path under the sessions' working folder -> text that the file must hold."""
+    """For each path in the sessions' working folder, a text that the file must hold."""
     home: Annotated[Literal["untouched"], one_of("untouched")] | None = None
-    """Nothing but caches was written to the user's home, which is not DSH_HOME here."""
+    """Nothing but caches may have been written to the user's home folder. In a run, `DSH_HOME` lies outside it."""
     sent: Requests = Field(default_factory=list)
     """The plugin or its page must have sent these HTTP requests since the scenario began."""
     control: ExpectedControl | None = None
@@ -109,7 +112,7 @@ class Expect(TraceKeys, NotEmpty):
 
 
 class ExpectStep(Step):
-    """Check what has happened so far."""
+    """Check what has happened so far. A key about a turn means the latest turn that has ended."""
 
     verb = "expect"
     only_looks = True

@@ -14,14 +14,14 @@ LATE_SECONDS = 10
 
 
 class Restart(Step):
-    """Stop the host as a user would, and start it again."""
+    """Stop the host as a user would, and start it again. This closes the page."""
 
     verb = "restart"
     restarts = True
     needs = "nothing"
     restart: None = None
     repairs: bool = True
-    """With false, the host starts as shipped, without the repairs of dsh-e2e."""
+    """With `false`, the host starts as it was shipped, without the repairs of dsh-e2e."""
 
     async def take(self, context: Context) -> None:
         rig, build = context.rig, context.rig.build
@@ -38,7 +38,7 @@ class Restart(Step):
 
 
 class Kill(Step):
-    """Kill the host, and start it again."""
+    """Kill the host, and start it again. This closes the page."""
 
     verb = "kill"
     restarts = True
@@ -66,12 +66,12 @@ async def start_again(context: Context, *, kill: bool = False) -> None:
 
 
 class Patch(Step):
-    """Edit the profile's cordis.patch.yml, which the host reloads."""
+    """Edit the profile's `cordis.patch.yml`. As with `add`, a running host notices that some seconds later."""
 
     verb = "patch"
     needs = "nothing"
     patch: list[dict[str, JsonValue]]
-    """The entries that follow those that the host started with. They replace those of an earlier `patch` step."""
+    """The entries to add to those that the host started with. They replace those of an earlier `patch` step."""
 
     async def take(self, context: Context) -> None:
         keep_secrets_in(self.patch)

@@ -90,11 +90,14 @@ class WithText(Section):
     """The keys that say what a text must be like. All that are given must hold."""
 
     contains: str = ""
-    """It must hold this text."""
+    """The text must contain this."""
     equals: str | None = None
-    """It must be exactly this text."""
+    """The text must be exactly this."""
     regex: Pattern | None = None
-    """It must have a match of this regular expression, in Python's syntax. Use ^ and $ to match all of it."""
+    """The text must have a match of this regular expression, in Python's syntax and of up to 1,000 characters.
+
+    Use `^` and `$` to match all of it.
+    """
 
     def wanted(self, filled: Callable[[Any], Any]) -> TextMatch:
         """In the pattern, a placeholder stands for its value as it is, even if that is a Windows path."""

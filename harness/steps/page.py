@@ -32,7 +32,7 @@ class Page(Step):
 
     verb = "page"
     page: Language = "en"
-    """Its language."""
+    """The page's language."""
 
     async def take(self, context: Context) -> None:
         await context.close_page()
@@ -99,7 +99,7 @@ class Send(ScriptedTurn):
 
 
 class Picture(Step):
-    """Keep a picture of the page in the report."""
+    """Keep a picture of the page in the report. The report has a note if the machine has no font for Chinese."""
 
     verb = "picture"
     needs = "page"
@@ -117,7 +117,7 @@ class Press(Step):
     verb = "press"
     needs = "page"
     press: Text
-    """Such as Enter, Escape or Control+K."""
+    """The key, such as `Enter`, `Escape` or `Control+K`."""
 
     async def take(self, context: Context) -> None:
         await context.page.press(self.press)
@@ -129,7 +129,7 @@ class Open(Step):
     verb = "open"
     needs = "page"
     open: Name
-    """The name that `new` gave it."""
+    """The name that the step `new` gave the session."""
 
     async def take(self, context: Context) -> None:
         await context.page.open_session(context.find(self.open).session)
@@ -154,7 +154,7 @@ class Target(Section):
     """Something that the open page must show."""
 
     text: str = ""
-    """Text to look for."""
+    """The text to look for, in any letter case."""
     selector: str = ""
     """A CSS or Playwright selector. With `text`, the element must hold that text."""
 
@@ -173,7 +173,7 @@ class Sight(Target):
     regex: Pattern | None = None
     """The element's text has a match of this regular expression, in Python's syntax."""
     within: Seconds | None = None
-    """How many seconds to wait for it. Default: the page's deadline."""
+    """How many seconds to wait for it. Without this key, `timeouts.page` holds."""
 
     @model_validator(mode="before")
     @classmethod

@@ -8,14 +8,22 @@ from harness.steps.step import Step
 
 
 class Add(Step):
-    """Install a plugin with `dsh plugin add`."""
+    """Install a plugin with `dsh plugin add`.
+
+    A running host notices that some seconds later, so follow this step with `restart`, or with an expectation on
+    `rows`, which waits.
+    """
 
     verb = "add"
     needs = "nothing"
     add: Source | None = None
-    """A folder or tarball relative to this file, a git URL or an npm spec. Without it, the plugin under test."""
+    """A folder or tarball relative to this file, a git URL or an npm package.
+
+    With no value it is the plugin under test, and the host starts without that plugin unless an earlier step removes
+    it.
+    """
     overrule: bool = False
-    """If its version range or a dependency's install script is refused, report that, overrule it and go on."""
+    """If the plugin's version range or a dependency's install script is refused, report that and install it anyway."""
 
     async def take(self, context: Context) -> None:
         source = self.add or context.plugin or missing("a plugin under test")
@@ -46,13 +54,13 @@ class Add(Step):
 
 
 class Remove(Step):
-    """Uninstall a plugin with `dsh plugin remove`."""
+    """Uninstall a plugin with `dsh plugin remove`. As with `add`, a running host notices that some seconds later."""
 
     verb = "remove"
     restarts = True
     needs = "nothing"
     remove: Name | None = None
-    """Its package name. Without it, the plugin under test."""
+    """The plugin's package name. With no value, it is the plugin under test."""
 
     async def take(self, context: Context) -> None:
         name = self.remove or context.plugin_name or (await context.package()).name

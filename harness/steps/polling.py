@@ -31,11 +31,14 @@ class Poll(Section):
     tool: Name
     """The tool's name."""
     arguments: Arguments
-    """Its arguments. ${id} stands for the task's id."""
+    """The tool's arguments. `${id}` stands for the task's id."""
     id: Annotated[Name, AfterValidator(has_one_group)] | None = None
-    """A regular expression whose group finds the id in the first answer. Default: a JSON field such as task_id."""
+    """A regular expression whose group finds the task's id in the first answer.
+
+    Without it, a JSON field such as `task_id` is taken.
+    """
     failed: Name = "failed"
-    """Text by which its answer tells of a failed task, unless that is an MCP error."""
+    """A text in the tool's answer that means that the task has failed. An MCP error always means that."""
 
     @model_validator(mode="after")
     def _carries_the_id(self) -> Self:

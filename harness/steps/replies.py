@@ -32,18 +32,18 @@ class Call(Section):
     call: Name
     """The tool's name."""
     arguments: Arguments = Field(default_factory=dict)
-    """Its arguments."""
+    """The tool's arguments."""
 
 
 class Usage(Section):
     """The tokens that the provider reports."""
 
     input: Count = 1
-    """Those of the request, without the cached ones."""
+    """The tokens of the request, without the cached ones."""
     output: Count = 1
-    """Those of the reply."""
+    """The tokens of the reply."""
     cached: Count = 0
-    """Those of the request that came from the provider's cache."""
+    """The tokens of the request that came from the provider's cache."""
 
 
 class Reply(Section):
@@ -66,13 +66,13 @@ class Reply(Section):
     cut: str | None = None
     """Say this and drop the connection."""
     max_tokens: str | None = None
-    """Say this and stop at the limit of output. The turn ends as max-tokens."""
+    """Say this and stop at the output limit. The turn ends as `max-tokens`."""
     reasoning: str = ""
     """What the model thinks before it answers."""
     usage: Usage = Field(default_factory=Usage)
     """The tokens that the provider reports."""
     split: Place | list[Place] = Field(default_factory=list)
-    """Send text, reasoning and arguments in deltas of this many characters, or cut at these places."""
+    """Stream the text, reasoning and arguments in pieces of this many characters. A list gives the places to cut at."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

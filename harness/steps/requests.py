@@ -34,22 +34,22 @@ class ExpectedRoute(WithText):
     headers: Headers = Field(default_factory=dict)
     """Extra request headers."""
     body: JsonValue = None
-    """The request's body. Text is sent as it is, anything else as JSON."""
+    """The request's body. Text is sent as it is, and anything else as JSON."""
     status: Annotated[int, Field(ge=100, le=599)] = 200
-    """The status of the answer."""
+    """The HTTP status that the answer must have."""
     matches: JsonValue = None
-    """JSON that the answer must match. Its objects may have more keys."""
+    """JSON that the answer must match. The answer may have more keys and more items."""
 
 
 class ExpectedRpc(Section):
     """A call of an RPC method, and its answer."""
 
     method: Annotated[str, Field(pattern=r"^[\w.$-]+(/[\w.$-]+)*$")]
-    """The method, such as agentPresets/list."""
+    """The method, such as `agentPresets/list`."""
     arguments: Arguments = Field(default_factory=dict)
-    """Its arguments, by parameter name."""
+    """The method's arguments, by the names of its parameters."""
     matches: JsonValue = None
-    """JSON that the value must match. Its objects may have more keys."""
+    """JSON that the returned value must match. The value may have more keys and more items."""
     error: Name | None = None
     """Text that the error's code or message must hold. Without it, the call must succeed."""
 
@@ -67,7 +67,7 @@ class Route(CallingStep, ExpectedRoute):
     path: Annotated[HostPath, Field(alias="route")]
     """The path, with its query if it has one."""
     refused: bool = False
-    """With `any_answer`: the answer must have a status of 400 or more."""
+    """The answer must have a status of 400 or more. This key needs `any_answer`."""
 
     async def take(self, context: Context) -> None:
         keep_secrets_in(self.headers)
@@ -100,7 +100,7 @@ class Rpc(CallingStep, ExpectedRpc):
 
     verb = "rpc"
     method: Annotated[str, Field(pattern=r"^[\w.$-]+(/[\w.$-]+)*$", alias="rpc")]
-    """The method, such as agentPresets/list."""
+    """The method, such as `agentPresets/list`."""
 
     async def take(self, context: Context) -> None:
         if self.any_answer:

@@ -19,13 +19,16 @@ RowValues = Annotated[dict[Name, Annotated[Arguments, Field(min_length=1)]], Fie
 
 
 class Settings(Step):
-    """Change settings as the host's Settings page does. A row has those that its Config marks as volatile."""
+    """Change settings as the host's Settings page does.
+
+    A row's settings are the keys that its `Config` marks as volatile.
+    """
 
     verb = "settings"
     settings: RowValues
-    """Row id -> the values to change."""
+    """For each row's id, the values to change."""
     rejected: bool = False
-    """Whether the host must refuse them."""
+    """If this is true, the host must refuse the values."""
 
     async def take(self, context: Context) -> None:
         keep_secrets_in(self.settings)
@@ -70,7 +73,7 @@ class Disable(_Switching):
 
     verb = "disable"
     disable: Name | None = None
-    """Its package name. Without it, the plugin under test."""
+    """The plugin's package name. With no value, it is the plugin under test."""
 
     async def take(self, context: Context) -> None:
         await _switch(context, self.disable, on=False)
@@ -81,18 +84,22 @@ class Enable(_Switching):
 
     verb = "enable"
     enable: Name | None = None
-    """Its package name. Without it, the plugin under test."""
+    """The plugin's package name. With no value, it is the plugin under test."""
 
     async def take(self, context: Context) -> None:
         await _switch(context, self.enable, on=True)
 
 
 class ReloadPlugin(_Switching):
-    """Switch a plugin off and on. Nothing of it may live on meanwhile, and it must come back whole."""
+    """Switch a plugin off and on.
+
+    Nothing of it may keep running meanwhile, and it must come back whole. If the page is open, it is judged too and
+    then closed.
+    """
 
     verb = "reload_plugin"
     reload_plugin: Name | None = None
-    """Its package name. Without it, the plugin under test."""
+    """The plugin's package name. With no value, it is the plugin under test."""
 
     async def take(self, context: Context) -> None:
         await reload_and_judge(context, _named(context, self.reload_plugin))

@@ -68,12 +68,15 @@ class Visit(Step):
     verb = "visit"
     needs = "page"
     visit: Annotated[str, AfterValidator(_screen)]
-    """start, conversation, calls, right-pane, session-menu, session-card or slash-menu; or, with /ID, settings,
-    settings-tab, view, panel, plugins-tab, plugins-item, plugin, plugin-row or right-tab."""
+    """The screen is `start`, `conversation`, `calls`, `right-pane`, `session-menu`, `session-card` or `slash-menu`.
+
+    These others need an id, as in `settings/ID`: `settings`, `settings-tab`, `view`, `panel`, `plugins-tab`,
+    `plugins-item`, `plugin`, `plugin-row` and `right-tab`.
+    """
     controls: bool = False
     """Also fill its fields and click its buttons, under the guard."""
     if_reachable: bool = False
-    """A screen that cannot be reached is no failure."""
+    """If this is true, a screen that cannot be reached is no failure."""
 
     async def take(self, context: Context) -> None:
         listed = await observer.inventory(context.rig) or []

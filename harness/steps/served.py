@@ -36,9 +36,12 @@ class ExpectedTask(Section):
     tool: Name
     """The tool's name."""
     arguments: Arguments = Field(default={"prompt": PROMPT})
-    """Its arguments. ${prompt} stands for the task's text."""
+    """The tool's arguments. `${prompt}` stands for the task's text."""
     poll: Poll | None = None
-    """How to get the result of a task that the tool only queues."""
+    """How to get the result, if the tool only queues the task.
+
+    Two tasks are then queued at once, and each must get its own result.
+    """
     preset: Name = "standard"
     """The task must have every tool of this preset."""
     tools: ExpectedTools | None = None
@@ -57,13 +60,16 @@ class ExpectedServer(Section):
     path: HostPath = "/mcp"
     """The path of its endpoint."""
     port: Annotated[int, Field(ge=1, le=65535)] | None = None
-    """Its port on 127.0.0.1, if it does not use the host's web server."""
+    """Its port on 127.0.0.1, if it does not use the host's web server.
+
+    Nothing is sent to a port that the host under test does not own.
+    """
     headers: Headers = Field(default_factory=dict)
     """Request headers, such as Authorization. The host's login cookie is not sent."""
     tools: list[Name] = Field(default_factory=list)
     """Tools that it must list."""
     calls: list[ExpectedResult] = Field(default_factory=list)
-    """Calls of tools that run no agent."""
+    """Calls of those of its tools that run no agent."""
     task: ExpectedTask | None = None
     """The tool that runs an agent task. It is checked against the scripted model and the stored log."""
 

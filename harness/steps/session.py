@@ -49,9 +49,9 @@ class New(Step):
 
     verb = "new"
     new: Name | None = None
-    """Its preset. Default: standard or, if the host lacks that, its first."""
+    """The session's preset. With no value it is `standard`, or the host's first preset if it lacks that."""
     name: Name | None = None
-    """A name for `use`."""
+    """A name by which `use` and `open` can go back to this session."""
 
     async def take(self, context: Context) -> None:
         context.current = None
@@ -68,7 +68,7 @@ class Use(Step):
 
     verb = "use"
     use: Name
-    """The name that `new` gave it."""
+    """The name that the step `new` gave the session."""
 
     async def take(self, context: Context) -> None:
         context.current = None
@@ -104,7 +104,10 @@ class TurnStep(Step):
 
 class ScriptedTurn(TurnStep, UserKeys):
     replies: Replies = Field(default_factory=list)
-    """One for each model request, the host's or an engine's. Without any, the model says one new sentence."""
+    """One reply for each request that the host or an engine sends to the model.
+
+    Without any, the model says one new sentence.
+    """
     ends: Annotated[Literal["completed", "error", "aborted", "max-tokens", "blocked", "any"], one_of(*ENDINGS)] = (
         "completed"
     )
@@ -136,7 +139,7 @@ class Prompt(ScriptedTurn):
     prompt: Text
     """What the user says."""
     images: Images = Field(default_factory=list)
-    """Images to attach: files relative to this one, or data: URLs."""
+    """Images to attach. Give files relative to this one, or `data:` URLs."""
 
     async def take(self, context: Context) -> None:
         track, prompt = context.track, str(context.fill(self.prompt))

@@ -33,11 +33,15 @@ class Step(Section):
     restarts: ClassVar[bool] = False
 
     fails: Text | None = None
-    """This step shows the declared bug, by a failure whose check id or message holds these words."""
+    """This step shows the bug that the scenario declares.
+
+    It must fail with a check id or a message that holds these words. After it, an inactive row or a crash is only
+    noted, so that a later step can show it.
+    """
     cell: tuple[Name, Name] | None = None
-    """The row and column under which the report's table shows how this step went."""
+    """A row and a column. The report gets a table that shows in this cell how the step went."""
     reports_as: Name | None = None
-    """The check that fails if the step cannot be taken, in place of the step's own."""
+    """The id of the check that fails if the step cannot be taken, in the place of the step's usual one."""
 
     async def take(self, context: Context) -> None:
         """Act on `context.rig`, and give the results to `context.record` or `context.expect`. May raise Halt."""

@@ -24,13 +24,16 @@ class ExpectedTools(Section):
     """The tools that the host offers its model."""
 
     count: Annotated[int, Field(ge=0)] | None = None
-    """How many there are, the host's own included."""
+    """How many tools there must be, including the host's own."""
     names: list[Name] = Field(default_factory=list)
-    """Tools that must be among them."""
+    """Tools that must be offered."""
     absent: list[Name] = Field(default_factory=list)
-    """Tools that must not be among them."""
+    """Tools that must not be offered."""
     schemas_list_required: bool = False
-    """Every object schema of the tools in `names` must have a `required` list. Some providers insist on it."""
+    """Every object schema of the tools in `names` must have a `required` list.
+
+    A schema without one is legal, but some providers refuse it.
+    """
 
     @model_validator(mode="after")
     def _can_pass_and_fail(self) -> Self:
@@ -56,16 +59,19 @@ class ExpectedResult(WithText):
     tool: Name
     """The tool's name."""
     arguments: Arguments = Field(default_factory=dict)
-    """Its arguments."""
+    """The tool's arguments."""
     error: bool = False
-    """Whether the result must be an error. Otherwise it must not be one."""
+    """If this is true, the result must be an error. Otherwise it must not be one."""
 
 
 class ExpectedCall(ExpectedResult):
     """A tool call that the scripted model makes, and its result."""
 
     preset: Name = "standard"
-    """The preset of the session. Calls with the same preset share one session."""
+    """The preset of the session.
+
+    Calls with the same preset share one session. The preset must offer the tool directly, which `ptc` does not.
+    """
 
 
 async def session_of(context: Context, preset: str) -> Track:

@@ -34,13 +34,13 @@ class Absent(NotEmpty):
     routes: Routes = Field(default_factory=list)
     """Paths that no plugin may serve."""
     workspace: Paths = Field(default_factory=list)
-    """Files or folders under the sessions' working folder."""
+    """Files or folders that must not exist in the sessions' working folder."""
     dsh_home: Paths = Field(default_factory=list)
-    """Files or folders under DSH_HOME."""
+    """Files or folders that must not exist under `DSH_HOME`."""
     logged: Texts = Field(default_factory=list)
     """Texts that no logged line may hold."""
     page: SightOrText | None = None
-    """What the open page must not show, once it has settled. Without `within`, that may take 3 seconds to go."""
+    """What the open page must not show. It has 3 seconds to go away, or as many as you give under `within`."""
 
     async def judge(self, context: Context) -> AsyncIterator[Result]:
         rig = context.rig
@@ -72,9 +72,9 @@ class TraceKeys(Section):
     asked: Texts = Field(default_factory=list)
     """Texts that the turn's approvals or questions must hold. An approval reads `TOOL: REASON`."""
     settings: dict[Name, Arguments] = Field(default_factory=dict)
-    """Row id -> values that its settings must have."""
+    """For each row's id, values that its settings must have."""
     dsh_home: dict[RelativePath, str | None] = Field(default_factory=dict)
-    """Path under DSH_HOME -> text that the file must hold."""
+    """For each path under `DSH_HOME`, a text that the file must hold."""
     logged: Texts = Field(default_factory=list)
     """Texts that a plugin must have given to ctx.logger, or the host must have printed."""
     absent: Absent | None = None

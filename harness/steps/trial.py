@@ -16,9 +16,9 @@ class RunTrial(Step):
     only_looks = True
 
     trial: Annotated[TrialName, one_of(*TRIALS)]
-    """Its name."""
+    """The trial's name."""
     upgrade_from: Source | None = None
-    """The older version for the trial `upgrade`: a folder or tarball relative to this file, or an npm spec."""
+    """The older version, for the trial `upgrade`. Give a folder or tarball relative to this file, or an npm package."""
 
     async def take(self, context: Context) -> None:
         if context.is_control:

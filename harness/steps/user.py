@@ -37,20 +37,30 @@ class Subagent(Section):
     """The script of an agent, or of a plugin's own model request, that the turn starts."""
 
     task: Text
-    """Words that its prompt holds."""
+    """The script is for the agent or request whose prompt holds these words."""
     replies: Annotated[Replies, Field(min_length=1)]
-    """One for each of its model requests."""
+    """One reply for each of its requests to the model."""
 
 
 class UserKeys(Section):
     approve: bool | list[bool] | None = None
-    """Grant or refuse every approval that the turn asks for, or each in order. One must be asked for."""
+    """`true` grants every approval that the turn asks for, and `false` refuses them.
+
+    A list answers them in order. The turn must ask for at least one.
+    """
     answers: Annotated[_Answers, BeforeValidator(_as_answers, json_schema_input_type=_Answers | Text)] = Field(
         default_factory=list
     )
-    """For each question to the user: an option's label, a list of them, or free text. true takes each first option."""
+    """One answer for each question to the user.
+
+    It is the label of an option, a list of labels, or free text. `true` takes the first option of each question.
+    """
     subagents: list[Subagent] = Field(default_factory=list)
-    """The step ends once they have, and the session has taken their reports."""
+    """Replies for the sub-agents that the turn starts, and for a plugin's own requests to the model.
+
+    A child of the host's `subagent` tool runs after its parent's turn, and the step ends once the parent has taken its
+    report.
+    """
 
     def options(self, context: Context) -> TurnOptions:
         scripts = {each.task: [reply.scripted(context) for reply in each.replies] for each in self.subagents}

@@ -20,7 +20,10 @@ class Witness(EngineTurn):
 
     verb = "witness"
     witness: Transport | None = None
-    """That of `connect` with this transport. Default: the one that ${witness.url} and the like name."""
+    """With no value, the model calls the server that `${witness.url}` and the like name.
+
+    With a transport, it calls the one that the bridge suite has put into the connector store.
+    """
 
     async def take(self, context: Context) -> None:
         if not self.witness:

@@ -14,6 +14,7 @@ FIXTURES = _ROOT / "fixtures"
 PLUGINS = FIXTURES / "plugins"
 MANUAL = _ROOT / "docs"
 CHECK_INDEX = MANUAL / "checks.md"
+KEY_REFERENCE = MANUAL / "reference.md"
 REPORTS = "reports"
 
 

@@ -36,7 +36,7 @@ class CannedAnswer(Section):
     """The answer to the HTTP requests that fit, which is given in the place of the real service's."""
 
     url: Annotated[str, AfterValidator(_whole_url)]
-    """A * in the path stands for any text. A request may have more query parameters than those given here."""
+    """Requests to this URL fit. A `*` in the path stands for any text, and a request may have more query parameters."""
     method: str | None = None
     """Only requests with this HTTP method fit. Without it, any method does."""
     status: int = Field(200, ge=200, le=599)

@@ -34,17 +34,17 @@ def _program(given: str) -> str:
 
 class Allowed(Section):
     programs: list[Annotated[str, AfterValidator(_program)]] = Field(default_factory=list)
-    """Names of programs that the plugin may start outside the sandbox, such as git. What they do is not guarded."""
+    """The programs that the plugin may start outside the sandbox, such as `docker`. What they do is not guarded."""
     hosts: list[Annotated[str, AfterValidator(_host)]] = Field(default_factory=list)
-    """Where it may connect: a host, or host:port."""
+    """Where the plugin may connect. Give each as a host name, or as `host:port`."""
     paths: list[Annotated[str, Field(min_length=1), AfterValidator(_path)]] = Field(default_factory=list)
-    """Folders, files and sockets that it may write, relative to this file."""
+    """The folders, files and sockets that the plugin may write to, relative to this file."""
     unguarded: bool = False
     """Call the plugin even if it uses native code, which cannot be guarded."""
 
 
 class GuardKeys(Section):
     allow: Allowed = Field(default_factory=Allowed)
-    """What made-up calls may do outside the run's own folder and servers."""
+    """What the guard lets the plugin do outside the run's own folder and servers."""
     http: list[CannedAnswer] = Field(default_factory=list)
-    """Canned answers, so that the plugin's online paths run with no network."""
+    """Answers that the plugin gets in the place of an online service's. The first that fits a request is sent."""

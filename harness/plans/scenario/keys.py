@@ -52,11 +52,11 @@ class Bug(Section):
     summary: Text
     """One line that says what goes wrong."""
     builds: Versions = Field(default_factory=list)
-    """The host versions that have it. On others, every step must pass. Without this key, all have it."""
+    """The versions of DSH that have the bug. On others, every step must pass. Without this key, all have it."""
     blame: Annotated[Literal["plugin", "host", "engine"], one_of("plugin", "host", "engine")] | None = None
     """Whose bug it is."""
     link: Name | None = None
-    """Where it was reported."""
+    """The address at which it was reported."""
 
     @property
     def defect(self) -> Defect:
@@ -64,45 +64,60 @@ class Bug(Section):
 
 
 class Scenario(Section):
-    """A dsh-e2e scenario: a host, and steps to take on it."""
+    """A dsh-e2e scenario. It sets up a host, and lists the steps to take on it."""
 
     version: Literal[1, "1"] = Field(alias="dsh-scenario")
-    """The version of this format."""
+    """The version of the scenario format."""
     title: Text | None = None
-    """What the scenario is about."""
+    """The scenario's name in reports."""
     bug: Bug | None = None
-    """The bug that it shows."""
+    """Declares a bug that is not fixed yet, and that the steps with `fails` show."""
     min_host: HostVersion | None = None
     """The oldest host that it can run on. On an older one it is inconclusive."""
     config: Annotated[Name | Literal[False], BeforeValidator(_config_name)] | None = None
-    """The config file that the keys below are laid over, relative to this file. false: none. Default: the run's."""
+    """The config that this scenario's keys are laid over, relative to this file.
+
+    Give `false` for none. Without this key, it is the run's config.
+    """
     plugin: Source | None = None
-    """The plugin under test: a folder or tarball relative to this file, or an npm spec. --plugin replaces it."""
+    """The plugin under test.
+
+    Give a folder or tarball relative to this file, or an npm package. `--plugin` replaces it. `${fixtures}` stands for
+    the folder of the fixtures that come with dsh-e2e.
+    """
     companions: list[Source] = Field(default_factory=list)
     """Other plugins to install beside it."""
     rows: dict[str, Any] = Field(default_factory=dict)
-    """Row id -> that row's whole config."""
+    """For each row's id, the whole config of that row. A key that you leave out returns to the code's default."""
     patch: list[dict[str, JsonValue]] = Field(default_factory=list)
-    """Further entries of the profile's cordis.patch.yml."""
+    """More entries for the profile's `cordis.patch.yml`, such as `{id: my-row, disabled: false}`."""
     env: Environment = Field(default_factory=dict)
-    """Extra environment for the host."""
+    """More environment variables for the host."""
     files: Files = Field(default_factory=dict)
-    """Path under DSH_HOME -> content. A mapping is written as JSON."""
+    """Files to put under `DSH_HOME`. Give each path its content. Content that is not text is written as JSON."""
     workspace: Files = Field(default_factory=dict)
-    """Path under the sessions' working folder -> content."""
+    """Files to put into the sessions' working folder. Give each path its content."""
     git: History | None = None
-    """The working folder has these git commits, oldest first, or a sample history if this is true."""
+    """The git history of the working folder. List up to 200 commits, oldest first, or give `true` for a sample."""
     http: list[CannedAnswer] = Field(default_factory=list)
     """These canned answers are tried before those of the config's `exercise.http`."""
     skills: dict[SkillName, Text] = Field(default_factory=dict)
-    """Name -> instructions of a skill in the working folder."""
+    """Skills to put into the working folder. Give each name its instructions."""
     engine: Name | None = None
-    """The engine that ${engine.command} starts. --engine replaces it."""
+    """The engine that `${engine.command}` starts, by default `scripted`. `--engine` replaces it."""
     timeouts: TimeoutKeys = Field(default_factory=TimeoutKeys)
-    """Deadlines in seconds."""
+    """How many seconds dsh-e2e waits for things."""
     guard: bool = False
-    """Guard the host from its start to its stop, as `check` does. The config's `exercise.allow` holds."""
+    """Guard the host from its start to its stop, as `check` does.
+
+    The config's `exercise.allow` holds, and the host is not shared.
+    """
     fresh: bool = False
-    """Start a host for this scenario alone. Otherwise scenarios with the same host keys share one."""
+    """Start a host for this scenario alone.
+
+    Otherwise scenarios that set it up in the same way share one, for up to 100 sessions. Sharing ends at a failure, a
+    change of plugins or settings, or the use of a control in the page. A scenario that expects `dsh_home`, `logged` or
+    a request `sent` to a service always starts a new host.
+    """
     steps: Annotated[list[Step], Field(min_length=1)]
-    """What to do, in order."""
+    """The steps to take, in order."""

@@ -20,11 +20,21 @@ class CallingStep(Step):
     keep: dict[Annotated[str, Field(pattern=r"^\w+$")], Annotated[Name, AfterValidator(has_one_group)]] = Field(
         default_factory=dict
     )
-    """Name -> a regular expression with one group. Later steps get what it finds in the answer as ${NAME}."""
+    """For each name, a regular expression with one group.
+
+    Later steps get what the group finds in the answer as `${NAME}`, or as a number with `${NAME.number}`.
+    """
     any_answer: bool = False
-    """Judge the call as `check` does, under the guard: any answer or refusal passes, and a programming error fails."""
+    """Make the call under the guard, and judge it as `check` does.
+
+    Any answer or refusal passes, and a programming error fails.
+    """
     under: Annotated[Condition, one_of(*CONDITIONS)] = ""
-    """With `any_answer`: how its online services fail, that its first write fails, or which stranger sends it."""
+    """Trouble to cause during the call.
+
+    Its online services fail in this way, or its first write fails, or a stranger sends the request. This key needs
+    `any_answer`.
+    """
 
     @model_validator(mode="after")
     def _is_judged_in_one_way(self) -> Self:

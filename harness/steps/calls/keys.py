@@ -14,12 +14,19 @@ Part = Annotated[Literal["hooks", "growth", "reload"], one_of("hooks", "growth",
 
 class ExerciseKeys(GuardKeys):
     samples: dict[Name, Samples] = Field(default_factory=dict)
-    """Name -> inputs to try first: a tool's or RPC method's arguments, a /command's text, a route's ?query or body."""
+    """Inputs to try first, by the name of what takes them.
+
+    Give arguments for a tool or an RPC method, text for a `/command`, and a `?query` or a body for a route.
+    """
     skip: Texts = Field(default_factory=list)
-    """Names, as the report lists them, of what must get no made-up input."""
+    """The contributions that must get no made-up input. Name them as the report does."""
     public: Texts = Field(default_factory=list)
     """Routes, or paths below them, that are meant to be called without the host's login, such as a webhook."""
     without: Annotated[list[Part], BeforeValidator(as_list, json_schema_input_type=list[Part] | Part)] = Field(
         default_factory=list
     )
-    """Stages to leave out."""
+    """Parts of the check to leave out.
+
+    `hooks` is the occasions that hooks listen for, `growth` is the repeated turns, and `reload` is switching the plugin
+    off and on.
+    """

@@ -32,7 +32,7 @@ class SwitchGuard(Step, GuardKeys):
     verb = "guard"
 
     guard: bool
-    """Whether it does so from now on. `exercise` switches it on by itself."""
+    """`true` switches the guard on from here, and `false` switches it off. `exercise` switches it on by itself."""
 
     async def take(self, context: Context) -> None:
         if self.guard:
@@ -46,22 +46,32 @@ class SwitchGuard(Step, GuardKeys):
 
 
 class Exercise(Step):
-    """Use what the plugin contributes, with made-up input and under the guard. A refusal is no fault."""
+    """Call what the plugin contributes with made-up input.
+
+    A refusal is no fault. This switches the guard on, and it stays on until a step `guard: false`.
+    """
 
     verb = "exercise"
 
     exercise: CalledKindName
     """The kind of contribution."""
     names: Texts = Field(default_factory=list)
-    """Which ones. Default: all of that kind."""
+    """The names of those to call. Without this key, all of that kind are called."""
     inputs: Annotated[Literal["all", "least", "full"], one_of("all", "least", "full")] = "all"
-    """All that enters new code; the least that is valid; or a few, with everything filled and with the least."""
+    """How many inputs to try.
+
+    `all` goes on while they reach new code. `least` is the smallest valid input. `full` is that and some with every
+    field filled.
+    """
     samples: list[Arguments | str] = Field(default_factory=list)
-    """Your own inputs, which go first: arguments for a tool, text for a command, or a query or body for a route."""
+    """Your own inputs, which go first.
+
+    Give arguments for a tool, text for a command, or a query or body for a route.
+    """
     preset: Name | None = None
-    """The preset of the session. With ptc, tools are called through run_code."""
+    """The preset of the session. With `ptc`, tools are called through `run_code`."""
     new_session: bool = False
-    """Otherwise these steps share one session for each preset."""
+    """Make the calls in a new session. Otherwise all `exercise` steps share one session for each preset."""
 
     async def take(self, context: Context) -> None:
         if context.is_control:

@@ -17,18 +17,24 @@ MayBeAbsent = Literal["permissions", "images", "files", "thoughts", "plans", "fs
 
 class BridgeKeys(Section):
     preset: Name
-    """The preset that must reach the engine that ${engine.command} and ${engine.args} start."""
+    """The preset whose sessions must reach the engine that `${engine.command}` and `${engine.args}` start."""
     contract: Literal["dsh-multi-acp"] | None = None
-    """The bridge takes that plugin's config keys, reads its connector store and serves its commands route."""
+    """Give this if the bridge has the config keys, the connector store and the commands route of dsh-multi-acp."""
     tools: list[Name] | None = None
-    """Exactly the host's tools that the preset has. `bash` stands for `pwsh` on Windows."""
+    """The exact list of the host's tools that the preset has.
+
+    On Windows, `bash` stands for `pwsh`. Without this key, any file, shell and skill tool will do.
+    """
     second_preset: Name | None = None
-    """A preset for a second engine entry, also with ${engine.*}. Not needed with `contract`."""
+    """The preset of a second engine, which `${engine.command}` starts too. You do not need it with `contract`."""
     timeout_preset: Name | None = None
-    """A preset for an engine entry whose prompts time out after a few seconds. Not needed with `contract`."""
+    """The preset of an engine whose prompts time out after a few seconds. You do not need it with `contract`."""
     without: list[Feature] = Field(default_factory=list)
-    """What the bridge does not have. The bridge suite leaves those tests out, and the report says so."""
+    """The features that the bridge does not have. The bridge suite leaves their tests out, and the report says so."""
     has: list[MayBeAbsent] = Field(default_factory=list)
-    """What the bridge claims. Any other of these features that it lacks is reported as absent, and does not fail."""
+    """The optional features that the bridge must have. One that you do not list may be absent without failing."""
     trace: Name | None = None
-    """A trace.log in dsh-multi-acp's format, under DSH_HOME. Its fallback reasons are added to failures."""
+    """The path, under `DSH_HOME`, of a trace log in dsh-multi-acp's format.
+
+    A failure quotes its reasons for falling back to the host's model.
+    """

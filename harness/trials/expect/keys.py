@@ -23,7 +23,7 @@ class ExpectedSight(Legible):
     """Something that the page must show, in a colour that can be told from its background."""
 
     click: list[Name] = Field(default_factory=list)
-    """Labels to click first, in order, such as [More, Settings, My plugin]."""
+    """The exact labels to click first, in order, such as `[More, Settings, My plugin]`."""
     language: Language = "en"
     """The page's language."""
 
@@ -32,17 +32,23 @@ class Expectations(Section):
     """What the plugin must do. It is checked in the order of these keys."""
 
     tools: dict[Name, ExpectedTools] = Field(default_factory=dict)
-    """Preset id -> the tools that its sessions have."""
+    """For each preset's id, the tools that its model must be offered."""
     contributes: Pinned = Field(default_factory=dict)
-    """Kind -> the names that the plugin must have, as the report lists them. Nothing is called for this."""
+    """For each kind of contribution, the names that the plugin must have.
+
+    Write them as the report does. Nothing is called for this.
+    """
     calls: list[ExpectedCall] = Field(default_factory=list)
-    """Tool calls to make, in order."""
+    """The tool calls that the scripted model makes, in order."""
     routes: list[ExpectedRoute] = Field(default_factory=list)
     """HTTP requests to send, in order."""
     rpc: list[ExpectedRpc] = Field(default_factory=list)
     """RPC methods to call, in order."""
     workspace: dict[RelativePath, str | None] = Field(default_factory=dict)
-    """Path under the sessions' working folder -> text that the file must hold by then."""
+    """For each path in the sessions' working folder, a text that the file must hold by then.
+
+    With no text, the file only has to exist.
+    """
     page: list[ExpectedSight] = Field(default_factory=list)
     """What the page must show."""
     mcp_server: ExpectedServer | None = None

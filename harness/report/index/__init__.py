@@ -14,7 +14,9 @@ LABELS = {"means": "Passes when", "cause": "Usual cause", "fix": "Fix", "limit":
 INTRODUCTION = """\
 # Index of checks
 
-Every result has one of these ids. `report.html` and `summary.md` quote the entries of those that did not pass.
+Every result has one of these ids. `dsh-e2e explain boot.rows` prints one entry, and a report quotes the entries of
+the checks that did not pass. [The glossary](glossary.md) explains words such as "row" and "preset".
+
 This page is generated from [harness/report/index](../harness/report/index) by `python -m harness.report.index`."""
 
 

@@ -1,6 +1,7 @@
 bridge.permission:
-  means: The user is asked, the engine gets that decision, and a refusal stops the tool.
-  cause: The bridge does not answer, or picks the option by its place.
+  means: When the engine asks for permission, the user is asked and the engine gets the decision. A refusal stops the
+    tool.
+  cause: The bridge does not answer, or picks the option by its position in the list.
   fix: Choose the option by its `kind`.
 bridge.image:
   means: An attached image reaches the engine, or the user is told that it does not.
@@ -16,30 +17,30 @@ bridge.text:
   fix: Join them as they are, and decode the stream as a whole.
 bridge.thoughts:
   means: The engine's thoughts stand apart from its answer.
-  cause: Both kinds of chunk are joined.
+  cause: The bridge joins the chunks of thoughts with those of the answer.
   fix: Store `agent_thought_chunk` as reasoning.
 bridge.plan:
   means: The session ends with the engine's last plan.
   cause: Plans are merged, or only the first is kept.
   fix: Let each plan replace the one before.
 bridge.stop_reason:
-  means: '`max_tokens`, `refusal` and `max_turn_requests` do not pass for a whole answer.'
+  means: A reply that stopped with `max_tokens`, `refusal` or `max_turn_requests` is not shown as a complete answer.
   cause: The bridge ignores `stopReason`.
   fix: Tell the user, and keep what was said.
 bridge.error:
   means: The user reads the engine's own error.
-  cause: It is swallowed, or replaced by general words.
+  cause: The bridge swallows the error, or replaces it with general words.
   fix: End the turn with the error's message.
 bridge.fs:
   means: The `fs/*` requests that the bridge advertises work.
   cause: '`line` and `limit` are ignored, or a write is confirmed and not made.'
-  fix: Serve them whole, or do not advertise them.
+  fix: Implement them fully, or do not advertise them.
 bridge.terminal:
   means: The `terminal/*` requests work, if the bridge advertises them.
   cause: One of the methods is missing, or loses the output or exit code.
   fix: Serve all of them, or do not advertise `terminal`.
 bridge.sessions:
-  means: Two turns at once do not cross.
+  means: Two turns that run at once do not get mixed up.
   cause: One variable holds the current session.
   fix: Send each update to the session of its `sessionId`.
 bridge.login:
@@ -48,12 +49,12 @@ bridge.login:
   fix: Call `authenticate` and try again, or show the error.
 bridge.start:
   means: An engine that takes 6 seconds to start, prints a banner and floods stderr still answers.
-  cause: A short deadline, a line that is not JSON ends the reader, or stderr is never read.
+  cause: The bridge's deadline is too short, a line that is not JSON ends its reader, or it never reads stderr.
   fix: Wait longer, skip such lines, and drain stderr.
 bridge.revival:
   means: An engine that died is started again, with its session.
   cause: The dead connection is kept.
-  fix: Drop it at the exit, and load the session in the new process.
+  fix: Drop the connection when the engine exits, and load the session in the new process.
 bridge.shutdown:
   means: No engine outlives the host, even one that ignores its closed stdin.
   cause: The bridge only closes the pipe.

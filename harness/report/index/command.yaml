@@ -1,5 +1,5 @@
 command.result:
-  means: A slash command gives the expected answer or refusal. A throw never passes.
+  means: A slash command gives the expected answer or refusal. A command that throws never passes.
   cause: The command is not registered for this preset, or its handler fails.
   fix: Read the answer in the message, and mend the handler or the expectation.
 command.compacts:

@@ -1,7 +1,7 @@
 export.download:
   means: The session downloads, and the zip equals the stored log.
-  cause: The log is invalid, which gives 500.
-  fix: Mend the row in the message; see `log.valid`.
+  cause: The session's log is invalid, so the host answers 500.
+  fix: Mend the code that wrote the line of the log that the message names. See also `log.valid`.
 export.available:
   means: Each session of an attached host exports.
   cause: Its log is invalid.

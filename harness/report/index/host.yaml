@@ -1,15 +1,18 @@
 host.route:
   means: A route gives the expected status and body.
-  cause: It is not registered, or its handler fails.
+  cause: The route is not registered, or its handler fails.
   fix: Read the answer in the message.
 host.rpc:
   means: An RPC gives the expected value or error.
-  cause: A wrong method or argument name, or its handler fails.
+  cause: The name of the method or of an argument is wrong, or the handler fails.
   fix: Give `arguments` by parameter name, and read the host's reason.
+  limit: A plugin that puts a login or a gateway of its own before the host makes the run inconclusive.
 host.sent:
-  means: The plugin or its page sent the expected HTTP requests. It is inconclusive for a host with no canned answer, as only those are recorded.
+  means: The plugin or its page sent the expected HTTP requests.
   cause: That code did not run, or it sends another URL, method, header or body.
   fix: Compare with the requests in the message.
+  limit: Only requests to a service that has a canned answer are recorded. For any other service the check is
+    inconclusive.
 host.logged:
   means: The host or the plugin logged the expected line.
   cause: That code did not run, or logs other words.
@@ -19,12 +22,13 @@ host.guard:
   cause: The host ignores `NODE_OPTIONS`, or `host.log` says why the guard did not load.
   fix: Use another host.
 host.canary:
-  means: dsh-e2e can see on this host what a trial needs to see, as its canary plugin has shown.
+  means: dsh-e2e can observe on this host all that a trial needs. It tries that out on a small plugin of its own, the
+    canary.
   cause: The host has changed a private API that dsh-e2e relies on. It is never the plugin's fault.
   fix: Upgrade dsh-e2e, or give `--dsh` a tested version.
 host.workspace:
   means: The host's tools write to the workspace.
-  cause: Its sandbox does not work here.
+  cause: The host's sandbox does not work on this machine.
   fix: Run `dsh-e2e setup`.
 host.sandbox:
   means: The host's tools cannot write outside the workspace.

@@ -7,10 +7,11 @@ page.attached:
   cause: Nothing listens on the port, or the browser shows no DSH page.
   fix: Start DSH with `--remote-debugging-port=9223`, or give `--cdp`.
 page.boots:
-  means: The start page becomes usable, with no exception and no console error. A request to another site does not count.
-    Nor does a refusal of a `fetch`, except with the status 500, or what the plugin logs about either.
+  means: The start page becomes usable, with no exception and no error in the console.
   cause: A client bundle has a wrong id, requires a module that is gone, or throws.
   fix: Mend the first error in the message.
+  limit: A failed request to another site does not count. Neither does a `fetch` that the host refuses, unless the
+    status is 500. What the plugin logs about such requests is left out too.
 page.bundle:
   means: The plugin's client bundle is in the page's boot list.
   cause: The manifest does not declare it, or no active row is the package itself.
@@ -19,24 +20,30 @@ page.tokens:
   means: Every design token that the bundle uses is defined by the host.
   cause: The token was renamed, or never existed.
   fix: Use one that the host defines.
-  limit: It reads `var(--dsw-…)`, `--ds-`, `--dsh-` and `--dsl-`. An undefined token with a fallback is a note.
+  limit: The check reads the CSS variables that start with `--dsw-`, `--ds-`, `--dsh-` and `--dsl-`. An undefined token
+    that has a fallback is only a note.
 page.slots:
   means: Each slot that the plugin fills exists.
   cause: The name is misspelt, or from an older host.
   fix: Use one of the similar names in the message.
-  limit: Waiting for another plugin's slot, or for an old one beside its successor, passes.
+  limit: The plugin may wait for another plugin's slot, or for an old slot if it also fills the one that replaced it.
 page.errors:
   means: The plugin does not crash or throw in the open page.
   cause: A component reads data that is not there yet, or a handler throws.
   fix: Mend the line that the message names.
+  limit: An error that you throw yourself, or that the browser raises for a failed request, passes unless it crashes a
+    slot. A programming error that you catch fails if the screen then shows its message.
 page.blank:
   means: A screen of the plugin draws something.
   cause: The component returns nothing, waits for ever, or has only an empty shadow root or a frame that does not load.
   fix: Show an empty state.
+  limit: A screen may be blank if the guard has stopped one of its requests, or a route has refused one.
 page.covers:
-  means: Nothing of the plugin covers the host's controls.
+  means: Nothing of the plugin covers the host's controls in a window of 1280 by 720 pixels.
   cause: A fixed element lies above them and takes their clicks.
   fix: Move it, or give it `pointer-events` of `none`.
+  limit: A dialog may cover them. So may a notice that goes away by itself, or that one of its buttons puts away. In a
+    scenario without the guard, only buttons such as "Close" or "Got it" are tried.
 page.text:
   means: The plugin's screens do not show `undefined`, `NaN`, `Invalid Date` or `[object Object]` by accident.
   cause: A missing value or translation.
@@ -47,9 +54,10 @@ page.legible:
   fix: Take colours from the host's design tokens.
   limit: Text that is dimmed by `opacity` needs 1.25 to 1. A disabled control is left out.
 page.habits:
-  means: With the plugin, the composer still takes keys, lists commands and sends, replies can be read, and Escape
-    closes Settings.
-  cause: A global key handler or style, or a command whose `label` or `description` is not a function.
+  means: The host's own page still works with the plugin. The user can type, list commands, send a prompt and read the
+    reply, and Escape closes Settings.
+  cause: The plugin has a global key handler or style. Or the `label` or `description` of one of its commands is not a
+    function.
   fix: Limit the handler or style to the plugin's own elements, or mend the error in the message.
 page.shows:
   means: The page shows the text or element.

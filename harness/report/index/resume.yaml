@@ -4,7 +4,7 @@ resume.boot:
   fix: Make the start repeatable.
 resume.opens:
   means: Every stored session opens in a new process.
-  cause: A row that the live session took is refused when it is read back.
+  cause: The open session accepted a line for its log that the host refuses when it reads the log back.
   fix: See `log.valid`.
 resume.turn:
   means: A turn completes after a restart.
@@ -43,10 +43,10 @@ resume.native:
   cause: A default engine takes every resumed session.
   fix: Route resumed sessions by their stored preset.
 resume.engine_session:
-  means: After a restart the engine gets `session/load` or `session/resume` for its old session, is prompted in it,
-    and remembers.
+  means: After a restart, the engine gets `session/load` or `session/resume` for its old session. The next prompt goes
+    to that session, and the engine remembers the earlier turn.
   cause: The engine's session id is kept only in memory.
-  fix: Store it.
+  fix: Store the id on disk.
 resume.replay:
   means: History that the engine replays on `session/load` is not stored twice.
   cause: The replay is taken for new output.

@@ -1,8 +1,8 @@
 routing.engine:
-  means: The engine gets the prompt and answers, the native model gets no turn, and the session shows the answer.
-    A missing preset, a turn that never ends and a crash of the host fail it too.
-  cause: The engine is chosen before the picker has switched the preset, or a caught error falls back to the native
-    loop.
+  means: The engine gets the prompt and answers it, the host's own model gets no turn, and the session shows the answer.
+    The check also fails if the preset is missing, the turn never ends or the host crashes.
+  cause: The bridge chooses the engine before the picker has switched the preset. Or it catches an error and falls back
+    to the host's own model.
   fix: Choose the engine when the prompt comes, and let errors show. The message names the first broken link.
 routing.native:
   means: In a `standard` session the native model answers, and no engine sees the prompt.

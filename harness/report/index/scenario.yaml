@@ -1,6 +1,6 @@
 scenario.test:
   means: A Python test's own code passes. A skipped test is inconclusive.
-  cause: An `assert` or an exception.
+  cause: An `assert` failed, or the test raised an exception.
   fix: Read the line in the message.
 scenario.bug:
   means: A declared bug still reproduces.
@@ -16,8 +16,8 @@ scenario.host:
   fix: Choose another with `--dsh`.
 scenario.step:
   means: A step has what it needs.
-  cause: An earlier step with `fails` did not give it.
-  fix: Move it before that step.
+  cause: An earlier step that is marked with `fails` should have provided it.
+  fix: Move this step before that one.
 scenario.regex:
   means: A regular expression gives its answer within three seconds.
   cause: It has a repeat inside a repeat, such as `(a+)+`.

@@ -1,9 +1,9 @@
 tools.offered:
   means: The model's request has exactly the recorded tools.
-  cause: The host or a plugin added or removed one.
+  cause: The host or a plugin has added or removed a tool.
   fix: If that is meant, record the list with `--update-expected`.
 tools.logged:
-  means: The stored log's request header has exactly those tools.
+  means: The request header in the stored log has exactly the recorded tools.
   cause: The log and the request disagree, or the list has changed.
   fix: If `tools.offered` passes, report it to the host. Otherwise mend that.
 tools.expected:
@@ -27,7 +27,7 @@ tools.hidden:
   cause: A preset has a tool of the same name.
   fix: Rename yours.
 tools.changes:
-  means: No preset is left without any tool. Adding and removing tools are no faults.
+  means: No preset is left without any tool. A plugin may add tools and remove some.
   cause: A filter or hook drops all tools.
   fix: Keep those that you do not mean to remove.
 tools.instructions:
@@ -37,18 +37,18 @@ tools.instructions:
 tools.schema:
   means: A real provider would take the names and parameters of the plugin's tools. The host does not check them, and
     one bad tool makes the provider refuse every request.
-  cause: A map of parameters, `{}` or a property's boolean `required` was given to `ctx.tools.register` without
-    `defineTool`; a name with a dot or in Chinese.
+  cause: A tool was given to `ctx.tools.register` without `defineTool`, and its parameters are a plain map, are `{}`, or
+    mark a property with a boolean `required`. Or its name has a dot or is in Chinese.
   fix: Wrap the tool in `defineTool`, or write JSON Schema whose root has the type `object`.
-  limit: Its rules come from public reports of DeepSeek's refusals. No provider is asked, and some take more.
+  limit: The rules come from public reports of what DeepSeek refuses. No provider is asked, and some accept more.
 tools.schema_required:
   means: With `schemas_list_required`, every object schema of the named tools has a `required` list.
   cause: All its properties are optional. That is legal, but some providers refuse the request.
   fix: Add `required`, even if it is empty.
 tools.mounted:
-  means: A bridge's preset has the host's file, shell and skill tools. A probe asks inside the host, as such a session
-    may log no request.
-  cause: The preset has no rows but a marker.
+  means: A bridge's preset has the host's file, shell and skill tools. dsh-e2e looks them up inside the host, because
+    such a session may log no request.
+  cause: The preset has only a row that marks it as the bridge's, and none for the tools.
   fix: Add the tools' rows, or put `tools` in `bridge.without`.
 tools.kept:
   means: Under `doctor`, every preset of the host is there. Each offers the model the host's tools, and all that plugins

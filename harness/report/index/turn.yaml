@@ -12,13 +12,14 @@ turn.ending:
   fix: Mend the error in the message. In a scenario, `ends` names another ending.
 turn.host_alive:
   means: The host does not exit during or after a turn.
-  cause: An uncaught exception or unhandled rejection.
+  cause: An exception is not caught, or a rejected promise is not handled.
   fix: Catch errors in timers, listeners and promises that nobody awaits.
-  limit: It watches for 2 seconds after the turns, or until the host has no short timer, request, program or worker left.
+  limit: The check watches for 2 seconds after the turns. It stops sooner once the host has no short timer, request,
+    program or worker left.
 turn.script:
   means: The model got the scripted requests, and no others.
   cause: A reply is unused because the turn ended early, or the plugin asks the model itself.
-  fix: Give one reply for each request; `model.jsonl` lists them.
+  fix: Give one reply for each request. `model.jsonl` in the evidence lists the requests.
 turn.reply:
   means: The reply holds the text.
   cause: The turn failed, or a hook rewrote the reply.
@@ -29,8 +30,8 @@ turn.request:
   fix: Read the request in `model.jsonl`.
 turn.tool_result:
   means: A tool call has the expected result.
-  cause: The tool throws, lacks `output.render` or breaks its own schema; or a second copy of dsh-tools breaks every
-    call. With no sandbox it is inconclusive.
+  cause: The tool throws, lacks `output.render`, or breaks its own schema. Or the plugin brings a second copy of
+    dsh-tools, which breaks every call. If the host's sandbox is missing, the check is inconclusive.
   fix: Mend the tool, and keep the host's packages as peer dependencies. On Linux, install bubblewrap.
 turn.workspace_file:
   means: A file of the workspace exists and holds the text.
@@ -45,13 +46,13 @@ turn.asked:
   cause: The plugin did not ask, or used other words.
   fix: Compare with what was asked, in the message.
 turn.cancel:
-  means: A cancel reaches the engine, and the turn does not pass for a completed one.
+  means: A cancel reaches the engine, and the turn is not shown as completed.
   cause: The bridge sends no `session/cancel`.
   fix: Send it when the turn's signal aborts.
 turn.error_shown:
   means: A turn whose engine died or ran out of time ends with an error.
   cause: The bridge swallows the error.
-  fix: End the turn with it.
+  fix: End the turn with that error.
 turn.carried:
   means: Under `doctor`, the model gets a system prompt and what the user wrote, and its reply reaches the user.
   cause: A plugin that rewrites requests or replies drops a part of them.

@@ -8,5 +8,5 @@ uninstall.rows:
   fix: Keep rows in the package's own patch.
 uninstall.history:
   means: Sessions still open without the plugin.
-  cause: They hold events of the plugin's own type.
+  cause: Their logs hold events of the plugin's own type.
   fix: Mark such events `ignorable`, or store them elsewhere.

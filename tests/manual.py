@@ -27,12 +27,19 @@ class Block(NamedTuple):
     name: str
 
 
-def blocks(page, under=""):
-    """The fenced blocks of a page, or only those from one heading to the next."""
-    text = page.read_text(encoding="utf-8")
-    if under:
-        text = re.split(r"(?m)^#{2,} ", re.split(rf"(?m)^#+ {re.escape(under)}\n", text)[1])[0]
-    found = re.findall(r"(.*?)^```(\w*)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+def blocks(page):
+    return _blocks_in(page.read_text(encoding="utf-8"))
+
+
+def opening_example(page):
+    """What a page has the reader save and type before its first section, without the commands that show no output."""
+    introduction = page.read_text(encoding="utf-8").partition("\n## ")[0]
+    return [block for block in _blocks_in(introduction) if block.language != "sh"]
+
+
+def _blocks_in(text):
+    parts = re.split(r"(?ms)^```(\w*)\n(.*?)^```$", text)
+    found = zip(parts[:-1:3], parts[1::3], parts[2::3], strict=True)
     return [Block(language, code, ["", *re.findall(r"`([^`]+)`", prose)][-1]) for prose, language, code in found]
 
 

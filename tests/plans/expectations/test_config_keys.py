@@ -1,15 +1,11 @@
 import json
-import re
 
 import pytest
 
-from harness import schemas
 from harness.plans.config.keys import Config
-from harness.system import paths
 from harness.system.documents import Document
 from harness.system.errors import UsageError
 
-MANUAL = paths.SUITES.parent / "docs" / "config.md"
 CLEAN = "expect:\n  routes:\n    - path: /状态\n      method: PUT\n      status: 201\n"
 
 
@@ -75,17 +71,3 @@ def test_a_mistake_is_named(read, text, says):
     with pytest.raises(UsageError) as caught:
         read(text)
     assert says in str(caught.value)
-
-
-def test_the_manuals_examples_are_valid(read):
-    examples = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
-    assert examples
-    for example in examples:
-        assert read(example).model_fields_set
-
-
-def test_the_manual_names_every_key():
-    schema = json.loads(schemas.render("config"))
-    sections = [schema, *(each for name, each in schema["$defs"].items() if name.startswith(("Expect", "Timeout")))]
-    manual = MANUAL.read_text("utf-8")
-    assert [key for section in sections for key in section["properties"] if f"`{key}`" not in manual] == []

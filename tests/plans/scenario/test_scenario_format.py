@@ -11,11 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.plans.config.settings import Settings
-from harness.plans.scenario.keys import Scenario
 from harness.plans.scenario.loading import load
 from harness.schemas import render
-from harness.steps.expect import Expect
-from harness.steps.vocabulary import VERBS
 from harness.system.documents import Document
 from harness.system.errors import UsageError
 from harness.system.paths import PLUGINS, SUITES
@@ -160,16 +157,6 @@ def schema():
 def test_written_text_reads_back_the_same(text, comment):
     data = {"steps": [{"prompt": text, "replies": [text, "on", "1.10"]}]}
     assert yaml.safe_load(dump(data, comment)) == data
-
-
-def test_the_manual_names_every_key_and_its_examples_load(write):
-    manual = (DOCS / "scenarios.md").read_text(encoding="utf-8")
-    keys = [*VERBS, *Expect.model_fields, *(field.alias or name for name, field in Scenario.model_fields.items())]
-    assert [key for key in keys if not re.search(rf"`{key}[`:]", manual)] == []
-    examples = re.findall(r"```yaml\n((?:#.*\n)*dsh-scenario.*?)```", manual, re.DOTALL)
-    assert examples
-    for example in examples:
-        load(write(example))
 
 
 def test_the_list_of_bugs_names_every_file():

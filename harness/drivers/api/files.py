@@ -62,6 +62,6 @@ def _beside(script: Path) -> Files:
     return {
         path.relative_to(folder).as_posix(): path.read_bytes
         for folder in scopes
-        for pattern in ("*/package.json", "*/lib/**/*.js")
+        for pattern in ("*/package.json", "*/lib/**/*.*js")
         for path in folder.glob(pattern)
     }

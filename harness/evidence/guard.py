@@ -42,7 +42,6 @@ class Outside(Record, kw_only=True):
     outcome:  `canned` is any answer of our stand-in, and `injected` a fault that we put in the way
     plugin:   the package whose `file` and `line` were nearest on the stack, if any were
     through:  without a `plugin`, the host's package that acted, such as dsh-mcp-client
-    call:     the made-up call that was under way, if the observer knew of one
     status:   that of the stand-in's answer, which is 0 for a dropped connection, or the code of an `exit`
     resource: what the page wanted, such as `script` or `fetch`. It is empty for what happens in the host
 
@@ -56,7 +55,6 @@ class Outside(Record, kw_only=True):
     file: str = ""
     line: int = 0
     through: str = ""
-    call: str = ""
     status: int = 0
     resource: str = ""
     method: str = ""

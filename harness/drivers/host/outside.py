@@ -27,13 +27,15 @@ class Journal:
         self._latest: dict[object, float] = {}
 
     def append(self, record: Outside) -> None:
-        key = (record.kind, record.outcome, record.call, record.place)
+        key = (record.kind, record.outcome, record.place)
         if self._counts[key] < MOST_IN_FULL or record.time - self._latest[key] >= LOOP_SECONDS:
             self._counts[key] += 1
             self._latest[key] = record.time
             self._store.append(JOURNAL, record)
 
     def mark(self) -> int:
+        """Each call begins with one, so loops are counted anew."""
+        self._counts.clear()
         self._read_on()
         return self._cleared + len(self._records)
 

@@ -60,10 +60,9 @@ class Greeting(msgspec.Struct):
     file: str = ""
     line: int = 0
     through: str = ""
-    call: str = ""
 
     def attempt(self, **facts: Any) -> Outside:
-        origin: dict[str, Any] = {name: getattr(self, name) for name in ("plugin", "file", "line", "through", "call")}
+        origin: dict[str, Any] = {name: getattr(self, name) for name in ("plugin", "file", "line", "through")}
         return Outside(target=f"{self.host}:{self.port}", outcome="stopped", **origin, **facts)
 
     def url(self, path: str) -> str:

@@ -34,6 +34,7 @@ const ANSWERS = {
   abandon: abandonCalls,
   afterCall(question) {
     countAnew()
+    Reflect.get(globalThis, Symbol.for('dsh-e2e.endCall'))?.()
     return { entered: entered(question), returned: takeReturned() }
   },
   locate: ({ file, line, column }) => locate({ text: '', file, line: Number(line), column: Number(column) }),

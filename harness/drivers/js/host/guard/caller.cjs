@@ -5,7 +5,7 @@ const { dirname, isAbsolute, join, sep } = require('node:path')
 const { fileURLToPath } = require('node:url')
 const { places } = require('./state.cjs')
 
-/** @typedef {{plugin?: string, file?: string, line?: number, through?: string, call?: string}} Origin */
+/** @typedef {{plugin?: string, file?: string, line?: number, through?: string}} Origin */
 
 const DEEPEST_STACK = 60
 const FRAMEWORK = /[\\/]cordis[\\/]/
@@ -83,23 +83,12 @@ function isInstalled(name) {
   return installed.has(name)
 }
 
-/** @returns {string | undefined} The made-up call that is under way, if the observer knows of one. */
-function currentCall() {
-  try {
-    const call = Reflect.get(globalThis, Symbol.for('dsh-e2e.currentCall'))?.()
-    return typeof call === 'string' ? call : undefined
-  } catch {
-    return undefined
-  }
-}
-
 /** The MCP library sends long after the host's client has left the stack. @param {string} file */
 const hostPackageOf = (file) => (file.includes('@modelcontextprotocol') ? 'dsh-mcp-client' : HOST_PACKAGE.exec(file)?.[1])
 
 /** @returns {Origin} The nearest line of a plugin or, failing that, of one of its libraries, or else the host's package. */
 function originOf() {
   const earlier = askedBy.getStore() ?? onBehalf.getStore()
-  const call = currentCall() ?? earlier?.call
   try {
     const all = frames()
     const through = all.map(({ file }) => !isPluginFile(file) && hostPackageOf(file)).find(Boolean)
@@ -109,10 +98,10 @@ function originOf() {
         const [, plugin = '', inside = file] = IN_PACKAGE.exec(file.replaceAll(sep, '/')) ?? []
         return { plugin, file: inside, line: site.getLineNumber() ?? 0 }
       })
-    return { ...(lines.find(({ plugin }) => isInstalled(plugin)) ?? earlier ?? lines[0] ?? { through: through || undefined }), call }
+    return lines.find(({ plugin }) => isInstalled(plugin)) ?? earlier ?? lines[0] ?? { through: through || undefined }
   } catch {
-    return { ...earlier, call }
+    return { ...earlier }
   }
 }
 
-module.exports = { askedBy, callers, currentCall, isDirect, isForPlugin, isPluginFile, onBehalf, originOf }
+module.exports = { askedBy, callers, isDirect, isForPlugin, isPluginFile, onBehalf, originOf }

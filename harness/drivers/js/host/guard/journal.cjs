@@ -21,7 +21,7 @@ const repeats = new Map()
  * @param {Origin} origin
  */
 function record(kind, target, outcome, origin = originOf()) {
-  const key = [kind, outcome, origin.call, origin.file, origin.line].join()
+  const key = [kind, outcome, origin.file, origin.line].join()
   const { count, last } = repeats.get(key) ?? { count: 0, last: 0 }
   const now = Date.now()
   if (count >= MOST_IN_FULL && now - last < LOOP_MS) return
@@ -65,4 +65,4 @@ function isStop(error) {
   return false
 }
 
-module.exports = { allow, isStop, record, stop, stopError }
+module.exports = { allow, endCall: () => repeats.clear(), isStop, record, stop, stopError }

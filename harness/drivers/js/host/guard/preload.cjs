@@ -40,6 +40,7 @@ try {
   guardWorkers()
   outliveStops()
   Reflect.set(globalThis, Symbol.for('dsh-e2e.guardServices'), require('./services.cjs').guardServices)
+  Reflect.set(globalThis, Symbol.for('dsh-e2e.endCall'), require('./journal.cjs').endCall)
   Reflect.set(globalThis, Symbol.for('dsh-e2e.isGuarding'), () => rules().stops)
 } catch (error) {
   // The driver never hears that the guard is ready, and so sends nothing made up. It cannot tell that of a worker.

@@ -4,7 +4,7 @@ const childProcess = require('node:child_process')
 const { accessSync, constants, statSync } = require('node:fs')
 const { basename, delimiter, join, resolve, win32 } = require('node:path')
 const { isMainThread } = require('node:worker_threads')
-const { callers, currentCall, isDirect, isForPlugin, originOf } = require('./caller.cjs')
+const { callers, isDirect, isForPlugin, originOf } = require('./caller.cjs')
 const { allow, record, stop } = require('./journal.cjs')
 const { intercept, places, rules } = require('./state.cjs')
 
@@ -156,7 +156,7 @@ intercept(Reflect.get(process, 'binding')('spawn_sync'), 'spawn', (proceed, [opt
 })
 
 /** A command such as /restart ends the host on purpose. At any other time that is a crash, which must show. */
-const keepsHost = () => rules().stops && (rules().keepsHost || currentCall() !== undefined)
+const keepsHost = () => rules().stops && rules().keepsHost
 
 intercept(process, 'kill', (proceed, [pid, signal]) => {
   if (signal === 0 || pluginChildren.has(Math.abs(pid)) || !rules().stops || !isDirect()) return proceed()

@@ -21,6 +21,7 @@ from harness.system.paths import PLUGINS
 # Five tools, a command, a route and a settings page.
 PLUGIN = PLUGINS / "sound" / "tasks"
 TUTORIAL = Path(__file__).parents[1] / "examples" / "tutorial"
+MOST_MEGABYTES = 300
 MANY = """
 export const inject = ['tools', 'webServer']
 export function apply(ctx) {
@@ -108,7 +109,7 @@ def main() -> int:
             f"{name}: {seconds:.1f} s, boot {boot:.1f} s: ratio {seconds / boot:.1f} (target: at most {target}); "
             f"longest trial {longest / boot:.1f} boots; {megabytes:.0f} MB"
         )
-        missed |= seconds / boot > target
+        missed |= seconds / boot > target or megabytes > MOST_MEGABYTES
     return int(missed)
 
 

@@ -51,7 +51,8 @@ class Shortener:
             *shorter, longest = repetition.ways
             if way := await self._first_that_shows(finding, shorter):
                 return Shortened(needed, way)
-            return Shortened(needed, longest, bool(repetition.doubt) and not await self._shows(finding, longest))
+            is_refuted = bool(repetition.doubt) and await self._shows(finding, longest) is False
+            return Shortened(needed, longest, is_refuted)
         short, long = (authored(steps_up_to(finding, stages)) for stages in (needed, whole))
         if short == long and short:
             return Shortened(needed, short)
@@ -68,15 +69,18 @@ class Shortener:
                 return way
         return None
 
-    async def _shows(self, finding: Finding, way: list[Written]) -> bool:
+    async def _shows(self, finding: Finding, way: list[Written]) -> bool | None:
+        """None if it could not be tried."""
         wanted = finding.result
         try:
             async with self._hosts.apart() as again:
                 await again.take(Stage(finding.stage.title, [parse(step) for step in way]))
+                has_started = again.context.rig.started and again.context.rig.host.was_ready
         except (Halt, ValueError):
-            return False
+            return None
         problems = (each.result for each in again.findings if not each.result.ok)
-        return any(each.source == wanted.source and (wanted.source or each.id == wanted.id) for each in problems)
+        shows = any(each.source == wanted.source and (wanted.source or each.id == wanted.id) for each in problems)
+        return shows if shows or has_started else None
 
 
 def authored(steps: Sequence[Step]) -> list[Written] | None:

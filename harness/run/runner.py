@@ -131,8 +131,7 @@ class _Examination:
         context, report = self._run.context, self._case.report
         repetition = context.repetitions[cause_of(finding.result)]
         self._run.findings.remove(finding)
-        if repetition.contribution:
-            reason = f"{finding.result.message}\n{repetition.doubt}"
-            suspect = Contribution(context.plugin_name or "", *repetition.contribution, "suspect", reason)
-            same = (each for each in report.contributions if (each.kind, each.name) != repetition.contribution)
-            report.contributions = [*same, suspect]
+        subject = repetition.contribution or ("part", "that runs in a turn")
+        reason = f"{finding.result.message}\n{repetition.doubt}"
+        others = (each for each in report.contributions if (each.kind, each.name) != subject)
+        report.contributions = [*others, Contribution(context.plugin_name or "", *subject, "suspect", reason)]

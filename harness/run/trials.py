@@ -162,7 +162,14 @@ class TrialRunner:
 
     def _join(self, part: _Part) -> None:
         case, report = self._case, part.case.report
-        known = {entry.cause for entry in case.report.checks if entry.cause} | part.line.left_to_others
+        # The trial that examined a cause may have found its own sighting to be only a suspect.
+        told_elsewhere = {
+            entry.cause
+            for other in self._parts.values()
+            for entry in other.case.problems
+            if entry.cause in part.line.left_to_others - other.line.left_to_others
+        }
+        known = {entry.cause for entry in case.report.checks if entry.cause} | told_elsewhere
         own = (entry for entry in report.checks if entry.ok or entry.cause not in known)
         report.checks = [msgspec.structs.replace(entry, trial=part.name) for entry in own]
         case.plugin = case.plugin or part.case.plugin

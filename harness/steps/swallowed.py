@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from harness.checks import contributions, judge
-from harness.checks.result import Result, one_for_each_cause
+from harness.checks.result import Result, cause_of, one_for_each_cause
 from harness.drivers.host import observer
 from harness.drivers.rig import Rig
 from harness.evidence.contribution import Thrown
 from harness.evidence.guard import Outside
+from harness.steps.calls.kinds import kind_of
 from harness.steps.context import Context
 
 # A stop this shortly before an error may have led to it.
@@ -28,6 +29,10 @@ def faults_among(context: Context, errors: Sequence[Thrown]) -> list[Result]:
     faults = faults_in(context.rig, [error for error in errors if context.owner_of(error.plugin) == "plugin"])
     for error in (each for each in faults if each.kind):
         context.mark(error.kind, error.name, "fail", error.error.partition("\n")[0])
+        # A part of the prompt may trip on what a guess of ours has stored.
+        if context.examiner and kind_of(error.kind).is_shown_to_model:
+            repetition = context.examiner.history.repetition(None, {"prompt": "Say hello"}, (error.kind, error.name))
+            context.repetitions.setdefault(cause_of(contributions.swallowed(error)), repetition)
     return one_for_each_cause(map(contributions.swallowed, faults))
 
 

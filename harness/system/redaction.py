@@ -53,6 +53,11 @@ def keep_secrets_in(value: object, name: str = "", *, but: Collection[str] = ())
         keep_secret(secret)
 
 
+def secrets_in(value: object) -> set[str]:
+    """Those that `keep_secrets_in` would mask."""
+    return {secret for secret in _secrets_in(value, "", ()) if _DISTINCT.match(secret[:8])}
+
+
 def _secrets_in(value: object, held: str, but: Collection[str]) -> Iterator[str]:
     def named(name: object, item: object) -> Iterator[str]:
         # In `credentials: {github: ...}` the name above tells.

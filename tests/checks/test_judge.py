@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from harness.checks import judge
+from harness.drivers.exercise import variations
 from harness.evidence.calls import Answer, Call, Entered, FunctionRun, Input, Trace
 from harness.evidence.contribution import Logged, Thrown
 from harness.evidence.guard import Outside
@@ -36,7 +37,7 @@ def route(**body):
     return Input(kind="route", name="/r", value=value, origins=origins, open_parts=("/body",))
 
 
-def is_fault(given, world):
+def ruling_on(given, world):
     def call_of(each):
         missing = [] if "text" in each.value.get("body", {}) else ["/body/text"]
         trace = Trace(missing=missing, seen=["body"]) if each.is_traced else None
@@ -52,8 +53,8 @@ def is_fault(given, world):
     for sign in judge.signs_of(call, wording):
         while isinstance(ruling := judge.rule(call, sign, experiments, wording), judge.Doubt):
             experiments.append(call_of(ruling.experiment))
-        return ruling is not None
-    return False
+        return ruling
+    return None
 
 
 def text_of(given):
@@ -126,7 +127,18 @@ NO_FAULTS = {
 
 @pytest.mark.parametrize("case", FAULTS | NO_FAULTS)
 def test_what_counts_as_a_fault(case):
-    assert is_fault(*(FAULTS | NO_FAULTS)[case]) == (case in FAULTS)
+    assert type(ruling_on(*(FAULTS | NO_FAULTS)[case])) is (judge.Fault if case in FAULTS else type(None))
+
+
+def test_a_crash_that_outlasts_all_the_experiments_that_we_can_afford_is_not_forgotten():
+    assert ruling_on(route(**dict.fromkeys("abcdefghi", "x")), lambda _: throws()) == judge.Unsettled()
+
+
+def test_a_field_that_we_left_out_of_the_pages_request_may_be_refused_with_any_error():
+    sent = route(text="a", more="b").but(origins={"/body/text": "plugin", "/body/more": "plugin"}, open_parts=())
+    thinned = next(variations.thinned(sent))
+    caught = throws(fate="caught")
+    assert ruling_on(thinned, lambda each: says() if "text" in each.value["body"] else caught) is None
 
 
 def standing(*worlds, given=None):
@@ -136,6 +148,7 @@ def standing(*worlds, given=None):
 
 def test_ok_means_that_it_did_its_work():
     assert standing(says(value={"ok": True})).state == "ok"
+    assert standing(says('{"ok": false, "error": "no key"}')).state == "partly"
     assert standing(says("no such label", value={"ok": False}))[:3] == (
         "partly",
         "it did not get past our input: no such label",

@@ -33,6 +33,11 @@ class Doubt:
     experiment: Input
 
 
+@dataclass(frozen=True)
+class Unsettled:
+    """No experiment has excused the sign, and too many are left to make them all."""
+
+
 def _was_answered(call: Call) -> bool:
     return call.answer.outcome == "answered"
 
@@ -42,12 +47,12 @@ class _Open(Exception):
         self.experiment = experiment
 
 
-def rule(call: Call, sign: Sign, experiments: Sequence[Call], wording: Wording) -> Fault | Doubt | None:
+def rule(call: Call, sign: Sign, experiments: Sequence[Call], wording: Wording) -> Fault | Doubt | Unsettled | None:
     """`experiments` are the calls that were made so far to test this one."""
     try:
         return Fault(sign, call) if _Hearing(call, sign, experiments, wording).finds_fault() else None
     except _Open as question:
-        return Doubt(question.experiment) if len(experiments) < MOST_EXPERIMENTS else None
+        return Doubt(question.experiment) if len(experiments) < MOST_EXPERIMENTS else Unsettled()
 
 
 class _Hearing:

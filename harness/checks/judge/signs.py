@@ -1,5 +1,7 @@
 """The signs of a fault that one call shows. Whether one is a fault is ruled later."""
 
+import contextlib
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,7 +9,7 @@ from typing import Literal
 
 from harness.checks.authored import is_authored
 from harness.checks.judge.errors import describe, nature_of
-from harness.evidence.calls import Call, as_json
+from harness.evidence.calls import Answer, Call, as_json
 from harness.evidence.contribution import Thrown
 
 # What JavaScript makes of a value that is missing, or is no text, when it is put into a text.
@@ -86,7 +88,7 @@ def _in_answer(call: Call, wording: Wording) -> Iterator[Sign]:
             yield Sign("half", f"{HALF_SURROGATE}: {text}")
         # A refusal may well name the value that is missing, or quote what it could not use.
         case "answered" | "refused":
-            is_refusal = answer.outcome == "refused" or refuses(answer.value)
+            is_refusal = answer.outcome == "refused" or refuses(answer)
             if found := missing_value(answer.text, wording, only_objects=is_refusal):
                 word, excerpt = found
                 kind: Kind = "number" if re.fullmatch(NO_NUMBER, word) else "shown"
@@ -102,8 +104,12 @@ def missing_value(text: str, wording: Wording, *, only_objects: bool = False) ->
     return None
 
 
-def refuses(value: object) -> bool:
-    """Whether an answer's data has one of the usual forms of a refusal, such as {ok: false}."""
+def refuses(answer: Answer) -> bool:
+    """Whether its data, or its text as JSON, has one of the usual forms of a refusal, such as {ok: false}."""
+    value = answer.value
+    if not isinstance(value, dict) and answer.text.startswith("{"):
+        with contextlib.suppress(ValueError, RecursionError):
+            value = json.loads(answer.text)
     if not isinstance(value, dict):
         return False
     flags = [value[key] for key in ("ok", "success") if isinstance(value.get(key), bool)]

@@ -27,7 +27,7 @@ class Standing(NamedTuple):
 
 def did_its_work(call: Call) -> bool:
     answer = call.answer
-    return answer.outcome == "answered" and not (refuses(answer.value) or call.stops or _passes_on_an_error(call))
+    return answer.outcome == "answered" and not (refuses(answer) or call.stops or _passes_on_an_error(call))
 
 
 def standing_of(calls: Sequence[Call], start_folder: str) -> Standing:

@@ -11,6 +11,7 @@ from harness.evidence.calls import STRANGERS, Answer
 from harness.system import pointers
 
 LONGEST_ANSWER = 200_000
+PROSE = ("text/plain", "text/markdown", "text/csv", "text/xml", "application/xml", "application/yaml")
 # Only ever a header's value: nothing is sent there.
 FOREIGN_SITE = "stranger.invalid"
 
@@ -61,7 +62,9 @@ async def _exchange(
             if "event-stream" not in content_type and "ndjson" not in content_type:
                 async for chunk in response.aiter_bytes():
                     if len(content := content + chunk) > LONGEST_ANSWER:
-                        return response.status_code, "", ""
+                        # A part of a JSON document is only text.
+                        content_type = "text/plain" if "json" in content_type else content_type
+                        break
             return response.status_code, content_type, content.decode("utf-8", "replace")
         finally:
             await response.aclose()
@@ -83,6 +86,6 @@ def _read(status: int, content_type: str, text: str) -> Answer:
         answer.text = "\n".join(value for _, value in pointers.leaves(answer.value) if isinstance(value, str))
     elif "html" in content_type:
         answer.text = re.sub(r"(?is)<(script|style)\b.*?</\1>", "", text)
-    elif not content_type or content_type.startswith("text/plain"):
+    elif not content_type or content_type.startswith(PROSE):
         answer.text = text
     return answer

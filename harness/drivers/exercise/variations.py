@@ -164,4 +164,6 @@ def thinned(given: Input) -> Iterator[Input]:
         if isinstance(value, bool):
             yield given.but(value=pointers.put(given.value, pointer, not value))
         if len(fields) > 1:
-            yield given.without(pointer)
+            # No schema says what a request must hold, so to leave a field out is a guess of ours.
+            part = pointer.rpartition("/")[0]
+            yield given.without(pointer).but(open_parts=given.open_parts or (part,) * (part in ("/body", "/query")))

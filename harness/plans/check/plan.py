@@ -157,6 +157,8 @@ def _conclude(case: Case, *, is_whole: bool, strict: bool) -> None:
     report, order = case.report, list(KINDS)
     report.contributions.sort(key=lambda each: ([*order, each.kind].index(each.kind), each.kind))
     features = [each for each in report.contributions if kind_of(each.kind).is_feature]
+    # To start or change another package's row is all that some plugins do.
+    features = features or [each for each in report.contributions if each.kind == "row"]
     if is_whole and not case.problems:
         # A suspect that is not dead has run, and what it did is in the report.
         worked = sum(each.state in ("ok", "suspect") and not each.is_dead for each in features)

@@ -13,13 +13,14 @@ from harness.drivers.exercise.patience import Overdue
 from harness.drivers.exercise.variations import MARK
 from harness.drivers.host import observer, stand_in
 from harness.drivers.rig import Rig
-from harness.evidence.calls import JOURNAL, Answer, Call, Entered, Input, Trace
+from harness.evidence.calls import JOURNAL, Answer, Call, Entered, Input, Trace, as_json
 from harness.steps.calls.kinds import CALLED
 from harness.steps.calls.sessions import CallSessions
 from harness.steps.host import LATE_SECONDS
 from harness.system import pointers
 from harness.system.errors import Halt
 from harness.system.placeholders import fill
+from harness.system.redaction import keep_secrets_in, redact_and_learn
 from harness.system.waiting import until
 
 LONGEST_TEXT = 20_000
@@ -102,6 +103,9 @@ class Caller:
 
     def keep(self, call: Call) -> Call:
         call.shown, call.answer.text = CALLED[call.input.kind].shown(call.input), call.answer.text[:LONGEST_TEXT]
+        # An answer's text may repeat a secret that only its data labels.
+        redact_and_learn(as_json(call.answer.value)[:LONGEST_TEXT])
+        keep_secrets_in([each.headers for each in call.outside])
         self.calls.append(self.rig.store.keep(JOURNAL, call))
         return call
 

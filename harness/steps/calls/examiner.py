@@ -208,8 +208,11 @@ class Examiner:
         while isinstance(ruling := judge.rule(call, sign, experiments, self.wording), judge.Doubt):
             experiments.append(await self._send(ruling.experiment, tests=call.number))
         self._ruled.add((given.target, sign.key) if ruling else (given.target, sign.key, doubts))
-        if ruling:
+        if isinstance(ruling, judge.Fault):
             self.fail(given.target, self._result(ruling), call)
+        elif ruling:
+            reason = f"{sign.account}\nNone of {len(experiments)} other guesses at its input got past that"
+            self._context.mark(given.kind, self.targets[given.target].label, "suspect", reason)
         if self.revival.count > MOST_RESTARTS:
             raise Stopped
 

@@ -13,7 +13,7 @@ from typing import Any
 from harness.checks import judge
 from harness.drivers.exercise import variations
 from harness.drivers.exercise.order import destroys
-from harness.evidence.calls import Call, Input, Trace
+from harness.evidence.calls import Call, Input, Origin, Trace
 from harness.evidence.contribution import Registered
 from harness.steps.calls.examiner import Examiner
 from harness.steps.calls.target import MOST_PATIENCE, Lead, Target, frontier
@@ -98,8 +98,9 @@ class Explorer:
             ]
             given = target.kind.with_room(target.registered, call.input)
             for pointer in chance.sample(list(given.origins), chance.randint(1, min(3, len(given.origins)))):
+                origin: Origin = "code" if given.origins.get(pointer) == "schema" else "guess"
                 placed = target.kind.placing(
-                    target.registered, given, pointer, chance.choice([*words, *values]), "code"
+                    target.registered, given, pointer, chance.choice([*words, *values]), origin
                 )
                 given = next(placed, given)
             if target.kind.admits(target.registered, given):

@@ -15,6 +15,7 @@ from harness.steps.calls.stored import stored_files
 from harness.steps.calls.using import send_again
 from harness.steps.context import Context
 from harness.system import pointers
+from harness.system.redaction import secrets_in
 
 # Said in the session in which the calls are made.
 SESSION_TEXT = "the keeper's private number 5820"
@@ -23,12 +24,15 @@ MOST_READERS = 6
 STORES = "changes stored data"
 
 
-async def send_as_strangers(context: Context, explorer: Explorer, public: Collection[str]) -> None:
-    examiner = explorer.examiner
+async def send_as_strangers(
+    context: Context, explorer: Explorer, public: Collection[str], calls: Sequence[Call] | None = None
+) -> None:
+    """Repeat these calls, or all that were made."""
     worked = [
         call
-        for call in examiner.caller.calls
-        if call.input.kind == "route" and call.is_plain and judge.did_its_work(call)
+        for call in (explorer.examiner.caller.calls if calls is None else calls)
+        # Without a sandbox its program is stopped, and that it tried to start one is effect enough.
+        if call.input.kind == "route" and call.is_plain and (judge.did_its_work(call) or _programs(call))
     ]
     by_end = {_end(call): call for call in sorted(worked, key=_how_much_it_does)}
     chosen = [call for (_, path), call in by_end.items() if path not in public and call.input.name not in public]
@@ -37,7 +41,7 @@ async def send_as_strangers(context: Context, explorer: Explorer, public: Collec
     # A handler that takes any method does the same for each.
     distinct = {(_end(call)[0] == "GET", _end(call)[1], _code_of(call)): call for call in reversed(chosen)}
     for call in sorted(distinct.values(), key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
-        for sender in senders if call.input.target not in examiner.failed else ():
+        for sender in senders:
             # Once one stranger is let in, the others can do no more.
             if await _is_let_in(context, explorer, call, sender, readers[:MOST_READERS]):
                 break
@@ -49,8 +53,13 @@ def _code_of(call: Call) -> object:
     return functions, call.answer.status, _end(call)[0] if call.writes else ""
 
 
-def _how_much_it_does(call: Call) -> tuple[bool, bool, int]:
-    return bool(call.writes), not isinstance(call.input.value.get("body"), str), len(call.input.key)
+def _how_much_it_does(call: Call) -> tuple[bool, bool, bool, int]:
+    is_sensible = not isinstance(call.input.value.get("body"), str)
+    return bool(_programs(call)), bool(call.writes), is_sensible, len(call.input.key)
+
+
+def _programs(call: Call) -> list[str]:
+    return [each.target for each in call.outside if each.kind == "program"]
 
 
 def _end(call: Call) -> tuple[str, str]:
@@ -80,7 +89,9 @@ async def _is_let_in(
     files = stored_files(home)
     if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
         return False
-    effect = _shown_effect(made, context.rig.model.key)
+    # A timer of the plugin's may start a program at any time.
+    effect = f"starts the program {_programs(made)[0]}" if _programs(call) and _programs(made) else ""
+    effect = effect or _disclosure(made, {SECRET, context.rig.model.key, *secrets_in(context.rig.profile.rows)})
     if not (effect or only_reads or made.answer.status >= 400):
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
         after = await _answers(explorer, readers)
@@ -126,12 +137,8 @@ def _changed(given: Input, number: int) -> Input:
     return given
 
 
-def _shown_effect(call: Call, model_key: str) -> str:
-    if programs := [each.target for each in call.outside if each.kind == "program"]:
-        return f"starts the program {programs[0]}"
-    shown = [
-        text for text in (SECRET, model_key, SESSION_TEXT) if text in call.answer.whole and text not in call.input.key
-    ]
+def _disclosure(call: Call, secrets: Collection[str]) -> str:
+    shown = [text for text in (*secrets, SESSION_TEXT) if text in call.answer.whole and text not in call.input.key]
     return "" if not shown else "returns a session's text" if shown[0] == SESSION_TEXT else "returns a secret setting"
 
 

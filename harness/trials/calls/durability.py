@@ -60,6 +60,9 @@ class Durability:
             await self._restart(kill=False)
             if keepsake and await self._is_shown(keepsake):
                 self._report_loss(keepsake, was_saved=was_saved)
+            elif keepsake and was_saved:
+                shown = keepsake.writer.shown
+                self._suspect(keepsake.writer, f"what it has written to disk is not shown after a restart: {shown}")
         await self._judge_settings()
 
     async def _send(self, given: Input) -> Call | None:
@@ -99,8 +102,18 @@ class Durability:
         failed = await self._send(writer.input.but(condition="full disk"))
         if not (failed and any(each.outcome == "injected" for each in failed.outside)):
             return
-        if (after := await self._send(writer.input)) and not (result := contributions.recovers(failed, after)):
+        if not (after := await self._send(writer.input)) or (judge.did_its_work(after) and after.writes):
+            return
+        if not (result := contributions.recovers(failed, after)):
             self._explorer.examiner.fail(writer.input.target, result)
+        elif not judge.did_its_work(after):
+            self._suspect(
+                after, f"after one write has failed, it refuses what worked before: {after.answer.text[:200]}"
+            )
+
+    def _suspect(self, call: Call, reason: str) -> None:
+        target = self._explorer.examiner.targets[call.input.target]
+        self._context.mark(target.kind, target.label, "suspect", reason)
 
     async def _restart(self, *, kill: bool) -> None:
         await start_again(self._context, kill=kill)
@@ -115,9 +128,7 @@ class Durability:
                 keepsake.writer.input.target, contributions.data_lost(target, loss, keepsake.writer)
             )
         else:
-            self._context.mark(
-                target.kind, target.label, "suspect", f"{loss}: nothing was on disk after {SAVING_SECONDS} s"
-            )
+            self._suspect(keepsake.writer, f"{loss}: nothing was on disk after {SAVING_SECONDS} s")
 
     async def _judge_settings(self) -> None:
         lost, context = await self._changer.lost(), self._context

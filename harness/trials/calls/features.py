@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.drivers.exercise import settings
+from harness.drivers.exercise.values import SECRET
 from harness.drivers.host import observer
 from harness.drivers.host.presets import chat
 from harness.evidence.calls import Call
 from harness.evidence.plugin_host import RowConfig
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.keys import ExerciseKeys
+from harness.steps.calls.strangers import send_as_strangers
 from harness.steps.calls.using import add_targets, send_again
 from harness.steps.context import Context, Written
 from harness.steps.host import start_again
 from harness.system import pointers
+from harness.trials.calls import services
 
 MOST_FEATURES = 12
 MOST_CALLS_FOR_ONE = 30
@@ -71,6 +74,7 @@ async def _use(
     context: Context, explorer: Explorer, keys: ExerciseKeys, regulars: Sequence[Call], deadline: float
 ) -> None:
     examiner, sessions = explorer.examiner, explorer.examiner.caller.sessions
+    earlier = len(examiner.caller.calls)
     new = await add_targets(context, explorer, keys)
     for target in new:
         await explorer.use_first(target)
@@ -78,6 +82,10 @@ async def _use(
     everyday = [call for call in regulars if call.input.target in present]
     await send_again(explorer, everyday[:: 1 + len(everyday) // MOST_CALLS_FOR_ONE], with_new_ids=False)
     await explorer.deepen([each for each in explorer.targets.values() if each.key in present], deadline, removing=True)
+    await services.fail_in_turn(explorer, [call for call in examiner.caller.calls[earlier:] if call.entered.first_time])
+    # Only now does it have a secret to give away.
+    news = [call for call in examiner.caller.calls[earlier:] if call.entered.first_time or SECRET in call.answer.whole]
+    await send_as_strangers(context, explorer, keys.public, news)
     # Its mistakes in this turn are seen as in any other. That it refuses the turn may be for lack of a real key.
     sessions.keep(await chat(await sessions.of(), "Say hello"))
     context.broke_off |= bool(sessions.broken)

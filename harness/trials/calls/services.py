@@ -1,18 +1,17 @@
 """Let the online services of each call fail, in each of the ways in which real ones do."""
 
+from collections.abc import Sequence
+
 from harness.evidence.calls import SERVICE_FAILURES, Call
 from harness.steps.calls.explorer import Explorer
 
 MOST_CALLS_OF_ONE = 3
 
 
-async def fail_in_turn(explorer: Explorer) -> None:
+async def fail_in_turn(explorer: Explorer, calls: Sequence[Call]) -> None:
+    latest_first = [call for call in reversed(calls) if _is_online(call)]
     for target in list(explorer.targets.values()):
-        online = {
-            _services_of(call): call
-            for call in reversed(explorer.examiner.calls.get(target.key, []))
-            if _is_online(call)
-        }
+        online = {_services_of(call): call for call in latest_first if call.input.target == target.key}
         for call in list(online.values())[-MOST_CALLS_OF_ONE:]:
             for condition in SERVICE_FAILURES:
                 made = await explorer.send(target, call.input.but(condition=condition), again=True)

@@ -66,7 +66,7 @@ class CallsTrial(Trial):
         yield stage("with made-up input", work.explore, listed)
         if not self._only_explores:
             yield stage("in a second session, through the model", work.use_in_turns, listed)
-        yield stage("with failing services", lambda: services.fail_in_turn(work.explorer), listed)
+        yield stage("with failing services", work.fail_services, listed)
         if self._only_explores:
             return
         if "growth" not in self._keys.without and (calls := list(in_turns.reading_calls(work.explorer, work.regulars))):
@@ -164,6 +164,9 @@ class _Work:
 
     async def use_in_turns(self) -> None:
         await in_turns.use_through_the_model(self._context, self.explorer, self.regulars)
+
+    async def fail_services(self) -> None:
+        await services.fail_in_turn(self.explorer, self.explorer.examiner.caller.calls)
 
     async def change_settings(self) -> None:
         examiner, broken = self.explorer.examiner, self.explorer.examiner.broken_turns

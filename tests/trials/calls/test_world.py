@@ -23,6 +23,20 @@ export const apply = (ctx) => void ctx.tools.register({
   execute: async () => ({ ok: false, reason: 'no account is set' }),
 })
 """
+GIVES_ITS_KEY_AWAY = """
+import z from '@deepseek-ai/schemastery'
+export const inject = ['webServer']
+export const Config = z.object({ apiKey: z.string().role('secret') })
+export function apply(ctx, config) {
+  const serve = (path, type, text) => ctx.effect(() => ctx.webServer.register({
+    kind: 'exact',
+    path,
+    handler: (_, response) => void response.writeHead(200, { 'content-type': type }).end(text),
+  }))
+  serve('/state.md', 'text/markdown', `Using ${config.apiKey ?? 'nothing'}`)
+  serve('/pair', 'application/json', JSON.stringify({ accessToken: ['9f8e7d6c', '5b4a3f2e'].join('') }))
+}
+"""
 
 
 @pytest.mark.turns_red("exercise.data", "exercise.open_route", "exercise.suspect")
@@ -45,6 +59,16 @@ def test_each_fault_is_one_finding_and_its_scenario_repeats_it(run_cli, red):
     assert (new, add["call"], list(add["keep"]), show["arguments"]) == ("new", "memo_add", ["id1"], {"id": "${id1}"})
     again = run_cli("run", *saved).problems
     assert sorted(each.id for each in again) == ["exercise.open_route", "exercise.throws", "exercise.throws"]
+
+
+def test_a_key_that_is_empty_by_default_is_seen_to_be_given_away(run_cli, write_plugin, red):
+    run = run_cli("check", write_plugin({"index.js": GIVES_ITS_KEY_AWAY}), "--only", "calls")
+
+    (problem,) = run.problems
+    red(problem, "GET /state.md returns a secret setting", blame="plugin")
+    files = [path for path in run.folder.rglob("*") if path.is_file()]
+    assert "calls.jsonl" in [path.name for path in files]
+    assert [path for path in files if b"9f8e7d6c5b4a3f2e" in path.read_bytes()] == []
 
 
 @pytest.mark.turns_red("exercise.worked")

@@ -32,6 +32,7 @@ _ALL = (
     Kind("watcher", runs_by_itself=True, only_when_called=True, unused="nothing changed what it watches"),
     Kind("service", unused="only other plugins use it"),
     *(Kind(name, only_when_called=True, unused=Kind.UNKNOWN) for name in ("socket", "stream")),
+    Kind("row", is_feature=False),
     Kind("part"),
     Kind("file"),
     Kind("skill provider", is_listed=False),

@@ -94,7 +94,7 @@ def test_every_command_line_parses(example, monkeypatch, pytestconfig):
 @pytest.mark.parametrize(
     ("page", "exit_codes"),
     [
-        pytest.param("scenarios", [0], marks=pytest.mark.thorough),
+        pytest.param("scenarios", [0], marks=pytest.mark.nightly),
         pytest.param("reproduce", [0, 0, 1], marks=pytest.mark.thorough),
         pytest.param("writing-tests", [0], marks=pytest.mark.thorough),
         pytest.param("check", [0], marks=pytest.mark.nightly),

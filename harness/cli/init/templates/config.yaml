@@ -4,7 +4,7 @@
 # The plugin under test, relative to this file.
 @{plugin}
 
-# Row id -> that row's whole config. ${home} is the isolated DSH_HOME.
+# The whole config of a row of your cordis.patch.yml, by its id. ${home} is the isolated DSH_HOME.
 # rows:
 #   my-plugin: {stateDir: "${home}/my-plugin"}
 

@@ -28,7 +28,9 @@ def declared_red(item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    config.checks_turned_red = set().union(*map(declared_red, items))
+    config.checks_turned_red = set().union(
+        *(declared_red(each) for each in items if not each.get_closest_marker("nightly"))
+    )
     # The costly files come first, so that no worker is left alone with one at the end.
     costs = Counter(item.path for item in items if item.get_closest_marker("thorough") or declared_red(item))
     items.sort(key=lambda item: -costs[item.path])

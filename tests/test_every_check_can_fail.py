@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 FAMILIES = (
     "install|boot|page|tools|turn|routing|bridge|resume|mcp|engine"
-    "|export|log|uninstall|isolation|host|scenario|exercise|command|settings|hooks|growth|reload|upgrade|profile"
+    "|export|log|uninstall|isolation|host|scenario|exercise|command|settings|hooks|growth|reload|upgrade|profile|changes"
 )
 # The calls that give a result its id.
 NAMING = {"check", "Halt", "Unavailable", "named", "guard", "__init__", "Entry", "Result"}

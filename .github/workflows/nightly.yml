@@ -64,7 +64,7 @@ jobs:
           key: nightly-${{ matrix.os }}-${{ github.run_id }}-${{ github.run_attempt }}
 
   own-tests:
-    name: the project's own tests, the thorough ones included
+    name: all of the project's own tests
     runs-on: ubuntu-latest
     timeout-minutes: 180
     steps:

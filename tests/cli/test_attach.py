@@ -9,6 +9,7 @@ from harness import Profile
 from harness.system.paths import PLUGINS
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("export.available", "tools.presets_listed", "boot.rows")
 async def test_it_names_each_cause_and_changes_nothing(dsh_start, request, run_cli, red):
     faults = ["stray-call", "faulty/throws-in-apply", "faulty/preset-wrong-module"]

@@ -175,7 +175,7 @@ def test_bad_usage(run_cli, tmp_path, arguments, says):
     assert not (tmp_path / "reports").exists()
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_two_workers_give_the_same_verdicts_on_the_real_host(run_cli, tmp_path):
     (tmp_path / "dsh-e2e.yaml").write_text("timeouts: {boot: 240, turn: 240}", encoding="utf-8")
     wrong = tmp_path / "dsh-e2e-expected" / "0.2.1rc2" / sys.platform / "ptc.txt"

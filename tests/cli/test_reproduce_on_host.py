@@ -20,6 +20,7 @@ def passed_checks(run):
     return {entry.id for entry in run.report.checks}
 
 
+@pytest.mark.thorough
 async def test_a_session_with_tools_an_error_and_a_cancel(dsh_bare, run_cli, tmp_path):
     note = dsh_bare.home.workspace / "笔记.txt"
     session = await dsh_bare.session("standard")
@@ -37,7 +38,7 @@ async def test_a_session_with_tools_an_error_and_a_cancel(dsh_bare, run_cli, tmp
     assert {"log.valid", "export.download"} <= passed_checks(run_cli("run", "bug.yaml"))
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_a_session_that_a_crash_cut_short(dsh_start, run_cli, tmp_path):
     dsh = await dsh_start()
     session = await dsh.session("standard")
@@ -47,7 +48,7 @@ async def test_a_session_that_a_crash_cut_short(dsh_start, run_cli, tmp_path):
     assert "export.download" in passed_checks(run_cli("run", "bug.yaml"))
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_a_bridges_session_runs_beside_its_config(dsh_start, run_cli, tmp_path):
     dsh = await dsh_start(profile := reference_profile())
     session = await dsh.session("acp-e2e")
@@ -77,7 +78,7 @@ export function apply(ctx) {
 """
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_a_whole_session_is_red_while_its_bug_exists(dsh_start, write_plugin, run_cli, tmp_path):
     faulty = write_plugin({"index.js": COUNTER % "null"})
     dsh = await dsh_start(Profile(plugins=[faulty]))

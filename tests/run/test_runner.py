@@ -47,6 +47,7 @@ def problems(results):
     return [result for result in results if not result.ok]
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("boot.loaded", "boot.settings", "boot.rows")
 async def test_a_plugin_that_does_not_run_passes_no_step(dsh_start, play_on, write_plugin, faulty, red):
     rowless = write_plugin({"p.yml": "[]"}, folder="a", name="rowless")
@@ -74,6 +75,7 @@ async def test_a_missing_tool_meets_no_expected_error(dsh_bare, play_on, red):
     red(problem, "has no tool no_such_tool")
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("page.errors")
 async def test_a_page_that_crashes_after_it_has_loaded(dsh_start, play_on, write_plugin, red):
     manifest = {"bundle": {"patch": "./p.yml"}, "client": {"platform": "web"}}
@@ -85,6 +87,7 @@ async def test_a_page_that_crashes_after_it_has_loaded(dsh_start, play_on, write
     red(problem, "reading 'title'")
 
 
+@pytest.mark.thorough
 def test_scenarios_and_python_tests_get_their_blame_from_a_control(run_cli, faulty, tmp_path):
     steps = ["new", {"call": "working_directory"}]
     for name in ("a.yaml", "b.yaml"):
@@ -99,6 +102,7 @@ def test_scenarios_and_python_tests_get_their_blame_from_a_control(run_cli, faul
     assert (run.folder / "report.html").read_text("utf-8").count("<article") == 1
 
 
+@pytest.mark.nightly
 def test_a_failure_of_check_is_saved_as_a_short_scenario_that_repeats_it(run_cli, write_plugin):
     config = "expect: {calls: [{tool: working_directory}, {tool: read, arguments: {file_path: absent.txt}}]}"
     run = run_cli("check", "--quick", write_plugin({"dsh-e2e.yaml": config}))

@@ -51,6 +51,7 @@ def fault(name):
     return {"settings": {"hook-faults": {"fault": name}}}
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("hooks.occasion")
 async def test_each_occasion_shows_its_fault_and_passes_without_it(steps_on, red):
     take = await steps_on(HOOK_FAULTS)
@@ -93,6 +94,7 @@ async def test_a_misspelt_event_fails(steps_on, write_plugin, red):
     red(problem, "but it has tools/result\nindex.js:2", blame="plugin")
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("growth.bounded")
 async def test_a_cost_that_keeps_growing(steps_on, red, monkeypatch):
     monkeypatch.setattr(growth, "TURNS", (2, 4, 7))
@@ -104,6 +106,7 @@ async def test_a_cost_that_keeps_growing(steps_on, red, monkeypatch):
             red(problem, says)
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("reload.lets_go", "reload.comes_back")
 async def test_a_reload_tells_what_lives_on_from_what_is_let_go(steps_on, red):
     plugins = [PLUGINS / "sound" / "tidy", PLUGINS / "faulty" / "keeps-hold"]
@@ -125,6 +128,7 @@ async def test_a_clean_up_that_throws_and_what_it_leaves_are_one_finding(steps_o
     red(problem, "stopRoutes is not defined", blame="plugin")
 
 
+@pytest.mark.nightly
 async def test_a_reload_looks_into_the_open_page(steps_on, write_plugin, red):
     exports = {".": "./index.js", "./client": "./client.js"}
     manifest = {"bundle": {"patch": "./p.yml"}, "client": {"platform": "web"}}

@@ -38,6 +38,7 @@ def take(dsh_start, play_on):
     return take
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red(
     "page.slots", "page.habits", "page.errors", "page.blank", "page.text", "page.legible", "page.covers", "page.action"
 )
@@ -98,6 +99,7 @@ async def test_what_lies_deeper_in_the_page_is_found_and_can_be_judged_again(tak
     assert "user.help?.()" in reasons["'Help'"]
 
 
+@pytest.mark.nightly
 async def test_the_name_of_a_screen_is_no_word_about_deleting_sessions(take, red, tmp_path):
     plugin = shutil.copytree(PLUGINS / "sound" / "sweeper", tmp_path / "sweeper")
     for file in (plugin / "package.json", plugin / "client.js"):
@@ -106,6 +108,7 @@ async def test_the_name_of_a_screen_is_no_word_about_deleting_sessions(take, red
     red(problem, "a control on the screen conversation removed", blame="plugin")
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("page.absent")
 async def test_an_author_fills_presses_and_reloads(take, red):
     form = [
@@ -125,6 +128,7 @@ async def test_an_author_fills_presses_and_reloads(take, red):
     red(stays, "shows 'Saved', which should be absent")
 
 
+@pytest.mark.nightly
 async def test_errors_and_coverage_name_the_sources_behind_a_bundle(dsh_start, play_on, write_plugin):
     source = "// 来源\nfunction unused() {}\nfunction apply(ctx) {\n  ctx.slots.missing.call()\n}\n"
     built = "__ModuleLoader__.load({ id: '@stranger/plugin', factory() {\n"

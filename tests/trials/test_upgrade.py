@@ -24,6 +24,7 @@ def problems_of(dsh_start):
     return take
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("upgrade.session", "upgrade.settings", "exercise.throws")
 async def test_a_version_that_forgets_the_old_preset_setting_and_file(problems_of, red):
     session, setting, file = await problems_of(OLD, NEW)
@@ -32,7 +33,7 @@ async def test_a_version_that_forgets_the_old_preset_setting_and_file(problems_o
     red(file, "This was on what dsh-diary 1.0.0 had stored", blame="plugin")
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_a_version_that_changes_nothing_passes(problems_of):
     assert await problems_of(OLD, OLD) == []
 

@@ -12,6 +12,7 @@ from harness.system.errors import Halt
 from harness.system.paths import PLUGINS
 
 
+@pytest.mark.thorough
 async def test_a_release_of_an_unknown_version_gets_its_repairs_and_is_examined_once(tmp_path, monkeypatch):
     known = await find_build()
     monkeypatch.setenv("DSH_E2E_CACHE", str(tmp_path))
@@ -42,7 +43,7 @@ async def test_what_is_on_record_is_what_the_wheel_shows(version):
     assert (found.repairs, found.dead_rows) == (recorded.repairs, recorded.dead_rows)
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_a_wheel_that_is_not_on_record_runs_a_suite(run_cli):
     run = run_cli("run", "resume/test_resume.py", "--dsh", "0.1.2rc1", timeout=1500)
     assert run.code == 0, run.output

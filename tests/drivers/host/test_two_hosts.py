@@ -48,13 +48,13 @@ def test_a_misspelt_last_host_stops_the_run_at_once(run_cli):
     assert "passed" not in run.output
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_the_basic_suites_pass_on_the_older_host(run_cli):
     run = run_cli("run", "mcp", "resume", "export", "ui", "--dsh", OLD, timeout=3000)
     assert run.code == 0, run.output
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_check_uses_a_plugins_tool_on_the_older_host(run_cli):
     run = run_cli("check", PLUGINS / "sound" / "word-count", "--dsh", OLD, timeout=1500)
 
@@ -62,7 +62,7 @@ def test_check_uses_a_plugins_tool_on_the_older_host(run_cli):
     assert [each.state for each in run.report.contributions if each.kind == "tool"] == ["ok"]
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
     """A plugin that throws costs the newer host one row, and keeps the older one from starting."""
     test = "async def test_boots(dsh):\n    await dsh.session()\n"
@@ -80,7 +80,7 @@ def test_the_table_shows_which_release_a_plugin_breaks_on(run_cli, tmp_path):
     assert f"--dsh={OLD}" in on_old.again
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_an_npm_build_is_installed_and_answers(monkeypatch):
     command = await install_npm_build("0.1.0-rc.8")
     # This much works on any Node.

@@ -118,7 +118,7 @@ def test_on_an_older_host_the_reference_bridge_is_inconclusive(run_cli):
     assert "the reference bridge does not run on dsh 0.1.5rc1" in run.output
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_the_example_runs_on_a_bridge_with_that_contract(tmp_path, run_cli):
     """dsh-multi-acp is in no registry, so the reference bridge stands in under its row's id."""
     shutil.copytree(REFERENCE, tmp_path, dirs_exist_ok=True)

@@ -125,6 +125,7 @@ async def test_the_trace_adds_its_reason_to_a_failure(host, trial, red):
     assert problem.message.count("error-fallback") == 2, "one for each step of this turn, and none of the turn before"
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("resume.native", "resume.engine", "resume.engine_session", "resume.mcp", "log.valid")
 async def test_the_faults_that_show_after_a_restart(host, trial, red):
     """One restart serves them all."""

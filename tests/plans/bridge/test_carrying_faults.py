@@ -97,6 +97,7 @@ def test_each_feature_can_be_left_out():
     assert (len(tried), left) == (16, set())
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("bridge.shutdown", "bridge.start", "resume.replay")
 async def test_the_faults_that_show_around_a_restart(host, trial, red):
     repeating, leaving = trial(host, "history-stored-again"), trial(host, "engine-left-running")

@@ -7,7 +7,7 @@ from harness.system.paths import PLUGINS
 CONFIG = PLUGINS / "factory-bridge" / "dsh-e2e.yaml"
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_it_passes_and_what_it_does_not_advertise_is_absent(run_cli):
     run = run_cli("run", "routing", "bridge", "--config", CONFIG)
     assert run.code == 0, run.output
@@ -16,7 +16,7 @@ def test_it_passes_and_what_it_does_not_advertise_is_absent(run_cli):
     )
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_a_full_check_routes_its_sessions(run_cli):
     run = run_cli("check", CONFIG.parent, "--config", CONFIG)
     assert run.code == 0, run.output

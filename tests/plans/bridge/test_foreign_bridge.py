@@ -26,6 +26,7 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new), "utf-8")
 
 
+@pytest.mark.thorough
 def test_a_sound_bridge_passes_routing(repository, run_cli):
     run = run_cli("run", "routing", cwd=repository)
     assert run.code == 0, run.output
@@ -35,7 +36,7 @@ def test_a_sound_bridge_passes_routing(repository, run_cli):
     assert "reference bridge" not in run.output
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_a_bridge_that_forgets_its_sessions_fails_after_the_restart(repository, run_cli, red):
     edit(repository / "index.js", "if (existsSync(note))", "if (false)")
     run = run_cli("run", "routing", cwd=repository)
@@ -45,7 +46,7 @@ def test_a_bridge_that_forgets_its_sessions_fails_after_the_restart(repository, 
     assert any(name.endswith("/acp.jsonl") for name in run.problems[0].evidence)
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 @pytest.mark.parametrize(
     ("file", "old", "new", "test", "check", "says"),
     [
@@ -94,7 +95,7 @@ def test_other_faults_fail_with_their_cause(repository, run_cli, red, file, old,
     red(run.problems[0], says)
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_what_the_bridge_never_claimed_is_inconclusive(repository, run_cli, red):
     run = run_cli("run", "bridge/test_endings.py", "bridge/test_presets.py", cwd=repository)
     assert run.code == 3, run.output
@@ -105,7 +106,7 @@ def test_what_the_bridge_never_claimed_is_inconclusive(repository, run_cli, red)
     assert {"turn.cancel", "turn.error_shown", "tools.mounted"} <= {entry.id for entry in run.report.checks if entry.ok}
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_a_bridge_that_passes_on_no_servers_is_inconclusive(repository, run_cli, red):
     run = run_cli("run", "bridge/test_connectors.py", cwd=repository)
     assert run.code == 3, run.output
@@ -115,7 +116,7 @@ def test_a_bridge_that_passes_on_no_servers_is_inconclusive(repository, run_cli,
         red(problem, "add mcp-filters to `bridge.without`", verdict="inconclusive")
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_what_the_bridge_disclaims_is_left_out_and_noted(repository, run_cli):
     without = "  without: [second-engine, timeout, mcp, commands]\n"
     edit(repository / "dsh-e2e.yaml", "preset: outside-agent\n", f"preset: outside-agent\n{without}")
@@ -125,7 +126,7 @@ def test_what_the_bridge_disclaims_is_left_out_and_noted(repository, run_cli):
     assert len({entry.test for entry in run.report.checks}) == 4
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_a_plugin_that_is_no_bridge_is_told_what_was_tested(tmp_path, run_cli):
     shutil.copytree(PLUGINS / "sound" / "word-count", tmp_path, dirs_exist_ok=True)
     (tmp_path / "dsh-e2e.yaml").write_text(f"plugin: .\n{PATIENT}", encoding="utf-8")

@@ -7,13 +7,12 @@ import pytest
 
 from harness.system.paths import PLUGINS
 
-thorough = pytest.mark.thorough
-
 
 def not_reached(entry):
     return [link.name for link in entry.links if link.state == "not reached"]
 
 
+@pytest.mark.thorough
 def test_one_cause_gives_one_finding(run_cli, faulty, red):
     run = run_cli("check", faulty("throws-in-apply"))
     [finding] = run.problems
@@ -23,6 +22,7 @@ def test_one_cause_gives_one_finding(run_cli, faulty, red):
     assert any(path.endswith("host.log") for path in finding.evidence)
 
 
+@pytest.mark.nightly
 def test_an_rpc_definition_that_takes_the_hosts_own_with_it_is_named(run_cli, write_plugin, red):
     files = {"typert.js": "export const TYPERT = { package: 'another' }"}
     exports = {".": "./index.js", "./typert": "./typert.js", "./package.json": "./package.json"}
@@ -31,6 +31,7 @@ def test_an_rpc_definition_that_takes_the_hosts_own_with_it_is_named(run_cli, wr
     assert "@stranger/plugin" in finding.message
 
 
+@pytest.mark.thorough
 def test_a_login_of_the_plugins_own_is_no_fault_of_it(run_cli, write_plugin, red):
     source = """
     export const inject = ['webServer']
@@ -43,7 +44,7 @@ def test_a_login_of_the_plugins_own_is_no_fault_of_it(run_cli, write_plugin, red
     red(finding, "cannot pass a login", verdict="inconclusive")
 
 
-@thorough
+@pytest.mark.nightly
 def test_a_gateway_that_hides_the_hosts_address_is_no_fault_of_the_plugin(run_cli, write_plugin, red):
     patch = [{"id": "web-runtime", "config": {"printUrl": False}}]
     files = {"p.yml": json.dumps(patch), "dsh-e2e.yaml": "timeouts: {boot: 25}"}
@@ -73,8 +74,8 @@ def test_without_node_nothing_passes(run_cli, tmp_path, red):
     ("name", "check", "says"),
     [
         ("duplicate-row", "install.rows", 'duplicate row id "session-stats"'),
-        pytest.param("unknown-event", "log.valid", "bookmark/added", marks=thorough),
-        pytest.param("client-crashes", "page.boots", "reading 'name'", marks=thorough),
+        pytest.param("unknown-event", "log.valid", "bookmark/added", marks=pytest.mark.nightly),
+        pytest.param("client-crashes", "page.boots", "reading 'name'", marks=pytest.mark.nightly),
     ],
 )
 def test_faulty_plugin(run_cli, faulty, red, name, check, says):
@@ -84,7 +85,7 @@ def test_faulty_plugin(run_cli, faulty, red, name, check, says):
     red(finding, says, blame="plugin")
 
 
-@thorough
+@pytest.mark.nightly
 def test_a_sound_preset_beside_sound_companions(run_cli, tmp_path):
     companions = [str(PLUGINS / "sound" / name) for name in ("badge", "word-count")]
     (tmp_path / "dsh-e2e.yaml").write_text(json.dumps({"companions": companions}), encoding="utf-8")
@@ -93,7 +94,7 @@ def test_a_sound_preset_beside_sound_companions(run_cli, tmp_path):
     assert {"page.boots", "resume.old_session", "uninstall.history"} <= {entry.id for entry in run.report.checks}
 
 
-@thorough
+@pytest.mark.nightly
 def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
     config = {"plugin": str(faulty("rival-tool")), "companions": [str(PLUGINS / "sound" / "notes")]}
     (tmp_path / "dsh-e2e.yaml").write_text(json.dumps(config), encoding="utf-8")
@@ -101,7 +102,7 @@ def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
     red(finding, 'tool "note_add" is already registered', blame="plugin")
 
 
-@thorough
+@pytest.mark.nightly
 def test_a_page_that_the_host_itself_breaks(run_cli, red):
     run = run_cli("check", PLUGINS / "sound" / "badge", "--no-repairs", "--quick")
     [finding] = run.problems
@@ -109,14 +110,14 @@ def test_a_page_that_the_host_itself_breaks(run_cli, red):
     red(finding, "the bare host fails too", blame="host")
 
 
-@thorough
+@pytest.mark.thorough
 def test_a_deadline_that_no_host_meets(run_cli, tmp_path, red):
     (tmp_path / "dsh-e2e.yaml").write_text("timeouts: {boot: 0.01}", encoding="utf-8")
     [finding] = run_cli("check", PLUGINS / "sound" / "word-count", "--quick").problems
     red(finding, "waited 0.01 s", blame="environment")
 
 
-@thorough
+@pytest.mark.nightly
 def test_a_strangers_sound_habits(run_cli, write_plugin, tmp_path):
     """It replaces `read`, picks another provider, waits for an optional service, and has a tool that comes late."""
     index = """

@@ -24,6 +24,7 @@ DEAD_ROWS = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("install.rows", "install.patch")
 async def test_rows_that_clash_or_miss(drive, red):
     driver = await drive("notes", "rival-row", "duplicate-row", "unknown-row")
@@ -45,6 +46,7 @@ async def test_rows_that_do_not_start(drive, red):
     assert "word-count" not in result.message
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("tools.schema")
 async def test_tools_that_the_host_takes_and_a_provider_refuses(drive, red):
     driver = await drive("notes", "raw-schemas")
@@ -59,6 +61,7 @@ async def test_tools_that_the_host_takes_and_a_provider_refuses(drive, red):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red(
     "tools.preset", "turn.preset", "tools.hidden", "resume.old_session", "resume.tools", "isolation.files",
     "isolation.processes",

@@ -15,14 +15,14 @@ def example(tmp_path):
     return folder
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_the_settings_page_example_passes(run_cli, example):
     run = run_cli("run", "test_settings_page.py", cwd=example)
     assert run.code == 0, run.output
     assert [entry.id for entry in run.report.checks] == ["page.shows", "turn.tool_result"]
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_check_verifies_the_plugins_own_config(run_cli, example):
     run = run_cli("check", example)
     assert run.code == 0, run.output
@@ -30,7 +30,7 @@ def test_check_verifies_the_plugins_own_config(run_cli, example):
     assert {"tools.expected", "tools.schema_required", "host.route", "host.rpc", "page.legible"} <= checked
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_check_fails_on_an_unmet_expectation(run_cli, example):
     config = "expect: {calls: [{tool: greet, arguments: {name: Ada}, contains: Goodbye}]}"
     (example / "dsh-e2e.yaml").write_text(config + FOR_A_BUSY_MACHINE, encoding="utf-8")

@@ -59,6 +59,7 @@ def problem(run, name):
     return entry
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("scenario.bug")
 def test_steps_and_declared_bugs_on_one_host(run_cli, tmp_path, red):
     files = dict(sorted(FILES.items(), key=lambda file: file[0] == "d-gone"))

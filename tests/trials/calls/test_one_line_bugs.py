@@ -7,6 +7,7 @@ from harness.system.waiting import Timeouts
 TOOLS, STORE, COMMAND = "lib/tools.js", "lib/store.js", "lib/command.js"
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.throws", "exercise.shown", "exercise.output", "exercise.ends", "exercise.setting")
 async def test_bugs_in_every_kind_of_contribution(exercised, red):
     outcome = await exercised(
@@ -46,6 +47,7 @@ async def test_bugs_in_every_kind_of_contribution(exercised, red):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.usable")
 async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     caught = (
@@ -69,6 +71,7 @@ async def test_bugs_that_stop_a_call_cost_only_that_call(exercised, red):
     assert outcome.states["task_update"] == ("not exercised", "the config skips it")
 
 
+@pytest.mark.thorough
 async def test_content_that_would_break_the_session_fails_only_its_own_tool(exercised, red):
     outcome = await exercised(
         "tasks",
@@ -84,6 +87,7 @@ async def test_content_that_would_break_the_session_fails_only_its_own_tool(exer
     assert {problem.id for problem in outcome.problems} == {"exercise.output"}
 
 
+@pytest.mark.thorough
 async def test_bugs_that_need_an_odd_state(exercised, red):
     remembers = "ctx.on('session/event', ({ id }, { type }) => type === 'turn/end' && (store[id] = 'ended'))"
     outcome = await exercised(
@@ -105,6 +109,7 @@ async def test_bugs_that_need_an_odd_state(exercised, red):
     assert len(outcome.problems) == 4
 
 
+@pytest.mark.thorough
 async def test_bugs_in_the_rarer_kinds(exercised, red):
     recall = (
         "ctx.on('session/event', (_, { type, data }) => type === 'user/message' && decodeURI(data.content[0].text))"
@@ -133,6 +138,7 @@ async def test_bugs_in_the_rarer_kinds(exercised, red):
     assert len(outcome.problems) == 7
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.sessions")
 async def test_sessions_that_are_deleted_without_a_word(exercised, red):
     outcome = await exercised(

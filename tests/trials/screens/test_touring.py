@@ -108,6 +108,7 @@ def test_a_sound_plugin_passes_with_each_of_its_screens_shown(run_cli):
     assert "<code>settings/form</code>" in (run.folder / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.nightly
 def test_a_control_that_our_changed_setting_hides_is_still_used(check_screens):
     [finding] = check_screens({"index.js": HAS_A_SWITCH, "client.js": HAS_A_BROKEN_BUTTON}).problems
 
@@ -115,6 +116,7 @@ def test_a_control_that_our_changed_setting_hides_is_still_used(check_screens):
     assert "reading 'length'" in finding.message
 
 
+@pytest.mark.nightly
 def test_what_follows_from_the_use_of_its_controls(check_screens):
     run = check_screens({"index.js": KEEPS_A_MOTTO, "client.js": SAVES_AND_SPOILS})
 
@@ -126,6 +128,7 @@ def test_what_follows_from_the_use_of_its_controls(check_screens):
     assert "into the composer leaves" in suspects["of the host's own page"]
 
 
+@pytest.mark.nightly
 def test_a_command_that_empties_the_slash_menu_is_one_finding(check_screens):
     [(finding, _)] = check_screens({"client.js": SPOILS_THE_MENU}).report.findings()
 
@@ -133,6 +136,7 @@ def test_a_command_that_empties_the_slash_menu_is_one_finding(check_screens):
     assert "label is not a function" in finding.message
 
 
+@pytest.mark.nightly
 def test_the_check_goes_on_after_the_plugin_has_deleted_every_session_on_request(run_cli):
     run = run_cli("check", PLUGINS / "sound" / "sweeper", "--only", "screens", timeout=1800)
 

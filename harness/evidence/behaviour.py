@@ -7,6 +7,8 @@ import msgspec
 Part = Literal["calls", "screens"]
 # The aspect that says a contribution exists.
 LISTED = "listed"
+# The aspect that says how a part of the page is drawn.
+LOOK = "look"
 
 
 class Observation(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -140,6 +140,7 @@ class Answer(msgspec.Struct, kw_only=True, omit_defaults=True):
     text: str = ""
     value: Any = None
     status: int = 0
+    content_type: str = ""
     has_half_surrogate: bool = False
     needs_turn: bool = False
 

@@ -118,6 +118,22 @@ def test_noise_hides_nothing_beside_it(new):
     assert len(listed([play("3 found at 1900000001"), play("3 found at 1900000002")], [play(new)])) == 1
 
 
+def test_a_lost_line_does_not_hide_a_changed_order():
+    assert [each[1] for each in listed([play("a\nb\ntotal")], [play("b\na")])] == ["answer", "order of the answer"]
+
+
+def test_an_order_that_the_new_version_leaves_to_chance_is_a_difference_if_the_old_one_kept_many():
+    old, first, second = (play(*("\n".join(order + more) for more in "xyz")) for order in ("abc", "bca", "cab"))
+    assert [each[1] for each in listed([old, old], [first, second])] == ["order of the answer"]
+    assert listed([play("a\nb\nc")] * 2, [play("b\nc\na"), play("c\na\nb")]) == []
+
+
+def test_a_change_that_shows_in_many_ways_does_not_crowd_out_another():
+    old = play(*(f"You said {word}" for word in "abcde"), "Limit: low")
+    ((*_, after),) = listed([old], [play(*(f"You said {word}" for word in "ABCDE"), "Limit: high")])
+    assert "Limit: high" in after
+
+
 def test_a_difference_must_show_in_every_new_play():
     assert listed([play("0 ms"), play("0 ms")], [play("1 ms"), play("0 ms")]) == []
 

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from harness.checks.changes.noise import TOKEN, Change, Noise, disagreements
-from harness.evidence.behaviour import LISTED, Difference, Example, Observation, Play
+from harness.checks.changes.noise import TOKEN, Change, Noise, disagreements, skeleton
+from harness.evidence.behaviour import LISTED, LOOK, Difference, Example, Observation, Play
 
 MOST_EXAMPLES = 3
+MANY_LISTS = 3
 MOST_LINES = 6
 LONGEST_LINE = 400
 CONTEXT = 120
+# Changes whose first lines agree in so many characters are taken to be of one kind.
+FAMILY = 8
 MOST_TELLING_LINES = 40
 
 Aspect = tuple[str, str, str]
@@ -57,7 +60,8 @@ def compare(olds: Sequence[Play], news: Sequence[Play], versions: Sequence[tuple
             if some := [each for each in changes if each[1].is_reordered == is_reordered]:
                 difference, signature = _difference(aspect, some, olds[0], news[0])
                 alike[difference.kind, difference.what, signature].append(difference)
-                compared.may_be_the_clock |= not is_reordered and any(map(_is_in_numbers, signature))
+                is_text = not (is_reordered or aspect[2] == LOOK)
+                compared.may_be_the_clock |= is_text and any(map(_is_in_numbers, signature))
     compared.differences += map(_joined, alike.values())
     compared.gaps += _unplayed(plays, {each.kind for each in compared.differences})
     compared.gaps = list(dict.fromkeys([*compared.gaps, *(gap for play in plays for gap in play.gaps)]))
@@ -102,15 +106,21 @@ def _changes(
     noise, changes = Noise(order_varies=sample.is_set), []
     for plays in lines.values():
         noise.learn(plays[:olds])
-    # Two old plays may well agree on a short order that is left to chance.
-    noise.order_varies |= any(
-        each != plays[-1] and sorted(each) == sorted(plays[-1]) for plays in lines.values() for each in plays[olds:]
-    )
+    # The old plays may agree on an order by chance, but hardly on that of many different lists.
+    shuffled = {frozenset(map(skeleton, plays[0])) for plays in lines.values() if _is_shuffled(plays[olds:])}
+    noise.order_varies |= 0 < len(shuffled) < MANY_LISTS
     for key, plays in lines.items():
-        pairs = [(old, new) for old in plays[:olds] for new in plays[olds:]]
-        if all(seen := [noise.change(old, _as_old(new, old, versions)) for old, new in pairs]) and seen[0]:
-            changes.append((key, seen[0]))
+        first, *others = (
+            noise.changes(old, _as_old(new, old, versions)) for old in plays[:olds] for new in plays[olds:]
+        )
+        kinds = [{each.is_reordered for each in seen} for seen in others]
+        changes += [(key, each) for each in first if all(each.is_reordered in seen for seen in kinds)]
     return changes, bool(lines) and not changes and all(_is_hidden(noise, plays[:olds]) for plays in lines.values())
+
+
+def _is_shuffled(plays: Sequence[list[str]]) -> bool:
+    (noise := Noise()).learn(plays)
+    return noise.order_varies
 
 
 def _is_hidden(noise: Noise, plays: Sequence[list[str]]) -> bool:
@@ -153,9 +163,15 @@ def _is_in_numbers(words: tuple[str, str]) -> bool:
 def _difference(
     aspect: Aspect, changes: Sequence[tuple[str, Change]], old: Play, new: Play
 ) -> tuple[Difference, Signature]:
-    """Its examples are the simplest occasions that show something which the earlier examples do not."""
+    """Each example shows something that the earlier ones do not. Those that begin in other words come first."""
     (kind, name, what), examples, told = aspect, list[Example](), set[tuple[str, str]]()
-    for key, change in sorted(changes, key=lambda each: len(old.occasions[each[0]].label)):
+    simplest = sorted(changes, key=lambda each: len(old.occasions[each[0]].label))
+    families = defaultdict(list)
+    for key, change in simplest:
+        families[tuple(skeleton("".join(lines[:1]))[:FAMILY] for lines in (change.went, change.came))].append(
+            (key, change)
+        )
+    for key, change in (*(each[0] for each in sorted(families.values(), key=len, reverse=True)), *simplest):
         if len(examples) < MOST_EXAMPLES and not (signature := _signature(change)) <= told:
             told |= signature
             pictures = tuple(play.occasions[key].picture for play in (old, new))

@@ -5,7 +5,7 @@ the occasions on which two plays agree by chance.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -67,7 +67,7 @@ class Change:
 
 @dataclass
 class Noise:
-    """That of one aspect. `learn` takes all its occasions, before `change` is asked about any."""
+    """That of one aspect. `learn` takes all its occasions, before `changes` is asked about any."""
 
     order_varies: bool = False
     _places: set[Surroundings] = field(default_factory=set)
@@ -88,21 +88,28 @@ class Noise:
                 self._learn_line(left, right)
                 self._learn_line(right, left)
 
-    def change(self, old: Lines, new: Lines) -> Change | None:
+    def changes(self, old: Lines, new: Lines) -> list[Change]:
+        """At most one of the lines, and one of their order."""
         patterns = [self._pattern(line) for line in old] if old != new else []
         if old == new or (len(old) == len(new) and all(map(Pattern.fits, patterns, new))):
-            return None
+            return []
         pairs = _matched(patterns, new)
         matched = set(pairs.values())
         went = [each.line for at, each in enumerate(patterns) if at not in pairs and not each.is_optional]
         optional = [self._pattern(line) for line in self._optional]
         came = [line for at, line in enumerate(new) if at not in matched and not any(p.fits(line) for p in optional)]
-        if went or came:
-            return Change(went, came)
-        if self.order_varies or len(old) != len(new) or len(pairs) != len(old):
-            return None
-        start = next(at for at, line in enumerate(new) if not patterns[at].fits(line))
-        return Change(list(old[start:]), list(new[start:]), is_reordered=True)
+        if not len(old) == len(new) == len(pairs):
+            # Of lines that look alike, nobody can tell which one went.
+            counts = [Counter(map(skeleton, lines)) for lines in (old, new)]
+            pairs = {
+                at: to for at, to in pairs.items() if counts[0][skeleton(old[at])] == counts[1][skeleton(new[to])] == 1
+            }
+        before, after = sorted(pairs), sorted(pairs.values())
+        start = next((n for n, at in enumerate(before) if not patterns[at].fits(new[after[n]])), None)
+        changes = [Change(went, came)] if went or came else []
+        if start is not None and not self.order_varies:
+            changes.append(Change([old[at] for at in before[start:]], [new[at] for at in after[start:]], True))
+        return changes
 
     def hides(self, lines: Lines) -> bool:
         """Whether nothing of these lines is left to compare."""
@@ -131,7 +138,7 @@ class Noise:
 
 def disagreements(left: Lines, right: Lines) -> Iterator[tuple[int, int, str]]:
     """Each range of the left tokens that the right ones do not have, with the text that stands in its place."""
-    if len(left) == len(right) and list(map(_skeleton, left)) == list(map(_skeleton, right)):
+    if len(left) == len(right) and list(map(skeleton, left)) == list(map(skeleton, right)):
         yield from ((at, at + 1, right[at]) for at in range(len(left)) if left[at] != right[at])
         return
     matcher = SequenceMatcher(None, left, right, autojunk=len(right) > MOST_ALIGNED_TOKENS)
@@ -144,7 +151,8 @@ def _is_word(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
-def _skeleton(text: str) -> str:
+def skeleton(text: str) -> str:
+    """The same for texts that differ only in their numbers and ids."""
     return WITH_DIGIT.sub("0", text) if any(map(str.isdigit, text)) else text
 
 
@@ -154,14 +162,14 @@ def _surroundings(tokens: Lines, at: int) -> Surroundings:
     def side(places: Iterable[int]) -> str:
         seen = []
         for place in places:
-            seen.append(_skeleton(tokens[place]))
+            seen.append(skeleton(tokens[place]))
             if _is_word(tokens[place]):
                 break
         return "".join(seen)
 
     token = tokens[at]
     is_small = len(token.partition(".")[0]) <= LONGEST_SMALL_NUMBER
-    kind = token if _skeleton(token) != "0" else "0" if is_small else "00"
+    kind = token if skeleton(token) != "0" else "0" if is_small else "00"
     return side(range(at - 1, -1, -1)), kind, side(range(at + 1, len(tokens)))
 
 
@@ -178,7 +186,7 @@ def _with_gaps(tokens: Lines, varying: dict[int, str]) -> tuple[tuple[str, ...],
         others = (text for at in range(start, end) for text in varying.get(at, "").split("\0")[1:])
         seen = ["".join(tokens[start:end]), *others]
         fixed.append("".join(tokens[done:start]))
-        is_one_word = all(" " not in text and _skeleton(text) != text for text in seen)
+        is_one_word = all(" " not in text and skeleton(text) != text for text in seen)
         gaps.append(Gap(all(map(NUMBER.fullmatch, seen)), is_one_word))
         done = end
     return (*fixed, "".join(tokens[done:])), tuple(gaps)
@@ -186,10 +194,10 @@ def _with_gaps(tokens: Lines, varying: dict[int, str]) -> tuple[tuple[str, ...],
 
 def _paired(left: Lines, right: Lines) -> tuple[list[tuple[int, int]], list[str]]:
     """The places of the lines that stand for each other, and the lines that have no counterpart."""
-    if list(map(_skeleton, left)) == list(map(_skeleton, right)):
+    if list(map(skeleton, left)) == list(map(skeleton, right)):
         return [(at, at) for at in range(len(left))], []
     pairs: dict[int, int] = {}
-    for key in (str, _skeleton, _first_word, bool):
+    for key in (str, skeleton, _first_word, bool):
         free, taken = defaultdict(list), set(pairs.values())
         for at in (at for at in reversed(range(len(right))) if at not in taken):
             free[key(right[at])].append(at)
@@ -202,7 +210,7 @@ def _paired(left: Lines, right: Lines) -> tuple[list[tuple[int, int]], list[str]
 
 
 def _first_word(line: str) -> str:
-    return _skeleton(line.strip().partition(" ")[0])
+    return skeleton(line.strip().partition(" ")[0])
 
 
 def _matched(patterns: Sequence[Pattern], lines: Lines) -> dict[int, int]:

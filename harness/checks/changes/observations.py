@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from harness.checks.result import essence
-from harness.evidence.behaviour import LISTED, Observation, Occasion, Play
+from harness.evidence.behaviour import LISTED, LOOK, Observation, Occasion, Play
 from harness.evidence.calls import Call
 from harness.evidence.contribution import Registered
 from harness.evidence.guard import Outside
@@ -77,6 +77,7 @@ class Notebook:
         text = "" if answer.outcome in ("crashed", "froze") else answer.text
         body = text if kind == "tool" or answer.value is None else answer.value
         self.add(kind, name, "answer", "\n".join([*[f"({outcome})"] * bool(outcome), *lines_of(body)]))
+        self.add(kind, name, "content type", answer.content_type, follows=("answer",))
         if kind == "tool" and answer.value not in (None, text):
             self.add(kind, name, "data for run_code", answer.value, follows=("answer",))
         self.add(kind, name, "requests sent out", "\n".join(_sent_out(call.outside)), is_set=True)
@@ -128,7 +129,7 @@ class Notebook:
                 self.begin(
                     f"{key}|{theme}|{entry}|{_digest(words)}", f"{where}, {theme}", picture(visit.arrival, theme)
                 )
-                self.add(*_slot(entry), "look", "\n".join(lines), follows=("text", "controls"))
+                self.add(*_slot(entry), LOOK, "\n".join(lines), follows=("text", "controls"))
         self._add_uses(visit, key, picture)
 
     def _add_uses(self, visit: Visit, key: str, picture: Callable[[Moment], str]) -> None:

@@ -76,7 +76,7 @@ async def _exchange(
 
 
 def _read(status: int, content_type: str, text: str) -> Answer:
-    answer = Answer(outcome="answered" if status < 400 else "refused", status=status)
+    answer = Answer(outcome="answered" if status < 400 else "refused", status=status, content_type=content_type)
     if "json" in content_type and text:
         try:
             answer.value = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8", "replace"))

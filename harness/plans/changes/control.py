@@ -25,7 +25,7 @@ from harness.system import cache, progress
 from harness.system.errors import Halt
 
 # Raise it when the same version would now give another record.
-FORMAT = 1
+FORMAT = 2
 FILE = "record.json"
 KEPT_RECORDS = 30
 

@@ -24,6 +24,8 @@ from harness.run.pool import Starter
 from harness.system import progress
 from harness.system.errors import Halt
 
+# What a screen shows on arrival does not depend on timing, so it is not worth a second visit.
+STEADY = ("added", "removed", "controls", "text")
 HAD_IT = {
     True: "The old version has this too.",
     False: "This is new: the old version does not show it.",
@@ -123,8 +125,10 @@ class _Comparing:
             compared = self._compared(olds, news)
             if len(olds) < 2 or (olds[-1].failure and not failure):
                 comparison.failures.append(f"the {part} with their noise left out, as the second play broke off")
-        if compared.differences and part == "calls":
-            news.append(await self._play_new(part))
+        if compared.may_be_the_clock or any(
+            part == "calls" or each.what not in STEADY for each in compared.differences
+        ):
+            news.append(await self._play_new(part, again=True))
             compared = self._compared(olds, news)
         comparison.gaps += compared.gaps
         shared = [each for key, each in news[0].occasions.items() if key in olds[0].occasions]
@@ -143,12 +147,15 @@ class _Comparing:
             compared.differences = [each for each in compared.differences if not _is_mostly_the_hosts(each)]
         return compared
 
-    async def _play_new(self, part: Part) -> Play:
-        """The check itself has visited the screens."""
+    async def _play_new(self, part: Part, *, again: bool = False) -> Play:
+        """The check itself has visited the screens once."""
         assert self.new
         if part == "calls":
             with progress.working("compare", f"play the calls of {self.control.name}"):
                 return await self.new.play_calls(self.control.record.script)
+        if again:
+            with progress.working("compare", "visit the screens again"):
+                return (await self.new.play_screens())[0]
         rig = next((each for each in self.case.rigs if toured(each, self.new.subject.package.name)), None)
         trouble = next((first_line(each) for each in self.case.problems if each.trial == "screens"), "")
         return self.new.screens_seen(rig, self.case.report.contributions, trouble)

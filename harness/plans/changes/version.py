@@ -24,7 +24,7 @@ from harness.run.plan_run import PlanRun
 from harness.run.playing import played
 from harness.run.pool import Starter
 from harness.run.trial import Subject, Trial
-from harness.steps.calls.kinds import CALLED
+from harness.steps.calls.kinds import CALLED, kind_of
 from harness.steps.context import Context
 from harness.system.errors import Halt
 from harness.system.redaction import redact
@@ -165,3 +165,6 @@ def _uncalled(context: Context, subject: Subject) -> Iterable[str]:
             yield f"the answers of {each.kind} {each.label}, which was not called{why}"
         elif not any(judge.did_its_work(call) and call.is_plain for call in own):
             yield f"the real work of {each.kind} {each.label}, which refused every call or was stopped"
+    others = (each for each in subject.inventory if each.kind not in CALLED and kind_of(each.kind).is_feature)
+    if kinds := sorted({each.kind for each in others if each.plugin and not kind_of(each.kind).is_shown_to_model}):
+        yield f"what it does outside an ordinary turn, in each {' and '.join(kinds)}"

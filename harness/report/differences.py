@@ -41,14 +41,13 @@ def title(comparison: Comparison) -> str:
 def outcome(report: Report, comparison: Comparison) -> str:
     """It never says that nothing differs without saying that something was not compared."""
     count, left_out = len(differences_of(report, comparison)), len(not_compared(comparison))
-    if not count and comparison.failures:
-        return (
-            "The comparison is incomplete, and the rest shows no difference." if comparison.calls else "Not compared."
-        )
+    if comparison.failures:
+        rest = _counted(count, "difference") or "no difference" * bool(comparison.calls)
+        return "The comparison is incomplete." + f" What was compared shows {rest}." * bool(rest)
     scope = [_counted(comparison.calls, "call"), _counted(comparison.screens, "screen")]
     found = _counted(count, "difference") or "No difference"
     *first, last = filter(None, ["its contributions", "what the model is sent", *scope])
-    sentence = f"{found}." if comparison.failures else f"{found} in {', '.join(first)} and {last}."
+    sentence = f"{found} in {', '.join(first)} and {last}."
     return sentence + f" {_counted(left_out, 'part')} could not be compared." * bool(left_out)
 
 

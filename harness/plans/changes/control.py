@@ -43,11 +43,13 @@ class Record(msgspec.Struct):
 class Control:
     """It is installed only when something is asked of it that the cache does not have.
 
-    `name` is what the report calls it. With a `refusal`, it does not run.
+    `name` is what the report calls it. With a `refusal`, it does not run, and then `is_broken` if that is
+    a failure and not for lack of something on this machine.
     """
 
     def __init__(self, settings: Settings, start: Starter, name: str, parts: Sequence[Part], *, calls: bool) -> None:
         self.name, self.refusal, self.number = name, "", ""
+        self.is_broken = False
         self.record = Record()
         self.start = start
         self._settings, self._parts, self._calls = settings, parts, calls
@@ -121,7 +123,7 @@ class Control:
         except Halt as halt:
             self.refusal = headline_of(halt)
             return None
-        self._version, self.refusal = opened.version, opened.refusal
+        self._version, self.refusal, self.is_broken = opened.version, opened.refusal, opened.is_broken
         if is_new:
             record.script, record.gaps, record.findings["opening"] = opened.script, opened.gaps, opened.findings
             record.bare = await bare_play(opened.version) if opened.version else None

@@ -104,9 +104,11 @@ class _Comparing:
     def _of_starting(self, comparison: Comparison) -> Iterator[Difference]:
         refusal, problems = self.control.refusal, self.case.problems
         if refusal:
-            comparison.failures.append(f"everything, as {self.control.name} could not be run: {refusal}")
+            comparison.failures.append(f"all that it does, as {self.control.name} could not be run: {refusal}")
+            if self.new and self.control.is_broken:
+                yield Difference(kind="plugin", name=comparison.plugin, what="start", before=refusal, after="it starts")
         elif not self.new:
-            comparison.failures.append("everything else, as the plugin did not start")
+            comparison.failures.append("all that it does, as the plugin did not start")
             if failures := [each for each in problems if each.verdict == "fail"]:
                 why = first_line(failures[-1])
                 yield Difference(kind="plugin", name=comparison.plugin, what="start", before="it starts", after=why)
@@ -178,23 +180,24 @@ class _Comparing:
         return ""
 
     async def _say_what_is_old(self) -> None:
-        """Only a trial that has found something is run on the old version."""
+        """Only a trial that has found something is run on the old version. What has no trial was read in the code."""
         report, trials = self.case.report, {str(trial.name): trial for trial in trials_of(self.settings)}
 
         async def had(found: str, trial: str) -> bool | None:
             if found in self.control.record.findings.get("opening", []):
                 return True
-            if not self.new:
+            if not (self.new and trial):
                 return None if self.control.refusal else False
             findings = await self.control.findings_of(trials[trial]) if trial in trials else None
             return None if findings is None else found in findings
 
         for at, entry in enumerate(report.checks):
-            if entry.verdict == "fail" and entry.trial:
+            if entry.verdict == "fail":
                 message = f"{entry.message}\n{HAD_IT[await had(identity(entry), entry.trial)]}"
                 report.checks[at] = msgspec.structs.replace(entry, message=message)
         for at, each in enumerate(report.contributions):
-            if each.state == "suspect" and (trial := self.case.suspected_by.get((each.kind, each.name))):
+            if each.state == "suspect":
+                trial = self.case.suspected_by.get((each.kind, each.name), "")
                 reason = f"{each.reason}\n{HAD_IT[await had(identity(each), trial)]}"
                 report.contributions[at] = msgspec.structs.replace(each, reason=reason)
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from harness.checks import judge
+from harness.checks.api.lacks import always_throws
 from harness.checks.changes.observations import Notebook
 from harness.checks.result import Result, essence
 from harness.drivers.host.builds import Build
 from harness.drivers.rig import Rig
 from harness.evidence import screen
+from harness.evidence.api import Lack
 from harness.evidence.behaviour import LISTED, Play
 from harness.plans.changes.replay import Replay, ScriptedCall, places_of, script_of
 from harness.plans.check.opening import Opening
@@ -100,6 +102,7 @@ class Opened:
     findings: list[str]
     script: list[ScriptedCall]
     gaps: list[str]
+    is_broken: bool = False
 
 
 async def open_version(settings: Settings, start: Starter, *, explores: bool) -> Opened:
@@ -118,12 +121,14 @@ async def open_version(settings: Settings, start: Starter, *, explores: bool) ->
 
     plan = replace(opening_plan(settings, profile, opening), stages=stages)
     async with played(plan, start) as run:
+        findings = [*identities(run), *_of_lacks(opening.lacks)]
         if not opening.subject:
-            return Opened(None, _failure(run), identities(run), [], [])
+            is_broken = any(each.result.verdict == "fail" for each in run.findings)
+            return Opened(None, _failure(run), findings, [], [], is_broken)
         version = Version(settings, start, plan_for_trials(plan, profile, opening, run, settings), opening.subject)
         calls = run.context.examiner.caller.calls if run.context.examiner else []
         gaps = list(_uncalled(run.context, opening.subject)) if explores else []
-        return Opened(version, "", identities(run), script_of(calls), gaps)
+        return Opened(version, "", findings, script_of(calls), gaps)
 
 
 def unvisited(build: Build) -> str:
@@ -152,6 +157,14 @@ def identities(run: PlanRun) -> list[str]:
     return [*map(identity, failures), *map(identity, suspects)]
 
 
+def _of_lacks(lacks: Sequence[Lack]) -> list[str]:
+    """What the host lacks is a failure where the code must throw, and a suspect elsewhere."""
+    return [
+        identity(always_throws(each) if each.is_certain else Contribution("", "api", each.name.label, "suspect"))
+        for each in lacks
+    ]
+
+
 def _failure(run: PlanRun) -> str:
     problems = [each.result for each in run.findings if not each.result.ok]
     return Notebook({}).portable(first_line(problems[-1])) if problems else ""
@@ -167,4 +180,4 @@ def _uncalled(context: Context, subject: Subject) -> Iterable[str]:
             yield f"the real work of {each.kind} {each.label}, which refused every call or was stopped"
     others = (each for each in subject.inventory if each.kind not in CALLED and kind_of(each.kind).is_feature)
     if kinds := sorted({each.kind for each in others if each.plugin and not kind_of(each.kind).is_shown_to_model}):
-        yield f"what it does outside an ordinary turn, in each {' and '.join(kinds)}"
+        yield f"what its {' and '.join(f'{kind}s' for kind in kinds)} do outside an ordinary turn"

@@ -32,8 +32,19 @@ def test_changes_are_listed_without_noise_and_the_old_record_is_used_again(run_c
     assert ["install and explore" in run.output for run in (first, second)] == [True, False]
 
 
-def test_an_old_version_that_does_not_start_is_said_and_fails_only_strict(run_cli, write_plugin):
+def test_an_old_version_that_does_not_start_is_said_and_strict_fails_on_that_change(run_cli, write_plugin):
     old = write_plugin({"index.js": "throw new Error('broken')"}, folder="old")
     run = run_cli("check", write_plugin(), "--against", old, "--only", "expect", "--strict")
-    assert (run.code, [entry.id for entry in run.problems]) == (3, ["changes.none"])
-    assert "Not compared." in run.output
+    assert (run.code, [entry.id for entry in run.problems]) == (1, ["changes.none"])
+    assert "old could not be run" in run.output
+
+
+def test_the_nightly_job_says_what_the_plugin_lost_on_the_newer_host(run_cli, write_plugin, tmp_path):
+    # Only the older host has `settings.get`.
+    lost = "ctx.inject(['settings'], ({ settings }) => { if (settings.get) command('legacy', () => 'here') })"
+    (tmp_path / "dsh-e2e.yaml").write_text(f"plugin: {write_plugin({'index.js': CODE % lost}).name}", encoding="utf-8")
+    hosts = ["--dsh", "0.1.5rc1", "--dsh", "0.2.1rc2"]
+    run = run_cli("nightly", "plugin/test_journey.py", *hosts, "--", "--dsh-only=calls", timeout=1200)
+    assert [(each.name, each.what, each.host) for each in run.report.differences] == [("legacy", "removed", "0.2.1rc2")]
+    assert "Fails on both:\n  exercise.throws: command /always" in run.output
+    assert ("Fails only" in run.output, bool(run.report.comparisons[0].of_bare_hosts)) == (False, True)

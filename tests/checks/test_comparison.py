@@ -13,6 +13,7 @@ from harness.checks.changes.observations import START, Notebook
 from harness.evidence.calls import Answer, Call, Input
 from harness.evidence.contribution import Registered
 from harness.evidence.guard import Outside
+from harness.evidence.model import ModelRequest
 from harness.evidence.screen import Control, Moment, Text, Use, Visit
 from harness.system.redaction import keep_secret
 
@@ -169,6 +170,15 @@ def test_a_request_that_changed_is_listed_without_its_secrets():
     old, new = asking("/v1/"), asking("/v2/")
     assert listed([old], [new]) == [("list", "requests sent out", "GET /v1/[redacted]", "GET /v2/[redacted]")]
     assert [text for text in (secret, "abcdef123", "opensesame") if text in repr(old)] == []
+
+
+def test_what_the_host_itself_tells_the_model_is_not_the_plugins():
+    def request(time, *own):
+        return ModelRequest(system="\n".join([f"Time sampled: {time}+00:00[UTC]", *own]))
+
+    (notebook := Notebook({})).begin(START)
+    notebook.add_request(request("2031-05-17T11:19:25", "Be brief."), request("2031-05-09T10:02:03"), [], set())
+    assert [each.text for each in notebook.play.observations] == ["Be brief."]
 
 
 def test_a_lost_button_is_one_line_with_both_pictures():

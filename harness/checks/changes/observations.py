@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from harness.checks.changes.noise import skeleton
 from harness.checks.result import essence
 from harness.evidence.behaviour import LISTED, LOOK, Observation, Occasion, Play
 from harness.evidence.calls import Call
@@ -90,11 +91,11 @@ class Notebook:
         The texts that are `told` and the `own` tools are observed under their contributions.
         """
         usual, lines = _said(bare) if bare else [], _said(request)
-        known = {essence(line) for text in (*usual, *told) for line in text.splitlines()}
-        self.add("model", "request", "text", "\n".join(line for line in lines if essence(line) not in known))
-        present = set(map(essence, lines))
-        cut = (line for line in usual if essence(line) not in present and self.portable(line) == line)
-        self.add("model", "request", "cuts from the host's prompt", "\n".join(map(essence, cut)), is_set=True)
+        known = {_wording(line) for text in (*usual, *told) for line in text.splitlines()}
+        self.add("model", "request", "text", "\n".join(line for line in lines if _wording(line) not in known))
+        present = set(map(_wording, lines))
+        cut = (line for line in usual if _wording(line) not in present and self.portable(line) == line)
+        self.add("model", "request", "cuts from the host's prompt", "\n".join(map(_wording, cut)), is_set=True)
         hosts = {each.name: each.description for each in (bare.schemas if bare else ())}
         offered = {each.name: each.description for each in request.schemas}
         tools = [f"{name} is not offered" for name in hosts.keys() - offered.keys()]
@@ -169,7 +170,7 @@ def of_bare_host(baseline: Baseline, places: Mapping[str, str]) -> Play:
             notebook.add("tool", tool.name, LISTED, tool.description)
             notebook.add("tool", tool.name, "description", tool.description)
             notebook.add("tool", tool.name, "schema", tool.parameters or "", is_set=True)
-        notebook.add("model", "request", "text", essence(notebook.portable("\n".join(_said(request)))), is_set=True)
+        notebook.add("model", "request", "text", _wording(notebook.portable("\n".join(_said(request)))), is_set=True)
     return notebook.play
 
 
@@ -210,6 +211,11 @@ def _request_lines(sent: Sent) -> Iterator[str]:
     headers = {name.lower(): text for name, text in sent.headers.items() if name.lower() not in UNCHOSEN_HEADERS}
     yield from (f"header {line}" for line in (lines_of(headers) if headers else ()))
     yield from (f"body {line}" for line in lines_of(sent.body or ""))
+
+
+def _wording(text: str) -> str:
+    """Without any number, id or time, as the bare host's request may be days old."""
+    return essence(skeleton(text))
 
 
 def _said(request: ModelRequest) -> list[str]:

@@ -15,7 +15,7 @@ from harness.drivers.api import places, reading
 from harness.drivers.api.uses import read_uses
 from harness.drivers.packages import contents
 from harness.drivers.packages.imports import ImportReader
-from harness.evidence.api import Lack
+from harness.evidence.api import Lack, Name
 from harness.evidence.instruments import Half
 from harness.evidence.package import HOST_SCOPE, Exports
 from harness.steps.context import Context
@@ -58,13 +58,14 @@ class Pack(TrialStep):
 class Imports(TrialStep):
     """The host and its page have every module and export that the installed plugin imports from them.
 
-    Once it is taken, `lacks` has all that the code uses and the host lacks.
+    Once it is taken, `lacks` has all that the code uses and the host lacks. `hosts` are those that the run compares.
     """
 
     verb = "imports"
     needs = "nothing"
     only_looks = True
     imports: None = None
+    hosts: tuple[str, ...] = ()
     lacks: list[Lack] = Field(default_factory=list)
 
     async def take(self, context: Context) -> None:
@@ -75,19 +76,21 @@ class Imports(TrialStep):
             rig, {each.specifier for each in in_host} | reader.host_modules_in(host_code, modules)
         )
         page = await exports.page_exports(rig, reader.host_modules_in(page_code, modules))
+        known = former_names() | await reading.names_on(self.hosts)
         self.lacks[:] = [
-            *await _lacks(context, "host", host_code, host),
-            *await _lacks(context, "page", page_code, page),
+            *await _lacks(context, "host", host_code, host, known),
+            *await _lacks(context, "page", page_code, page, known),
         ]
         result = install.imports_exist(await context.package(), rig.build.name, (in_host, host), (in_page, page))
         _expect_unless_contained(context, explained(result, self.lacks))
 
 
-async def _lacks(context: Context, half: Half, sources: Mapping[str, str], exported: Exports) -> list[Lack]:
+async def _lacks(
+    context: Context, half: Half, sources: Mapping[str, str], exported: Exports, known: frozenset[Name]
+) -> list[Lack]:
     if not sources:
         return []
     api = await reading.known_api(context.rig, [half]) | reading.from_exports(half, exported)
-    known = former_names() | await reading.installed_names()
     modules = [module for module in exported if module.startswith(HOST_SCOPE)]
     code = await asyncio.to_thread(read_uses, half, sources, api, known, modules)
     found = lacks_among(code.lacking, api, known, used=code.used, probed=code.probed)

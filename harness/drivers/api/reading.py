@@ -39,9 +39,14 @@ async def known_api(rig: Rig, halves: Collection[Half]) -> Api:
     return await declared_api(rig.build) | Api(found=frozenset(found))
 
 
-async def installed_names() -> frozenset[Name]:
-    """Those of the wheel that comes with dsh-e2e, which tell what another host has dropped or does not have yet."""
-    return (await declared_api(await find_build())).declared if installed_version() else frozenset()
+async def names_on(hosts: Collection[str]) -> frozenset[Name]:
+    """Those of these hosts and of the installed wheel, which tell what another has dropped or does not have yet."""
+    names = frozenset[Name]()
+    for spec in (*hosts, *[None] * bool(installed_version())):
+        # The tests on a host that cannot be fetched say so.
+        with contextlib.suppress(Halt):
+            names |= (await declared_api(await find_build(spec))).declared
+    return names
 
 
 async def declared_api(build: Build) -> Api:

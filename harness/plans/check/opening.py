@@ -46,7 +46,8 @@ class Opening:
         self.install = Stage("install it with dsh plugin add", [Add(overrule=True)], [self.pack])
         self.compose = Stage("find its rows in --dump-config", [Compose()], [self.install])
         self.patched = Stage("see that its whole patch applies", [Patched()], [self.compose])
-        self.imports = Stage("see that the host has all that it imports", [imports := Imports()], [self.install])
+        imports = Imports(hosts=settings.hosts if len(settings.hosts) > 1 else ())
+        self.imports = Stage("see that the host has all that it imports", [imports], [self.install])
         self.lacks = imports.lacks
         self.boot = Stage("start the host", [Start()], [self.compose, self.imports])
 

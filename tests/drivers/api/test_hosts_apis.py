@@ -8,7 +8,7 @@ import pytest
 
 from harness import Profile
 from harness.checks.api.records import former_names, replacements
-from harness.drivers.api.reading import api_of, declared_api
+from harness.drivers.api.reading import api_of, declared_api, names_on
 from harness.drivers.host.builds import Build, find_build
 from harness.evidence.api import Name, gone
 from harness.system.paths import PLUGINS
@@ -31,6 +31,12 @@ async def test_what_is_gone_between_two_wheels_is_read_with_no_host(dsh_build):
     assert [name for name in gone(old, new) if name.owner == "codeRuntime"] == []
     assert Name("host", "member", "execute", "shell") in gone(new, old)
     assert gone(new, new) == []
+
+
+async def test_the_names_of_each_host_of_a_run_are_known():
+    old, new = Name("host", "member", "run", "shell"), Name("host", "member", "execute", "shell")
+    assert await names_on([]) & {old, new} == {new}
+    assert await names_on(["0.1.5rc1"]) >= {old, new}
 
 
 async def test_a_program_without_a_catalogue_lacks_nothing(tmp_path, dsh_build):

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
+from harness.drivers.canary import sight
 from harness.drivers.homes.plugins import Plugin
 from harness.drivers.homes.profile import BASE, WAIVERS, WEB, UserProfile
 from harness.drivers.homes.settings import OLDER_SETTINGS, PATCH, SERVER_ROW, Setting, with_own_places
@@ -50,6 +51,8 @@ class Copies:
         start = self.start.apart(case)
         try:
             async with Hosts(plan, start, case, self.baseline).subject() as run:
+                # A control's guard is taken on trust, but these plugins have run on no other host of ours.
+                await sight.require(run.context.rig, "guard")
                 # The settings of a plugin that is left out reach no row, which is no mistake here.
                 run.context.vetted = True
                 yield run

@@ -100,6 +100,7 @@ def test_tool_shared_with_a_companion(run_cli, faulty, tmp_path, red):
     (tmp_path / "dsh-e2e.yaml").write_text(json.dumps(config), encoding="utf-8")
     [finding] = run_cli("check", "--quick").problems
     red(finding, 'tool "note_add" is already registered', blame="plugin")
+    assert finding.culprits == ("dsh-notes", "dsh-rival-tool")
 
 
 @pytest.mark.nightly

@@ -72,15 +72,16 @@ class Examination:
         self.surveys.append(survey := Survey(plugins))
         discard(self._case)
         async with self.copies.running(self._parts, self._case) as run:
-            day, shown = Course(run), set[Stage]()
+            day = Course(run)
             async for stage in day.take(self._stages):
                 await survey.look(run.context)
                 if day.beyond(self._settled):
                     progress.show(f"  ✗ {say_title(stage.title)}")
                     break
-                if len(run.taken[stage]) == len(stage.steps) and stage not in shown:
-                    shown.add(stage)
-                    progress.show(f"  {'✓' if run.got_through(stage) else '?'} {say_title(stage.title)}")
+                if not run.got_through(stage):
+                    progress.show(f"  ? {say_title(stage.title)}")
+                elif len(run.taken[stage]) == len(stage.steps):
+                    progress.show(f"  ✓ {say_title(stage.title)}")
         return day
 
     async def _diagnose(self, fault: Fault, day: Course) -> Diagnosis:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import msgspec
+
 from harness.drivers.homes.plugins import Plugin
 from harness.evidence.abilities import Abilities, differences
 from harness.evidence.behaviour import Difference
@@ -29,7 +31,8 @@ def differences_between(now: Examination, then: Examination) -> list[Difference]
     compared = _sound(now) & _sound(then)
     sides = (each.surveys[-1].abilities for each in (now, then))
     before, after = (Abilities(side.kinds, [each for each in side.listed if each.plugin in compared]) for side in sides)
-    return differences(before, after)
+    old, new = (each.copies.start.build.name for each in (now, then))
+    return [msgspec.structs.replace(each, host=new, against=f"dsh {old}") for each in differences(before, after)]
 
 
 def outlook_table(now: Examination, then: Examination, found: Sequence[Difference]) -> Table:

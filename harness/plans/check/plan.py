@@ -159,7 +159,8 @@ def _conclude(case: Case, *, is_whole: bool, strict: bool) -> None:
     features = [each for each in report.contributions if kind_of(each.kind).is_feature]
     # To start or change another package's row is all that some plugins do.
     features = features or [each for each in report.contributions if each.kind == "row"]
-    if is_whole and not case.problems:
+    # With only some trials, there may have been nothing to try.
+    if (is_whole or any(each.state == "partly" for each in features)) and not case.problems:
         # A suspect that is not dead has run, and what it did is in the report.
         worked = sum(each.state in ("ok", "suspect") and not each.is_dead for each in features)
         shortfalls = [f"{each.kind} {each.name}: {each.reason}".splitlines()[0] for each in features[:MOST_SHORTFALLS]]

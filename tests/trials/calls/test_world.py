@@ -73,7 +73,7 @@ def test_a_key_that_is_empty_by_default_is_seen_to_be_given_away(run_cli, write_
 
 @pytest.mark.turns_red("exercise.worked")
 def test_a_plugin_that_only_ever_declines_has_not_passed(run_cli, write_plugin, red):
-    run = run_cli("check", write_plugin({"index.js": DECLINES}))
+    run = run_cli("check", write_plugin({"index.js": DECLINES}), "--only", "calls")
 
     (problem,) = run.problems
     red(problem, "no account is set", verdict="inconclusive")

@@ -28,7 +28,8 @@ def compiled(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"this is no regular expression, as Python reads them: {error}") from None
+        hint = ". Write a named group as (?P<name>...)" if re.search(r"\(\?<\w", pattern) else ""
+        raise ValueError(f"this is no regular expression, as Python reads them: {error}{hint}") from None
 
 
 def search(pattern: str, texts: Sequence[str]) -> list[str] | None:

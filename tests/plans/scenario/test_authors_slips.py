@@ -22,6 +22,7 @@ from harness.system.errors import UsageError
         ("", "{expect: {page: {text: a, equals: }}}", "`equals` has no text"),
         ("", "{expect: {absent: {page: {regex: /error/i}}}}", "without slashes around it"),
         ("", "{expect: {page: {regex: '(a'}}}", "this is no regular expression"),
+        ("", "{expect: {page: {regex: '(?<city>a)'}}}", "Write a named group as"),
         ("", "{expect: {page: {regex: 'a{99999999999999999999}'}}}", "this is no regular expression"),
         ("", f"{{call: a, regex: '{'(' * 400}{')' * 400}{'a' * 201}'}}", "at most 1000 characters"),
         ("", "{call: a, any_answer: true, equals: b}", "does not go with `equals`"),

@@ -53,6 +53,10 @@ def test_the_readmes_lead_to_every_page():
     assert set(DOCS.glob("*.md")) - {file for readme in READMES for file, _ in links(readme)} == set()
 
 
+def test_every_page_opens_with_the_title_that_explain_lists():
+    assert [page.name for page in PAGES if not page.read_text(encoding="utf-8").startswith("# ")] == []
+
+
 def test_the_reference_is_current_and_explains_every_key():
     config, scenario = (json.loads((schemas.FOLDER / f"{name}.json").read_bytes()) for name in ("config", "scenario"))
     page = KEY_REFERENCE.read_text(encoding="utf-8")

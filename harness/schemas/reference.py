@@ -44,6 +44,7 @@ class _Reference:
         self._unwritten: list[tuple[str, Schema]] = []
 
     def blocks(self, config: Schema, scenario: Schema) -> Iterator[str]:
+        yield INTRODUCTION
         for heading, schema in (("Config keys", config), ("Scenario keys", scenario)):
             yield from (f"## {heading}", schema["description"], self._table(schema))
             yield from self._groups()

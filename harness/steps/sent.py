@@ -28,7 +28,11 @@ class ExpectedRequest(WithText):
     """An HTTP request that must have been sent. `contains`, `equals` and `regex` are about its body."""
 
     url: Annotated[str, AfterValidator(_url_or_path)]
-    """It went to this URL, whose host needs a canned answer. A path alone means one from the open page to DSH."""
+    """The request went to this URL, whose host needs a canned answer.
+
+    A `*` in the path stands for any text. Query parameters are compared decoded, and the request may have more.
+    A path alone means a request from the open page to DSH.
+    """
     method: Method | None = None
     """It has this HTTP method. Without this key, any will do."""
     headers: Headers = Field(default_factory=dict)

@@ -99,7 +99,7 @@ why other host:
 why unknown: {en: "{names} keeps dsh-e2e from using DSH, so it was left out.", zh: "{names} 使 dsh-e2e 无法操作 DSH，因此没有检查它。"}
 why once: {en: "It happened once and not again, so its cause is not known.", zh: "这个问题只出现了一次，没能重现，因此原因不明。"}
 meant:
-  en: "{names} takes away {detail}. That looks intended, so it is not counted as a problem."
+  en: "Not counted as a problem: {names} takes away {detail}, which looks intended."
   zh: "{names} 去掉了 {detail}。这看起来是有意的，因此不算问题。"
 error: {en: "Error: {text}", zh: "错误信息：{text}"}
 confirmed: {en: "Tried: it fails with only this, and the problem is gone without {names}.", zh: "已验证：只用这些就会出错，去掉 {names} 后问题消失。"}

@@ -132,6 +132,6 @@ class _Examination:
         repetition = context.repetitions[cause_of(finding.result)]
         self._run.findings.remove(finding)
         subject = repetition.contribution or ("part", "that runs in a turn")
-        reason = f"{finding.result.message}\n{repetition.doubt}"
+        reason = f"{finding.result.message.removeprefix(' '.join(subject) + ': ')}\n{repetition.doubt}"
         others = (each for each in report.contributions if (each.kind, each.name) != subject)
         report.contributions = [*others, Contribution(context.plugin_name or "", *subject, "suspect", reason)]

@@ -43,7 +43,7 @@ async def _recalled(rig: Rig, half: Half, entry: str) -> Sight:
     async def write(folder: Path) -> None:
         if entry in _obstacles:
             raise _obstacles[entry]
-        progress.show(f"Trying the instruments of dsh-e2e in the {half} of dsh {rig.build.name}, once")
+        progress.show(f"First use of dsh {rig.build.name}: dsh-e2e tests what it can see in its {half}")
         try:
             (folder / FILE).write_bytes(msgspec.json.encode(await _look(rig, half)))
         except Halt as halt:

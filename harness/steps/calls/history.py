@@ -48,7 +48,8 @@ class History:
         choices: list[list[Call | Written]] = [[], [*firsts[-3:], *events], [*whole[-MOST_CALLS:], *events]]
         ending = [*filter(None, [call])]
         ways = [self._steps([*chosen, *ending], before + ending, last_step) for chosen in choices]
-        wild = next((each for each in calls if is_wild(each) and each.answer.outcome == "answered"), None)
+        taken = (each for each in calls if is_wild(each) and each.answer.outcome == "answered")
+        wild = max(taken, key=lambda each: bool(each.writes), default=None)
         # What a stranger may do does not depend on how sensible the stored data is.
         is_about_strangers = call and call.input.condition in STRANGERS
         doubt = (

@@ -7,8 +7,8 @@ import msgspec
 Part = Literal["calls", "screens"]
 # The aspect that says a contribution exists.
 LISTED = "listed"
-# The aspect that says how a part of the page is drawn.
-LOOK = "look"
+# The aspects that say how a part of the page is painted, and where its elements are.
+LOOK, LAYOUT = "look", "layout"
 
 
 class Observation(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -72,6 +72,14 @@ class Faint(Fact, frozen=True):
     is_greyed_out: bool = False
 
 
+class Look(Fact, frozen=True):
+    """How one element is drawn: the `words` that it shows itself, its colours and font, and its size and `place`."""
+
+    words: str
+    paint: str
+    place: str
+
+
 class Miss(Fact, frozen=True):
     """A selector of the plugin's that has never matched. `lacking` is a name in it that no code of the page makes."""
 
@@ -137,7 +145,7 @@ class Visit(Record, kw_only=True):
     subject:   the entry that fills the screen, if a plugin's does
     mounted, drawn:  the entries that were there, and those of them that showed something, at any time
     controls, covered, is_blank:  as on arrival, since a menu that a click opens may well lie over the host
-    looks:     how each entry was drawn on arrival, by theme, with a line for each element
+    looks:     how each entry was drawn on arrival, by theme
     uses:      without `has_used_controls`, only the clicks that were to put a greeting away
     spared:    the controls that were not used, as they may end the host
     shortfall: why other controls were not used
@@ -158,7 +166,7 @@ class Visit(Record, kw_only=True):
     controls: list[Control] = field(default_factory=list)
     covered: list[Cover] = field(default_factory=list)
     arrival: Moment = field(default_factory=Moment)
-    looks: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    looks: dict[str, dict[str, list[Look]]] = field(default_factory=dict)
     has_used_controls: bool = False
     uses: list[Use] = field(default_factory=list)
     spared: list[Control] = field(default_factory=list)

@@ -14,7 +14,7 @@ from harness.evidence.calls import Answer, Call, Input
 from harness.evidence.contribution import Registered
 from harness.evidence.guard import Outside
 from harness.evidence.model import ModelRequest
-from harness.evidence.screen import Control, Moment, Text, Use, Visit
+from harness.evidence.screen import Control, Look, Moment, Text, Use, Visit
 from harness.system.redaction import keep_secret
 
 ENTRY = "settings.section/notes"
@@ -38,7 +38,7 @@ def screen(*buttons, text="Notes", look="red"):
     uses = [Use(control=each, changes=["page"], texts=[Text(ENTRY, f"{each.label} done")]) for each in controls]
     arrival = Moment(texts=[Text(ENTRY, each) for each in (text, *buttons)], pictures={"light": "a.jpg"})
     visit = Visit(screen="settings/notes", language="en", drawn=[ENTRY], controls=controls, arrival=arrival, uses=uses)
-    visit.has_used_controls, visit.looks = True, {"light": {ENTRY: [f"text {look}"]}}
+    visit.has_used_controls, visit.looks = True, {"light": {ENTRY: [Look(text, look, f"{len(text)} wide")]}}
     (notebook := Notebook({})).add_visit(visit, lambda _: b"picture")
     return notebook.play
 
@@ -187,8 +187,12 @@ def test_a_lost_button_is_one_line_with_both_pictures():
     assert difference.examples[0].pictures == ("a.jpg", "a.jpg")
 
 
-def test_the_look_of_a_screen_is_compared_where_its_words_are_the_same():
-    assert listed([screen()], [screen(look="blue")]) == [(ENTRY, "look", "text red", "text blue")]
+def test_the_colours_of_a_screen_are_compared_also_where_it_shows_the_time():
+    olds = [screen(text="At 9:59"), screen(text="At 10:01")]
+    assert listed(olds, [screen(text="At 10:00")]) == []
+    assert listed(olds, [screen(text="At 10:00", look="blue")]) == [
+        (ENTRY, "look", "'At 9:59': red", "'At 10:00': blue")
+    ]
     assert listed([screen()], [screen(text="All notes", look="wide")]) == [(ENTRY, "text", "Notes", "All notes")]
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from harness.checks.changes.noise import TOKEN, Change, Noise, disagreements, skeleton
-from harness.evidence.behaviour import LISTED, LOOK, Difference, Example, Observation, Play
+from harness.evidence.behaviour import LAYOUT, LISTED, LOOK, Difference, Example, Observation, Play
 
 MOST_EXAMPLES = 3
 MANY_LISTS = 3
@@ -60,7 +60,7 @@ def compare(olds: Sequence[Play], news: Sequence[Play], versions: Sequence[tuple
             if some := [each for each in changes if each[1].is_reordered == is_reordered]:
                 difference, signature = _difference(aspect, some, olds[0], news[0])
                 alike[difference.kind, difference.what, signature].append(difference)
-                is_text = not (is_reordered or aspect[2] == LOOK)
+                is_text = not (is_reordered or aspect[2] in (LOOK, LAYOUT))
                 compared.may_be_the_clock |= is_text and any(map(_is_in_numbers, signature))
     compared.differences += map(_joined, alike.values())
     compared.gaps += _unplayed(plays, {each.kind for each in compared.differences})

@@ -10,18 +10,19 @@ from typing import Any
 
 from harness.checks.changes.noise import skeleton
 from harness.checks.result import essence
-from harness.evidence.behaviour import LISTED, LOOK, Observation, Occasion, Play
+from harness.evidence.behaviour import LAYOUT, LISTED, LOOK, Observation, Occasion, Play
 from harness.evidence.calls import Call
 from harness.evidence.contribution import Registered
 from harness.evidence.guard import Outside
 from harness.evidence.model import ModelRequest
 from harness.evidence.page import Sent
 from harness.evidence.plugin_host import Baseline
-from harness.evidence.screen import Moment, Visit
+from harness.evidence.screen import Look, Moment, Visit
 from harness.system.redaction import MASK, redact, redact_values
 
 START = "start"
 MOST_LINES = 1500
+LONGEST_NAME = 30
 # Moving code moves these.
 STACK_FRAME = re.compile(r"(?m)^\s+at .*:\d+:\d+\)?$\n?")
 SESSION_ID = re.compile(r"session-[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -123,15 +124,21 @@ class Notebook:
             own = [each.text for each in visit.arrival.texts if each.entry == entry and each.text not in labels]
             self.add(*_slot(entry), "text", "\n".join(own))
         self._add_requests(visit, visit.arrival, key)
-        for theme, looks in visit.looks.items():
-            for entry, lines in looks.items():
-                # Other words take other room, so a look is compared only where the words are the same.
-                words = sorted(each.text for each in visit.arrival.texts if each.entry == entry)
-                self.begin(
-                    f"{key}|{theme}|{entry}|{_digest(words)}", f"{where}, {theme}", picture(visit.arrival, theme)
-                )
-                self.add(*_slot(entry), LOOK, "\n".join(lines), follows=("text", "controls"))
+        for theme, entries in visit.looks.items():
+            for entry, looks in entries.items():
+                self._add_looks(entry, looks, f"{key}|{theme}", f"{where}, {theme}", picture(visit.arrival, theme))
         self._add_uses(visit, key, picture)
+
+    def _add_looks(self, entry: str, looks: Sequence[Look], key: str, where: str, picture: str) -> None:
+        words = [" ".join(self.portable(each.words).split()) for each in looks]
+        names = [repr(each[:LONGEST_NAME]) if each else "box" for each in words]
+        paints = (f"{name}: {each.paint}" for name, each in zip(names, looks, strict=True))
+        self.begin(key, where, picture)
+        self.add(*_slot(entry), LOOK, "\n".join(paints), is_set=True, follows=("text", "controls"))
+        # Other words take other room, so places are compared only where the words are the same.
+        places = (f"{name}: {each.place}" for name, each in zip(names, looks, strict=True))
+        self.begin(f"{key}|{entry}|{_digest(sorted(words))}", where, picture)
+        self.add(*_slot(entry), LAYOUT, "\n".join(places), is_set=True, follows=("text", "controls", LOOK))
 
     def _add_uses(self, visit: Visit, key: str, picture: Callable[[Moment], str]) -> None:
         group, counts = f"{key}|used", Counter[str]()

@@ -11,7 +11,7 @@ from harness.drivers.ui.reading import Reader, Reading, Search, ShownText
 from harness.drivers.ui.selectors import lacking_name
 from harness.drivers.ui.served import read_text
 from harness.evidence.page import PageEvent, Sent
-from harness.evidence.screen import Faint, Miss, Moment, Text, Visit
+from harness.evidence.screen import Faint, Look, Miss, Moment, Text, Visit
 
 # Below this guess from the styles, the pixels are asked.
 DOUBTFUL_CONTRAST = 2.0
@@ -78,7 +78,8 @@ class Observer:
                 await self.read(moment)
             await self.keep_picture(moment, name)
             if moment is self._visit.arrival and self._visit.drawn:
-                self._visit.looks[theme] = await self._page.run("looks.read", [self._visit.plugin])
+                looks = await self._page.run("looks.read", [self._visit.plugin])
+                self._visit.looks[theme] = msgspec.convert(looks, dict[str, list[Look]])
             await self.measure(moment)
 
     async def keep_picture(self, moment: Moment, name: str) -> None:

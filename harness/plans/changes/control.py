@@ -25,7 +25,7 @@ from harness.system import cache, progress
 from harness.system.errors import Halt
 
 # Raise it when the same version would now give another record.
-FORMAT = 2
+FORMAT = 3
 FILE = "record.json"
 KEPT_RECORDS = 30
 

@@ -79,7 +79,10 @@ def places_of(rig: Rig, plugin: str) -> dict[str, str]:
         for name, folder in folders.items()
         for spelling in (str(folder), folder.as_posix(), quote(folder.as_posix()), quote(str(folder), safe=""))
     }
-    addresses = {"site": rig.placeholders.get("site", ""), "origin": rig.host.client.origin if rig.running else ""}
+    addresses = {
+        "site": rig.placeholders.get("site", ""),
+        "origin": rig.host.client.origin if rig.started and rig.host.was_ready else "",
+    }
     places |= {address.partition("//")[2]: f"${{{name}}}" for name, address in addresses.items() if address}
     return places | {home.root.name: "${rig}"}
 

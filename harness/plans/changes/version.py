@@ -178,6 +178,6 @@ def _uncalled(context: Context, subject: Subject) -> Iterable[str]:
             yield f"the answers of {each.kind} {each.label}, which was not called{why}"
         elif not any(judge.did_its_work(call) and call.is_plain for call in own):
             yield f"the real work of {each.kind} {each.label}, which refused every call or was stopped"
-    others = (each for each in subject.inventory if each.kind not in CALLED and kind_of(each.kind).is_feature)
+    others = (each for each in subject.inventory if each.kind not in CALLED and kind_of(each.kind).is_listed)
     if kinds := sorted({each.kind for each in others if each.plugin and not kind_of(each.kind).is_shown_to_model}):
         yield f"what its {' and '.join(f'{kind}s' for kind in kinds)} do outside an ordinary turn"

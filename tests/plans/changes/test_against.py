@@ -26,7 +26,7 @@ def test_changes_are_listed_without_noise_and_the_old_record_is_used_again(run_c
     first, second = (run_cli("check", new, "--against", old, "--only", "calls", "--verbose") for _ in range(2))
     for run in (first, second):
         found = {(each.name, each.what) for each in run.report.differences}
-        assert found == {("gone", "removed"), ("list", "order of the answer"), ("newly", "answer")}
+        assert found == {("/gone", "removed"), ("/list", "order of the answer"), ("/newly", "answer")}
         said = {entry.message.split()[1]: entry.message.splitlines()[-1] for entry in run.problems}
         assert [text.split()[1] for _, text in sorted(said.items())] == ["old", "is"], said
     assert ["install and explore" in run.output for run in (first, second)] == [True, False]
@@ -45,6 +45,8 @@ def test_the_nightly_job_says_what_the_plugin_lost_on_the_newer_host(run_cli, wr
     (tmp_path / "dsh-e2e.yaml").write_text(f"plugin: {write_plugin({'index.js': CODE % lost}).name}", encoding="utf-8")
     hosts = ["--dsh", "0.1.5rc1", "--dsh", "0.2.1rc2"]
     run = run_cli("nightly", "plugin/test_journey.py", *hosts, "--", "--dsh-only=calls", timeout=1200)
-    assert [(each.name, each.what, each.host) for each in run.report.differences] == [("legacy", "removed", "0.2.1rc2")]
+    assert [(each.name, each.what, each.host) for each in run.report.differences] == [
+        ("/legacy", "removed", "0.2.1rc2")
+    ]
     assert "Fails on both:\n  exercise.throws: command /always" in run.output
     assert ("Fails only" in run.output, bool(run.report.comparisons[0].of_bare_hosts)) == (False, True)

@@ -52,7 +52,7 @@ class _Cards:
             old = tag("div.fail", tag("b", "Before"), tag("pre", example.before or "(nothing)"), before)
             new = tag("div.pass", tag("b", "After"), tag("pre", example.after or "(nothing)"), after)
             shown += [tag("p.quiet", example.occasion) if example.occasion else "", tag("div.sides", old, new)]
-        title = tag("div.title", tag("h3", differences.heading(difference)), badge, count)
+        title = tag("div.title", tag("h3", badge, " ", differences.heading(difference)), count)
         return tag(f"article.{style}", title, shown)
 
     def _picture(self, name: str) -> Content:

@@ -9,6 +9,7 @@ import msgspec
 
 from harness.checks.changes import verdict
 from harness.checks.changes.comparison import Compared, compare
+from harness.checks.result import cause_of
 from harness.drivers.packages.older import older_source
 from harness.drivers.packages.profile import packed
 from harness.evidence.behaviour import Difference, Part, Play
@@ -183,22 +184,22 @@ class _Comparing:
         """Only a trial that has found something is run on the old version. What has no trial was read in the code."""
         report, trials = self.case.report, {str(trial.name): trial for trial in trials_of(self.settings)}
 
-        async def had(found: str, trial: str) -> bool | None:
-            if found in self.control.record.findings.get("opening", []):
+        async def had(trial: str, *found: str) -> bool | None:
+            if not set(found).isdisjoint(self.control.record.findings.get("opening", [])):
                 return True
             if not (self.new and trial):
                 return None if self.control.refusal else False
             findings = await self.control.findings_of(trials[trial]) if trial in trials else None
-            return None if findings is None else found in findings
+            return None if findings is None else not set(found).isdisjoint(findings)
 
         for at, entry in enumerate(report.checks):
             if entry.verdict == "fail":
-                message = f"{entry.message}\n{HAD_IT[await had(identity(entry), entry.trial)]}"
+                message = f"{entry.message}\n{HAD_IT[await had(entry.trial, identity(entry), cause_of(entry))]}"
                 report.checks[at] = msgspec.structs.replace(entry, message=message)
         for at, each in enumerate(report.contributions):
             if each.state == "suspect":
                 trial = self.case.suspected_by.get((each.kind, each.name), "")
-                reason = f"{each.reason}\n{HAD_IT[await had(identity(each), trial)]}"
+                reason = f"{each.reason}\n{HAD_IT[await had(trial, identity(each))]}"
                 report.contributions[at] = msgspec.structs.replace(each, reason=reason)
 
 

@@ -9,7 +9,7 @@ import msgspec
 from harness.checks import judge
 from harness.checks.api.lacks import always_throws
 from harness.checks.changes.observations import Notebook
-from harness.checks.result import Result, essence
+from harness.checks.result import Result, cause_of, essence
 from harness.drivers.host.builds import Build
 from harness.drivers.rig import Rig
 from harness.evidence import screen
@@ -75,6 +75,8 @@ class Version:
         notebook.begin("page")
         for each in (each for each in contributions if each.kind in ("slot", "page command")):
             notebook.add(each.kind, each.name, LISTED, "")
+            if each.state == "not exercised":
+                notebook.play.gaps.append(f"{each.kind} {each.name}, which was not shown")
         visits = toured(rig, name) if rig else []
         for visit in visits:
             notebook.add_visit(visit, lambda file: (rig.store.folder / file).read_bytes() if rig else b"")
@@ -145,7 +147,7 @@ def toured(rig: Rig, plugin: str) -> list[screen.Visit]:
 
 
 def identity(found: Result | Contribution) -> str:
-    """The same in two versions, between which lines move."""
+    """The same in two versions between which lines move, where the cause of a failure is not."""
     if isinstance(found, Contribution):
         return f"{found.kind} {essence(found.name)}"
     return f"{found.id} {essence(Notebook({}).portable(first_line(found)))}"
@@ -154,7 +156,7 @@ def identity(found: Result | Contribution) -> str:
 def identities(run: PlanRun) -> list[str]:
     failures = [each.result for each in run.findings if each.result.verdict == "fail"]
     suspects = [each for each in run.context.report.contributions if each.state == "suspect"]
-    return [*map(identity, failures), *map(identity, suspects)]
+    return [*map(cause_of, failures), *map(identity, failures), *map(identity, suspects)]
 
 
 def _of_lacks(lacks: Sequence[Lack]) -> list[str]:

@@ -47,7 +47,7 @@ def outcome(report: Report, comparison: Comparison) -> str:
     scope = [_counted(comparison.calls, "call"), _counted(comparison.screens, "screen")]
     found = _counted(count, "difference") or "No difference"
     *first, last = filter(None, ["its contributions", "what the model is sent", *scope])
-    sentence = f"{found} in {', '.join(first)} and {last}."
+    sentence = f"{found}. It compared {', '.join(first)} and {last}."
     return sentence + f" {_counted(left_out, 'part')} could not be compared." * bool(left_out)
 
 

@@ -11,14 +11,24 @@ MANY_FILES = 4
 
 @check("reload.lets_go")
 def lets_go(reload: Reload) -> Result:
-    if not (left := [*_left_in_host(reload), *_left_in_page(reload.in_page)]):
+    if not (left := _left_in_host(reload) or _left_in_page(reload.in_page)):
         if reload.off.is_running:
             return passed("not judged: a live session's preset or another row still runs the plugin's code")
         return passed("nothing of the plugin lives on while it is switched off")
+    return _leak(left, reload.failure)
+
+
+def also_left_in_page(reload: Reload) -> list[Result]:
+    """Beside a leak in the host this is a finding of its own, as trials with no page find only the former."""
+    left = _left_in_page(reload.in_page)
+    return [_leak(left).named("reload.lets_go")] if left and _left_in_host(reload) else []
+
+
+def _leak(left: list[str], failure: str = "") -> Result:
     lines = [f"  {each}" + f" ({count} times)" * (count > 1) for each, count in Counter(left).items()]
-    again = [f"Switching it on again fails: {reload.failure}"] if reload.failure else []
+    again = [f"Switching it on again fails: {failure}"] if failure else []
     leak = failed("\n".join(["while the plugin is switched off, this lives on:", *lines, *again, REMEDY]), "plugin")
-    return leak if reload.failure else leak.showing("contained")
+    return leak if failure else leak.showing("contained")
 
 
 def _left_in_host(reload: Reload) -> list[str]:

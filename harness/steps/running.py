@@ -122,4 +122,6 @@ async def reload_and_judge(
         letting_go = letting_go.saying(f"Meanwhile it threw {judge.describe(error)}").raised(error)
     if context.record(letting_go) or not seen.failure:
         context.record(reload.comes_back(seen))
+    for leak in reload.also_left_in_page(seen):
+        context.record(leak)
     return seen

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from harness.checks.result import Result, cause_of
 from harness.drivers.exercise.literals import Literals
+from harness.drivers.exercise.wording import Wording
 from harness.drivers.host.composition import dump_config
 from harness.drivers.host.connectors import Connected
 from harness.drivers.host.server import Host
@@ -126,6 +127,7 @@ class Context:
     judged_errors: int = 0
     compositions: dict[tuple[str, ...], Composition] = field(default_factory=dict)
     _sources: dict[Path, dict[str, str]] = field(default_factory=dict)
+    _wordings: dict[Path, Wording] = field(default_factory=dict)
 
     def record(self, result: Result, repetition: Repetition | None = None) -> Result:
         """Add a result and go on with the step."""
@@ -188,10 +190,11 @@ class Context:
     def owner_of(self, package: str) -> Owner:
         return self.rig.owner_of(self.plugin_name, package)
 
-    async def wording(self) -> Callable[[], str]:
-        """Gives the texts that the plugin's author wrote, which are parsed only if it is called."""
-        literals = Literals(await self.sources())
-        return self.examiner.wording if self.examiner else lambda: literals.wording
+    async def wording(self) -> Wording:
+        if (tarball := (await self.package()).tarball) not in self._wordings:
+            self._wordings[tarball] = Wording(Literals(await self.sources()))
+        await self._wordings[tarball].learn_files(self.rig)
+        return self._wordings[tarball]
 
     async def package(self) -> Package:
         package = await packed(self.plugin or missing("a plugin under test"), self.rig.store)

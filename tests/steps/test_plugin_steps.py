@@ -52,3 +52,13 @@ async def test_past_the_gate_all_that_is_gone_is_one_finding(dsh_start, write_pl
     assert places == ["index.js:2", "part.js:1", "part.js:1", "client.js:3", "client.js:5"]
     assert "Take `defineStore` and `createSnapshotStore` from @deepseek-ai/dsh-client-store." in imports.message
     assert play.context.report.notes == ["the steps after the install ran with its version range widened"]
+
+
+async def test_a_shipped_file_is_the_authors_wording_for_every_step_once_the_plugin_has_read_it(steps_on, write_plugin):
+    read = "fs.readFileSync(new URL('a.json', import.meta.url))"
+    code = f"import fs from 'node:fs'\nexport const apply = () => void {read}"
+    files = {"index.js": code, "a.json": '["Setting it to NaN"]', "README.md": "It may say undefined"}
+    take = await steps_on(Profile(plugins=[write_plugin(files)]))
+    assert await take("new") == []
+    wording = (await take.context.wording())()
+    assert ("Setting it to NaN" in wording, "It may say" in wording) == (True, False)

@@ -1,6 +1,5 @@
 """Make a call, have the judge rule on it, make the experiments that it asks for, and report the faults."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Awaitable
 from pathlib import Path
@@ -10,11 +9,11 @@ from harness.checks import judge, turn
 from harness.checks.result import Result, failed, passed
 from harness.drivers.exercise import http, workspace
 from harness.drivers.exercise.examples import readme_of
-from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.order import destroys
 from harness.drivers.exercise.patience import Overdue
 from harness.drivers.exercise.values import Values
 from harness.drivers.exercise.variations import Knowledge
+from harness.drivers.exercise.wording import Wording
 from harness.drivers.host import observer
 from harness.evidence.calls import Answer, Call, Input, as_json
 from harness.evidence.contribution import Registered
@@ -31,7 +30,6 @@ Key = tuple[str, str]
 
 MOST_RESTARTS = 3
 MOST_DEAD_ENDS = 10
-LARGEST_READ_FILE = 2 << 20
 CONDITIONS = {
     "dropped": "its online service drops the connection",
     "html": "its online service answers with a web page",
@@ -48,16 +46,17 @@ async def examiner_of(context: Context) -> "Examiner":
         plugin, sources = context.plugin_name or missing("a plugin under test"), await context.sources()
         workspace.fill(rig.home.workspace)
         values = Values(rig.home.workspace, await workspace.serve_site(rig))
-        knowledge = Knowledge(values, Literals(sources), readme_of(sources))
+        wording = await context.wording()
+        knowledge = Knowledge(values, wording.literals, readme_of(sources))
         rig.placeholders["site"] = values.site
-        context.examiner = Examiner(context, Caller(rig, plugin, values.site), knowledge)
+        context.examiner = Examiner(context, Caller(rig, plugin, values.site), knowledge, wording)
     return context.examiner
 
 
 class Examiner:
     """`targets` are the contributions that it has met. Those in `retired` cost too much to be called again."""
 
-    def __init__(self, context: Context, caller: Caller, knowledge: Knowledge) -> None:
+    def __init__(self, context: Context, caller: Caller, knowledge: Knowledge, wording: Wording) -> None:
         self.caller = caller
         self.knowledge = knowledge
         self.history = History()
@@ -70,7 +69,7 @@ class Examiner:
         self._context = context
         self._dead_ends: dict[Key, set[object]] = defaultdict(set)
         self._ruled: set[object] = set()
-        self._read_files: tuple[str, ...] = ()
+        self._wording = wording
         self.revival = Revival(context)
 
     def prepared(self, given: Input) -> Input:
@@ -91,10 +90,10 @@ class Examiner:
     async def examine(self, target: Registered, given: Input) -> Call:
         self.targets.setdefault(given.target, target)
         call = await self._send(self.prepared(given))
-        signs = judge.signs_of(call, self.wording)
-        if any(sign.word for sign in signs) and self.caller.rig.running:
-            self._read_files = tuple(await observer.ask(self.caller.rig, "filesRead", list[str]) or ())
-            signs = judge.signs_of(call, self.wording)
+        signs = judge.signs_of(call, self._wording)
+        if any(sign.word for sign in signs):
+            await self._wording.learn_files(self.caller.rig)
+            signs = judge.signs_of(call, self._wording)
         for sign in signs:
             await self._rule(call, sign)
         return call
@@ -113,9 +112,6 @@ class Examiner:
         finally:
             context.judged_errors = len(observer.thrown(rig))
             self.caller.sessions.broken.clear()
-
-    def wording(self) -> str:
-        return self.knowledge.literals.wording + _text_of(self._read_files)
 
     def fail(self, key: Key, result: Result, call: Call | None = None, last_step: dict[str, Any] | None = None) -> None:
         """Report a fault of a contribution. `last_step` shows it in a scenario, if the call's own step does not."""
@@ -205,7 +201,7 @@ class Examiner:
         )
         if not self._ruled.isdisjoint([(given.target, sign.key), (given.target, sign.key, doubts)]):
             return
-        while isinstance(ruling := judge.rule(call, sign, experiments, self.wording), judge.Doubt):
+        while isinstance(ruling := judge.rule(call, sign, experiments, self._wording), judge.Doubt):
             experiments.append(await self._send(ruling.experiment, tests=call.number))
         self._ruled.add((given.target, sign.key) if ruling else (given.target, sign.key, doubts))
         if isinstance(ruling, judge.Fault):
@@ -234,12 +230,6 @@ class Examiner:
 
 def _end_of(given: Input) -> object:
     return given.value.get("method"), given.value.get("path"), isinstance(given.value.get("body"), str)
-
-
-@functools.lru_cache(maxsize=1)
-def _text_of(files: tuple[str, ...]) -> str:
-    paths = (path for path in map(Path, files) if path.is_file() and path.stat().st_size <= LARGEST_READ_FILE)
-    return "".join(f"\n{path.read_text('utf-8', 'replace')}" for path in paths)
 
 
 def _sample_lines(target: Registered, call: Call | None) -> list[str]:

@@ -14,6 +14,7 @@ from harness.drivers.host.profile import Profile
 from harness.drivers.llm.answers import call, echo
 from harness.evidence.guard import MARK
 from harness.system.errors import Unavailable
+from harness.system.waiting import until
 
 WRITES = "write promise callback stream truncate remove move copy folder link worker bareWorker fsService database"
 WRITES += " readForAppending report databaseUri backup vacuum attach"
@@ -45,6 +46,8 @@ async def test_it_is_stopped_and_told(scene, way, kind):
     guard = scene.rig.guard
     async with guard.on():
         answer = await scene.attempt(way)
+        # The stand-in stops a connection only once it sees that no canned answer fits what is said on it.
+        await until(lambda: any(each.is_stop for each in guard.since(scene.mark)), 30)
     assert {stopped.kind for stopped in scene.stopped()} == {kind}, answer
     assert scene.stopped() == []
     scene.assert_unharmed()

@@ -69,7 +69,7 @@ async def terminal(tmp_path):
         await process.wait()
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin, tmp_path):
     config = "expect: {routes: [{path: /word, contains: right}]}"
     index = write_plugin({"index.js": "export function apply( {", "dsh-e2e.yaml": config}) / "index.js"
@@ -102,6 +102,7 @@ async def test_each_save_gets_the_verdict_of_its_own_code(terminal, write_plugin
     assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
+@pytest.mark.thorough
 async def test_a_mistake_in_a_scenario_is_one_more_red_round(terminal, tmp_path):
     (scenario := tmp_path / "a.yaml").write_text("dsh-scenario: 1\nsteps: [nwe]", encoding="utf-8")
     watch = await terminal("run", "a.yaml", "--watch")
@@ -151,6 +152,7 @@ async def test_all_that_a_build_may_read_is_watched(tmp_path, write_plugin, monk
     assert Project.at(plugin).tree().digest() != key
 
 
+@pytest.mark.thorough
 async def test_a_pause_keeps_the_host_alive_and_says_how_to_get_in(terminal, tmp_path):
     steps = ["new", {"expect": {"preset": "other"}}]
     (tmp_path / "a.yaml").write_text(json.dumps({"dsh-scenario": 1, "steps": steps}), encoding="utf-8")

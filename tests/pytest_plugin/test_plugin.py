@@ -56,6 +56,7 @@ def test_a_failure_outranks_an_inconclusive_check_and_a_foreign_failure_counts(r
     assert result.ret == 1
 
 
+@pytest.mark.thorough
 def test_a_shared_host_is_replaced_once_it_has_many_sessions(run):
     source = """
 from harness.run import pool
@@ -143,6 +144,7 @@ def test_a_mistake_in_the_config_is_bad_input(pytester, run):
     result.stdout.fnmatch_lines(["*dsh-e2e.yaml:2:*Did you mean 'plugin'?*"])
 
 
+@pytest.mark.thorough
 def test_a_host_that_a_suite_starts_by_hand_must_run_the_plugin_too(run_cli, faulty):
     (problem,) = run_cli("run", "mcp", "--plugin", faulty("waits-for-service")).problems
     assert (problem.verdict, problem.blame) == ("fail", "plugin")

@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+import pytest
+
 from harness.report.evidence import LEFT_OUT, keep_file
 
 KEY, BEARER = "planted/key+4f1c9a7e", "planted-bearer-77b2e0d5"
@@ -48,6 +50,7 @@ def unpacked(name, data):
                 yield from unpacked(f"{name}!{member}", archive.read(member))
 
 
+@pytest.mark.thorough
 def test_no_file_of_a_failed_run_holds_a_secret(run_cli, tmp_path):
     (tmp_path / "dsh-e2e.yaml").write_text(CONFIG, encoding="utf-8")
     (tmp_path / "test_careless.py").write_text(CARELESS_TEST, encoding="utf-8")

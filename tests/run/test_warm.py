@@ -38,6 +38,7 @@ def round_with(dsh_build, dsh_settings, write_plugin, tmp_path):
     return play
 
 
+@pytest.mark.thorough
 async def test_it_runs_new_code_and_gives_way_to_a_new_patch(round_with):
     assert await round_with("one", ".") == ("one.", False)
     assert await round_with("two", ".") == ("two.", True)

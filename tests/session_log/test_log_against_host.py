@@ -31,6 +31,7 @@ def store(home, session_id, *, cwd="/project", name="session.v4.jsonl.zstd", **h
     return path
 
 
+@pytest.mark.thorough
 async def test_sound_and_damaged_logs_get_the_hosts_verdict(dsh_bare):
     recorded = await record_logs(dsh_bare)
     types = {row["type"] for log in recorded for row in log.rows}

@@ -86,6 +86,7 @@ async def test_what_shows_only_in_heavy_use_is_a_suspect_and_its_sound_twin_is_n
     assert "holds the words of the other" in crossed
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.usable")
 async def test_a_misspelt_event_fails(steps_on, write_plugin, red):
     code = "export function apply(ctx) {\n  ctx.on('tool/result', () => {})\n}"

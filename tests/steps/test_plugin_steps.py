@@ -26,6 +26,7 @@ OLD_PLUGIN = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("install.add", "install.imports")
 async def test_past_the_gate_all_that_is_gone_is_one_finding(dsh_start, write_plugin, red):
     folder = write_plugin(
@@ -54,6 +55,7 @@ async def test_past_the_gate_all_that_is_gone_is_one_finding(dsh_start, write_pl
     assert play.context.report.notes == ["the steps after the install ran with its version range widened"]
 
 
+@pytest.mark.thorough
 async def test_a_shipped_file_is_the_authors_wording_for_every_step_once_the_plugin_has_read_it(steps_on, write_plugin):
     read = "fs.readFileSync(new URL('a.json', import.meta.url))"
     code = f"import fs from 'node:fs'\nexport const apply = () => void {read}"

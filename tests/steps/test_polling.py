@@ -16,6 +16,7 @@ def queue(poll=POLL, **keys):
     return {"mcp_server": {"headers": {"Authorization": f"Bearer {TOKEN}"}, "task": task, **keys}}
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("mcp.task_runs", "mcp.task_failure")
 async def test_tasks_that_are_queued_and_polled(steps_on, red, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:

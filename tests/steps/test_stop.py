@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from harness import Profile
 from harness.drivers.host import observer
 from harness.steps.life_cycle import Stop
@@ -48,6 +50,7 @@ export function apply(ctx) {
 """
 
 
+@pytest.mark.thorough
 async def test_a_host_with_work_under_way_is_not_idle(dsh_start, write_plugin):
     dsh = await dsh_start(Profile(plugins=[write_plugin({"index.js": LEAVES_WORK % sys.executable})]))
     for work in ("timer", "pause", "request", "program", "worker"):
@@ -57,6 +60,7 @@ async def test_a_host_with_work_under_way_is_not_idle(dsh_start, write_plugin):
         assert not await observer.is_idle(dsh, 2), work
 
 
+@pytest.mark.thorough
 async def test_a_crash_that_comes_after_the_turn_is_seen(steps_on, write_plugin, red):
     take = await steps_on(Profile(plugins=[write_plugin({"index.js": CRASHES_LATE})]))
     [crash] = await take("new", {"prompt": "Hello"}, Stop())
@@ -64,6 +68,7 @@ async def test_a_crash_that_comes_after_the_turn_is_seen(steps_on, write_plugin,
     assert crash.source == "index.js:4"
 
 
+@pytest.mark.thorough
 async def test_a_crash_by_a_companion_names_the_companion(steps_on, write_plugin, red):
     companion = write_plugin({"index.js": CRASHES_LATE}, folder="companion", name="dsh-uploader")
     take = await steps_on(Profile(plugins=[companion, PLUGINS / "sound" / "word-count"]))

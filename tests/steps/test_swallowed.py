@@ -45,6 +45,7 @@ SOURCE_MAP = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.throws")
 async def test_mistakes_that_the_host_swallows_are_found_once_and_refusals_are_not(
     dsh_start, write_plugin, play_on, red

@@ -59,6 +59,7 @@ WRONG = [
 ]
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red(
     "command.result",
     "command.compacts",

@@ -21,7 +21,7 @@ def assert_suspects(run, expected):
         assert line_of(words_of_line) in found[name]
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_hooks_finds_dead_listeners_and_rows_that_stay_on(run_cli):
     expected = {
         "hook settings/updated": ("but it has settings/document-updated", "settings/updated"),

@@ -165,6 +165,7 @@ async def test_an_unpublished_sibling_comes_from_the_workspace(dsh_start, regist
     assert (dsh.home.profile / "node_modules/words/local.js").exists()
 
 
+@pytest.mark.thorough
 async def test_each_gate_can_be_lifted(dsh_start, registry, write_plugin, red):
     script = {"postinstall": "node build.js"}
     registry({"name": "native", "scripts": script}, {"build.js": "require('node:fs').writeFileSync('built', '')"})

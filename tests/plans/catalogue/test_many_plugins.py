@@ -49,6 +49,7 @@ def rows(run):
     return dict(by_host(run.report)[1:])
 
 
+@pytest.mark.thorough
 def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone(
     run_cli, plugin, write_plugin, tmp_path
 ):
@@ -74,7 +75,7 @@ def test_one_that_fails_fills_its_folder_or_is_no_plugin_leaves_the_others_alone
     evidence = [name for entry in run.problems for name in entry.evidence]
     assert evidence
     assert all((run.folder / name).is_file() for name in evidence)
-    assert [json.loads(path.read_bytes())["color"] for path in run.folder.glob("badges/*")] == ["green"]
+    assert [json.loads(path.read_bytes())["color"] for path in run.folder.glob("badges/**/*.json")] == ["green"]
 
 
 def test_shards_share_the_plugins_and_one_that_hangs_is_ended(run_cli, plugin, hanging):
@@ -89,6 +90,7 @@ def test_shards_share_the_plugins_and_one_that_hangs_is_ended(run_cli, plugin, h
     }
 
 
+@pytest.mark.thorough
 async def test_a_stopped_run_goes_on_where_it_was_and_a_finished_one_does_not(run_cli, plugin, hanging, tmp_path):
     (hangs, sign), builds = hanging, tmp_path / "builds"
     count = f"import fs from 'node:fs'\nfs.appendFileSync({json.dumps(str(builds))}, '.')\nprocess.exit(1)"

@@ -35,6 +35,7 @@ async def test_rows_that_clash_or_miss(drive, red):
     red(results["install.patch"], 'entry "session-statistics" not found', blame="plugin")
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("boot.rows")
 async def test_rows_that_do_not_start(drive, red):
     driver = await drive("notes", "word-count", *DEAD_ROWS)

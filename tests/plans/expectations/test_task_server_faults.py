@@ -38,6 +38,7 @@ async def only_problem(use, **keys):
     return problem
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("mcp.task_failure")
 async def test_a_failed_turn_reported_as_an_empty_success(use, port, red):
     red(await only_problem(use, port=port, path="/empty-success", task=TASK), "reported as an empty success")

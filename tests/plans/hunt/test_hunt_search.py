@@ -71,7 +71,7 @@ async def test_a_failure_that_never_comes_again_is_kept_and_costs_no_more_than_t
     assert 0 < sum(spent) <= shrinking.MOST_RESTARTS
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 def test_hunt_finds_the_resume_and_picker_faults(run_cli, tmp_path):
     engine = {"id": "e2e", "command": "${engine.command}", "args": "${engine.args}", "permissionMode": "bypass"}
     sound = {

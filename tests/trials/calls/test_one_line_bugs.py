@@ -109,7 +109,7 @@ async def test_bugs_that_need_an_odd_state(exercised, red):
     assert len(outcome.problems) == 4
 
 
-@pytest.mark.thorough
+@pytest.mark.nightly
 async def test_bugs_in_the_rarer_kinds(exercised, red):
     recall = (
         "ctx.on('session/event', (_, { type, data }) => type === 'user/message' && decodeURI(data.content[0].text))"

@@ -1,6 +1,7 @@
 import pytest
 
 
+@pytest.mark.thorough
 async def test_code_that_only_looks_faulty_is_at_worst_partly_exercised(exercised):
     outcome = await exercised("unusual", config={"samples": {"check_isbn": {"isbn": "9780000000002"}}})
 
@@ -15,6 +16,7 @@ async def test_code_that_only_looks_faulty_is_at_worst_partly_exercised(exercise
     }
 
 
+@pytest.mark.thorough
 @pytest.mark.turns_red("exercise.listed")
 async def test_a_misspelt_name_to_skip_stops_all_made_up_calls(exercised, red):
     outcome = await exercised("tasks", config={"skip": "task_remov"})
@@ -23,6 +25,7 @@ async def test_a_misspelt_name_to_skip_stops_all_made_up_calls(exercised, red):
     assert outcome.states["task_remove"][0] == "not exercised"
 
 
+@pytest.mark.thorough
 async def test_an_error_of_our_own_in_making_a_call_is_not_the_plugins_fault(exercised, monkeypatch):
     monkeypatch.setattr("harness.drivers.exercise.arguments.variants", lambda *_: 1 / 0)
     outcome = await exercised("tasks")

@@ -73,14 +73,20 @@ def _attend(channel: socket.socket, record: Callable[..., None]) -> int | None:
     """Gives the program's exit code, which is negative for a signal, or None if it did not start."""
     has_asked = False
 
-    def pass_on(number: int, _frame: object) -> None:
+    def pass_on() -> None:
         nonlocal has_asked
-        has_asked = True
-        with contextlib.suppress(OSError):
-            channel.send(bytes([number]))
+        while number := os.read(signals, 1):
+            has_asked = True
+            with contextlib.suppress(OSError):
+                channel.send(number)
 
+    # A handler in Python would not run for a signal that comes just before we start to wait.
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
     for name in PASSED_ON:
-        signal.signal(signal.Signals[name], pass_on)
+        signal.signal(signal.Signals[name], lambda *_: None)
+    _thread.start_new_thread(pass_on, ())
     said, listeners, *_ = socket.recv_fds(channel, PIECE, MOST_PORTS)
     if not said:
         return None

@@ -1,16 +1,18 @@
-"""The program's parent in the sandbox: `python -I -S inner.py CHANNEL STDIO PORTS SCOPE FILE NAME [ARGUMENTS]`.
+"""The program's parent in the sandbox: `python -I -S inner.py CHANNEL SIGNALS STDIO PORTS SCOPE FILE NAME [ARGS]`.
 
 It sends `outer` listeners for the run's own ports, word of any use of the network, and the program's status. Each byte
-that comes back is a signal for the program or, if SCOPE is `group`, for its group.
+from the pipe SIGNALS is a signal for the program or, if SCOPE is `group`, for its group.
 """
 
 import _thread
+import contextlib
 import errno
 import os
 import signal
 import socket
 import sys
 import time
+from collections.abc import Sequence
 
 LOOK_SECONDS = 0.1
 # The kernel counts each packet that had nowhere to go.
@@ -40,11 +42,17 @@ def _has_tried_the_network() -> bool:
 def _watch_network(channel: socket.socket) -> None:
     while not _has_tried_the_network():
         time.sleep(LOOK_SECONDS)
-    channel.send(b"network")
+    _tell(channel, b"network")
 
 
-def _pass_on_signals(channel: socket.socket, receiver: int) -> None:
-    while number := channel.recv(1):
+def _tell(channel: socket.socket, news: bytes, descriptors: Sequence[int] = ()) -> None:
+    """`outer` may have been killed at any moment, and we must still end the program then."""
+    with contextlib.suppress(ConnectionError):
+        socket.send_fds(channel, [news], descriptors)
+
+
+def _pass_on_signals(signals: int, receiver: int) -> None:
+    while number := os.read(signals, 1):
         os.kill(receiver, number[0])
     # Only SIGKILL ends `outer` before the program.
     os.kill(receiver, signal.SIGKILL)
@@ -62,23 +70,23 @@ def _start(file: str, arguments: list[str], stdio: list[int]) -> int:
         return _start("/bin/sh", ["sh", file, *arguments[1:]], stdio)
 
 
-def main(channel_number: str, stdio_numbers: str, ports: str, scope: str, file: str, *arguments: str) -> None:
+def main(channel_number: str, signals: str, stdio_numbers: str, ports: str, scope: str, file: str, *words: str) -> None:
     given = given_descriptors()
     channel, stdio = socket.socket(fileno=int(channel_number)), [int(each) for each in stdio_numbers.split()]
-    for each in (channel.fileno(), *stdio):
+    for each in (channel.fileno(), int(signals), *stdio):
         os.set_inheritable(each, False)
     listeners = [socket.create_server(("127.0.0.1", int(port))) for port in ports.split()]
-    program = _start(file, list(arguments), stdio)
-    socket.send_fds(channel, [b"started"], [listener.fileno() for listener in listeners])
+    program = _start(file, list(words), stdio)
+    _tell(channel, b"started", [listener.fileno() for listener in listeners])
     # Whoever reads a pipe learns of its end only once every copy is closed.
-    for each in set(given) - {channel.fileno()}:
+    for each in set(given) - {channel.fileno(), int(signals)}:
         os.close(each)
-    _thread.start_new_thread(_pass_on_signals, (channel, -program if scope == "group" else program))
+    _thread.start_new_thread(_pass_on_signals, (int(signals), -program if scope == "group" else program))
     _thread.start_new_thread(_watch_network, (channel,))
     code = os.waitstatus_to_exitcode(os.waitpid(program, 0)[1])
     if _has_tried_the_network():
-        channel.send(b"network")
-    channel.send(b"%d" % code)
+        _tell(channel, b"network")
+    _tell(channel, b"%d" % code)
     os._exit(0)
 
 

@@ -27,6 +27,10 @@ PIECE = 1 << 16
 MOST_PORTS = 250
 
 
+def _passed_on() -> list[signal.Signals]:
+    return [signal.Signals[name] for name in PASSED_ON]
+
+
 def _pour(source: socket.socket, sink: socket.socket) -> None:
     with contextlib.suppress(OSError):
         while piece := source.recv(PIECE):
@@ -47,45 +51,41 @@ def _relay(listener: socket.socket) -> None:
         _thread.start_new_thread(_join, (listener.accept()[0],))
 
 
-def _start(options: list[str], ports: list[int], words: list[str]) -> tuple[socket.socket, int]:
-    """Gives the channel to `inner`, and a pipe with bubblewrap's complaints."""
+def _start(options: list[str], ports: list[int], words: list[str]) -> tuple[socket.socket, int, int]:
+    """Gives the channel from `inner`, the pipe for signals to it, and a pipe with bubblewrap's complaints."""
     given = inner.given_descriptors()
     channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    # Not by the channel: one that is closed with something unread gives its other end an error, not an end.
+    signals_in, signals = os.pipe()
     # Bubblewrap keeps its own three open while any descendant of the program lives, so these go by other numbers.
     stdio, (complaints, complain) = [os.dup(number) for number in range(3)], os.pipe()
     nothing = os.open(os.devnull, os.O_RDWR)
-    for each in (far_end.fileno(), *stdio):
+    for each in (far_end.fileno(), signals_in, *stdio):
         os.set_inheritable(each, True)
     for number in (0, 1):
         os.dup2(nothing, number)
     # Whoever starts a program as the leader of a group sends its signals to the group.
     scope = "group" if os.getpgrp() == os.getpid() else "program"
-    facts = [str(far_end.fileno()), " ".join(map(str, stdio)), " ".join(map(str, ports)), scope]
+    facts = [str(far_end.fileno()), str(signals_in), " ".join(map(str, stdio)), " ".join(map(str, ports)), scope]
     command = [*options, "--chdir", os.getcwd(), "--", sys.executable, "-I", "-S", inner.__file__, *facts, *words]
     moves = [(os.POSIX_SPAWN_DUP2, complain, 2)]
-    os.posix_spawn(command[0], command, inner.given_environment(), file_actions=moves, setsid=True)
-    for each in (*given, *stdio, complain, far_end.detach()):
+    os.posix_spawn(command[0], command, inner.given_environment(), file_actions=moves, setsid=True, setsigmask=())
+    for each in (*given, *stdio, complain, signals_in, far_end.detach()):
         os.close(each)
-    return channel, complaints
+    return channel, signals, complaints
 
 
-def _attend(channel: socket.socket, record: Callable[..., None]) -> int | None:
+def _attend(channel: socket.socket, signals: int, record: Callable[..., None]) -> int | None:
     """Gives the program's exit code, which is negative for a signal, or None if it did not start."""
     has_asked = False
 
     def pass_on() -> None:
         nonlocal has_asked
-        while number := os.read(signals, 1):
+        while number := signal.sigwait(_passed_on()):
             has_asked = True
             with contextlib.suppress(OSError):
-                channel.send(number)
+                os.write(signals, bytes([number]))
 
-    # A handler in Python would not run for a signal that comes just before we start to wait.
-    signals, wakeup = os.pipe()
-    os.set_blocking(wakeup, False)
-    signal.set_wakeup_fd(wakeup)
-    for name in PASSED_ON:
-        signal.signal(signal.Signals[name], lambda *_: None)
     _thread.start_new_thread(pass_on, ())
     said, listeners, *_ = socket.recv_fds(channel, PIECE, MOST_PORTS)
     if not said:
@@ -114,8 +114,10 @@ def main(settings_file: str, facts: str, *words: str) -> int:
 
     readable = [*settings["readable"], *places.needed_by(words[0], settings["home"])]
     options = [*settings["bubblewrap"], *places.mounts(readable, settings["writable"], settings["read_only"])]
-    channel, complaints = _start(options, settings["ports"], list(words))
-    if (code := _attend(channel, record)) is None:
+    # The program may be up before we run again, so its signals wait for us from now on.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _passed_on())
+    channel, signals, complaints = _start(options, settings["ports"], list(words))
+    if (code := _attend(channel, signals, record)) is None:
         record(kind="program", outcome="stopped")
         cause = os.read(complaints, PIECE).decode("utf-8", "replace").strip().rpartition("\n")[2]
         name = json.loads(facts)["target"]
@@ -125,6 +127,7 @@ def main(settings_file: str, facts: str, *words: str) -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(OSError):
             signal.signal(-code, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [-code])
         signal.raise_signal(-code)
     return code
 

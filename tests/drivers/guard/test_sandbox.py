@@ -2,8 +2,10 @@
 
 import json
 import os
+import select
 import shlex
 import socket
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,7 +17,7 @@ from harness.drivers.host import sandbox
 from harness.drivers.host.guard_keys import GuardKeys
 from harness.evidence.guard import MARK, allowing
 from harness.system import scratch
-from harness.system.sandbox import places
+from harness.system.sandbox import inner, places
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has bubblewrap")
 PYTHON = shlex.quote(sys.executable)
@@ -130,3 +132,24 @@ def test_of_the_home_only_installed_programs_are_shown(tmp_path, folder, shown):
         (tmp_path / each).mkdir(parents=True)
     found = places.installation(str(tmp_path / folder), str(tmp_path))
     assert {os.path.relpath(each, tmp_path) for each in found} == shown
+
+
+@pytest.mark.parametrize("has_started", [False, True])
+def test_a_program_ends_with_its_stand_in_however_early_that_is_killed(has_started):
+    """We are the stand-in here, and go before we have read anything."""
+    channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    (signals_in, signals), (output, output_in) = os.pipe(), os.pipe()
+    given = [far_end.detach(), signals_in, *(os.dup(output_in) for _ in range(2)), output_in]
+    facts = [str(given[0]), str(signals_in), " ".join(map(str, given[2:])), "", "program"]
+    if not has_started:
+        channel.close()
+    parent = subprocess.Popen([sys.executable, inner.__file__, *facts, "/bin/sleep", "sleep", "90"], pass_fds=given)
+    for each in given:
+        os.close(each)
+    if has_started:
+        assert select.select([channel], [], [], 60)[0]
+        channel.close()
+    os.close(signals)
+    assert select.select([output], [], [], 60)[0]
+    assert (os.read(output, 1), parent.wait(60)) == (b"", 0)
+    os.close(output)

@@ -1,14 +1,17 @@
 """The steps that use a plugin's part of the page, on the real host and in a real browser."""
 
+import asyncio
 import json
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 from harness import Profile
 from harness.checks import dead, screen
 from harness.drivers import coverage
+from harness.drivers.ui import surface
 from harness.evidence.screen import JOURNAL, Visit
 from harness.run.plan import Stage
 from harness.steps.step import Step
@@ -126,6 +129,16 @@ async def test_an_author_fills_presses_and_reloads(take, red):
         ["reload_page", {"expect": {"absent": {"page": {"text": "Saved"}}}}],
     )
     red(stays, "shows 'Saved', which should be absent")
+
+
+async def test_a_picture_that_the_browser_never_gives_is_left_out(monkeypatch, tmp_path):
+    page = SimpleNamespace(
+        instance=SimpleNamespace(store=SimpleNamespace(folder=tmp_path)),
+        cdp=SimpleNamespace(send=lambda *_: asyncio.Future()),
+    )
+    monkeypatch.setattr(surface, "FROZEN_SECONDS", 0)
+
+    assert (await surface.Surface.picture(page, "start"), list(tmp_path.iterdir())) == ("", [])
 
 
 @pytest.mark.nightly

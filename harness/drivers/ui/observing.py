@@ -84,8 +84,8 @@ class Observer:
 
     async def keep_picture(self, moment: Moment, name: str) -> None:
         visit, theme = self._visit, self._page.theme
-        if name:
-            moment.pictures[theme] = await self._page.picture(f"{name} {visit.language} {theme}")
+        if name and (file := await self._page.picture(f"{name} {visit.language} {theme}")):
+            moment.pictures[theme] = file
 
     async def measure(self, moment: Moment) -> None:
         """One text stands for those that are painted alike."""

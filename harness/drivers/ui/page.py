@@ -121,6 +121,7 @@ class DshPage(Operable):
         await self.keep_coverage()
         await self.served.survey()
         with self.acting("open the host"):
+            await self._context.add_init_script(scripts.statement("modules.learnFiles", self.served.joined_files))
             if self.traffic.origin:
                 await self.raw.goto("about:blank")
             self.recording.new_document()

@@ -23,7 +23,12 @@ def library() -> str:
 
 
 def init_script() -> str:
-    return f"{library()}{function('start.start')}()"
+    return f"{library()}{statement('start.start')}"
+
+
+def statement(name: str, *arguments: object) -> str:
+    """A call with these arguments, as code."""
+    return f"{function(name)}(...{json.dumps(arguments)})"
 
 
 def function(name: str) -> str:

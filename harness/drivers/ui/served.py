@@ -79,6 +79,15 @@ class Served:
                 script = await self.script(f"/{address}")
                 self._joined[address] = [span for name in names if (span := _find(name, self.bundles[name], script))]
 
+    @property
+    def joined_files(self) -> list[dict[str, str | int]]:
+        """As the page's own script wants them, with lines that count from 1."""
+        return [
+            {"id": span.package, "address": address, "first": span.line + 1, "last": span.line + span.lines}
+            for address, spans in self._joined.items()
+            for span in spans
+        ]
+
     async def script(self, path: str) -> str:
         """Not fetched by the page, whose trace would take a second to record these megabytes again."""
         if path not in self._scripts:

@@ -4,10 +4,9 @@ import asyncio
 import base64
 import contextlib
 import itertools
-import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Locator, Page
@@ -102,18 +101,23 @@ class Surface:
         if not self.recording.lost:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(FROZEN_SECONDS):
-                    return await self._evaluate(f"{scripts.function(function)}(...{json.dumps(arguments)})")
+                    return await self._evaluate(scripts.statement(function, *arguments))
             self.recording.lose(f"the page is frozen: it has run no script of ours for {FROZEN_SECONDS} s")
         raise Halt("page.action", self.recording.lost)
 
     async def picture(self, name: str) -> str:
-        """Keep a picture of the screen as evidence, and give its file's name."""
+        """Keep a picture of the screen as evidence, and give its file's name. It is empty if the browser gave none."""
         stem = f"screen-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[:100]}"
         paths = (
             self.instance.store.folder / f"{stem}{f'-{number}' * (number > 1)}.jpg" for number in itertools.count(1)
         )
         path = next(each for each in paths if not each.exists())
-        taken = await self.cdp.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
+        try:
+            # Chromium never answers if the page loads itself anew meanwhile.
+            async with asyncio.timeout(FROZEN_SECONDS):
+                taken = await self.cdp.send("Page.captureScreenshot", {"format": "jpeg", "quality": 70})
+        except TimeoutError:
+            return ""
         path.write_bytes(base64.b64decode(taken["data"]))
         return path.name
 
@@ -125,6 +129,16 @@ class Surface:
         if problem := answer.get("exceptionDetails"):
             raise Error(problem.get("exception", {}).get("description") or problem["text"])
         return answer["result"].get("value")
+
+    @contextlib.asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        """Playwright has no deadline for the mouse, the keyboard or a script. A page that is frozen is lost."""
+        try:
+            async with asyncio.timeout(self.instance.timeouts.page + FROZEN_SECONDS):
+                yield
+        except TimeoutError:
+            await self.settle()
+            raise Error("the browser did not answer") from None
 
     @contextlib.contextmanager
     def acting(self, what: str) -> Iterator[None]:

@@ -58,7 +58,7 @@ class Visitor:
             await page.caught.watch()
         await Way(page).to(visit.screen)
         with page.acting(f"read the screen {visit.screen}"):
-            async with self._at_its_width():
+            async with page.in_time(), self._at_its_width():
                 await page.settle()
                 reading = await observer.read(visit.arrival)
                 if (subject := subject_of(visit.screen)) in reading.mounted:
@@ -106,7 +106,8 @@ class Visitor:
                     await (self._return() if returns else self.operator.tick())
                     await self._walk(itinerary, allowance)
                     while picks:
-                        await self.operator.pick(picks.popleft())
+                        async with page.in_time():
+                            await self.operator.pick(picks.popleft())
                         await self._walk(itinerary, allowance)
                     return
                 except (Error, Halt) as error:
@@ -162,7 +163,8 @@ class Visitor:
             if chosen := await self.operator.first_reached(itinerary.choices()):
                 has_returned = False
                 try:
-                    await self.operator.use(*chosen)
+                    async with self._page.in_time():
+                        await self.operator.use(*chosen)
                 finally:
                     itinerary.took(chosen[0], has_changed=bool(visit.uses[-1].changes))
                 itinerary.notice(observer.reading.handles, chosen[0])

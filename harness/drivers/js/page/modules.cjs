@@ -35,6 +35,14 @@ function packageAt(stack) {
   return spans.findLast((span) => span.url === url && span.first <= line && line <= span.last)?.id ?? ''
 }
 
+/**
+ * A bundle that was written by hand may have most of its code outside its factory.
+ * @param {{ id: string, address: string, first: number, last: number }[]} files Where each lies in a joined script.
+ */
+function learnFiles(files) {
+  for (const { address, ...file } of files) spans.push({ ...file, url: `${location.origin}/${address}` })
+}
+
 /** @param {(exports: any) => void} onExports Is shown what each module exports, before the page uses it. */
 function watchModules(onExports) {
   /** @param {Record<string, any>} loader */
@@ -47,7 +55,8 @@ function watchModules(onExports) {
       const { url, line } = topFrame(callers(load, 1).stack)
       const lines = id.startsWith('@deepseek-ai/') ? 0 : String(factory).split('\n').length
       // The keys before the factory take a few lines.
-      if (lines) spans.push({ id, url, first: line, last: line + lines + 2 })
+      const span = url.includes(',') ? { first: line, last: line + lines + 2 } : { first: 0, last: Infinity }
+      if (lines) spans.unshift({ id, url, ...span })
       /** @param {unknown} require */
       function shown(require) {
         imports += 1
@@ -74,4 +83,4 @@ function watchModules(onExports) {
   })
 }
 
-module.exports = { callers, isImporting, packageAt, topFrame, watchModules }
+module.exports = { callers, isImporting, learnFiles, packageAt, topFrame, watchModules }

@@ -26,8 +26,16 @@ def held_back(result: Result, outside: Sequence[Outside], thrown: Sequence[Throw
 
 
 def causes_of(result: Result, outside: Sequence[Outside], thrown: Sequence[Thrown]) -> list[Outside]:
-    """The stops that have a part in a failure. One that merely came before it has none."""
-    in_host = [each for each in outside if each.may_be_our_doing and not each.resource]
+    """The stops that have a part in a failure.
+
+    One that merely came before it has none, and neither has one whose service we have answered for since.
+    """
+    answered = {each.target: each.time for each in outside if each.outcome == "canned"}
+    in_host = [
+        each
+        for each in outside
+        if each.may_be_our_doing and not each.resource and each.time > answered.get(each.target, 0)
+    ]
     if marked := [each for each in in_host if f"{MARK}: {each.kind} {each.target}" in result.message]:
         return marked
     if result.id.startswith("page."):

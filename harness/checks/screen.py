@@ -27,10 +27,13 @@ class Fault(NamedTuple):
 
 
 def faults(visit: Visit, wording: judge.Wording) -> list[Fault]:
-    """One for each cause. An error may leave a blank or a missing value behind, so it stands alone for its entry."""
+    """One for each cause. An error may leave a blank or a missing value behind, so it stands alone for its entry.
+
+    In another `world`, the plugin may mean anything but an error.
+    """
     errors = [fault for uses in range(len(visit.uses) + 1) for fault in _errors(visit, uses)]
-    signs = [*_blank(visit), *_covers(visit), *_lost(visit)]
-    for uses in range(len(visit.uses) + 1):
+    signs = [*_lost(visit)] if visit.world else [*_blank(visit), *_covers(visit), *_lost(visit)]
+    for uses in () if visit.world else range(len(visit.uses) + 1):
         signs += [*_missing_values(visit, uses, wording), *_faint(visit, uses)]
     explained = {fault.entry for fault in errors}
     found: dict[object, Fault] = {}

@@ -30,6 +30,12 @@ Condition = Literal[
 first write failed."""
 SERVICE_FAILURES: tuple[Condition, ...] = ("dropped", "401", "429", "500", "html", "empty")
 STRANGERS: tuple[Condition, ...] = ("foreign origin", "foreign host", "no login")
+_CONDITIONS = {
+    "dropped": "its online service drops the connection",
+    "html": "its online service answers with a web page",
+    "empty": "its online service answers with an empty body",
+    "full disk": "one write fails",
+}
 
 Outcome = Literal["answered", "refused", "invalid", "unusable", "hung", "waits", "froze", "crashed"]
 """The host calls an answer `invalid` if it breaks its schema or cannot be rendered. One that `waits` was cancelled by
@@ -182,6 +188,11 @@ class Call(Record, kw_only=True):
     def is_plain(self) -> bool:
         """Whether we left it and its world alone, but for the guard."""
         return not (self.input.condition or self.input.is_traced)
+
+
+def in_words(condition: Condition) -> str:
+    usual = f"its online service answers {condition}" if condition.isdecimal() else condition
+    return f"when {_CONDITIONS.get(condition, usual)}"
 
 
 def as_json(value: Any) -> str:

@@ -67,6 +67,11 @@ class Outside(Record, kw_only=True):
         return self.outcome == "stopped"
 
     @property
+    def lacks_its_service(self) -> bool:
+        """Whether it was meant for an online service, and did not get there."""
+        return self.kind in ("connection", "request") and self.outcome != "allowed"
+
+    @property
     def may_be_our_doing(self) -> bool:
         """Whether it was stopped, or is a program's failure that the sandbox may have caused."""
         return self.is_stop or self.kind == "exit"

@@ -141,6 +141,7 @@ class Use(Moment, kw_only=True):
 class Visit(Record, kw_only=True):
     """One stay on a screen. Two runs have the same `key` for the same stay. `when` names the part of the trial.
 
+    world:     tells of what is unusual, such as a feature that we switched on or a service that we made fail
     follows_use:  controls had been used in this document, and may have left something open
     subject:   the entry that fills the screen, if a plugin's does
     mounted, drawn:  the entries that were there, and those of them that showed something, at any time
@@ -157,6 +158,7 @@ class Visit(Record, kw_only=True):
     language: str
     width: int = USUAL_WIDTH
     when: str = ""
+    world: str = ""
     follows_use: bool = False
     subject: str = ""
     is_blank: bool = False
@@ -186,7 +188,8 @@ class Visit(Record, kw_only=True):
         """As it was after so many uses."""
         done = ", ".join(use.action for use in self.uses[:uses][-4:])
         narrow = f", {self.width} pixels wide" * (self.width != USUAL_WIDTH)
-        return f"on the screen {self.screen} ({self.language}{narrow})" + (f", after {done}" if done else "")
+        place = f"on the screen {self.screen} ({self.language}{narrow})"
+        return ", ".join(filter(None, [place, self.world, done and f"after {done}"]))
 
 
 @dataclass(frozen=True)

@@ -93,3 +93,9 @@ def screen_of(entry: Entry, entries: list[Entry]) -> str:
 def subject_of(screen: str) -> str:
     kind, _, key = screen.partition("/")
     return f"{FILLED_BY[kind]}/{key}" if kind in FILLED_BY else ""
+
+
+def screens_of(entries: list[Entry], usual: str) -> list[str]:
+    """What is always there, or outside the slots, is seen on the `usual` one."""
+    screens = (screen_of(entry, entries) for entry in entries)
+    return list(dict.fromkeys([usual, *(usual if each == "conversation" else each for each in screens)]))

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 from harness.checks.api.lacks import explained
 from harness.checks.result import Result, cause_of, passed
-from harness.report.contributions import Contribution
+from harness.report.contributions import Contribution, State
 from harness.run import defects, repeat
 from harness.run.blame import Facts, blame
 from harness.run.case import Case
@@ -134,4 +134,10 @@ class _Examination:
         subject = repetition.contribution or ("part", "that runs in a turn")
         reason = f"{finding.result.message.removeprefix(' '.join(subject) + ': ')}\n{repetition.doubt}"
         others = (each for each in report.contributions if (each.kind, each.name) != subject)
-        report.contributions = [*others, Contribution(context.plugin_name or "", *subject, "suspect", reason)]
+        state: State = "suspect"
+        if repetition.is_ours_alone:
+            state, reason = (
+                "partly",
+                "it trips on a reply that we made up for its service. Give one under `exercise.http`",
+            )
+        report.contributions = [*others, Contribution(context.plugin_name or "", *subject, state, reason)]

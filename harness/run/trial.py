@@ -12,6 +12,7 @@ from harness.evidence.plugin_host import Composition
 from harness.evidence.trials import TrialName
 from harness.run.plan import RunSoFar, Stage
 from harness.steps.context import Context, Written
+from harness.steps.features import Feature
 from harness.steps.step import TrialStep
 
 
@@ -20,9 +21,10 @@ class Subject:
     """The plugin under test, as its install and its first start have shown it. All trials get the same.
 
     `inventory` is what a session of the main preset has from it, and `presets` are those that it adds.
-    It `has_switches` if its config can switch on something that is off.
+    `features` are what its config has off by default.
     `takes_made_up_calls` is false if the config names something that it lacks, which may be what was to be skipped.
     Unless it `is_listed_whole`, dsh-e2e cannot see all kinds of contribution on this host.
+    It `starts_online` if it asks an online service for something as it starts.
     """
 
     package: Package
@@ -30,9 +32,15 @@ class Subject:
     inventory: list[Registered]
     presets: list[str]
     has_settings: bool
-    has_switches: bool
+    features: list[Feature]
     takes_made_up_calls: bool = True
     is_listed_whole: bool = True
+    starts_online: bool = False
+
+    @property
+    def can_do_more(self) -> bool:
+        """Whether we may switch on a feature that leaves the rest as it is."""
+        return self.takes_made_up_calls and any(each.only_adds for each in self.features)
 
     @property
     def own_rows(self) -> list[str]:

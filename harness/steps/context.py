@@ -44,12 +44,14 @@ class Stopped(Exception):
 class Repetition:
     """The scenarios that may show a failure again, shortest first.
 
-    With a `doubt`, the failure stands only if one of them does show it. Otherwise its `contribution` is a suspect.
+    With a `doubt`, the failure stands only if one of them does show it. Otherwise its `contribution` is a suspect,
+    unless the doubt `is_ours_alone`: no real service need ever send what we made up in its place.
     """
 
     ways: list[list[Written]]
     doubt: str = ""
     contribution: tuple[str, str] | None = None
+    is_ours_alone: bool = False
 
 
 @dataclass

@@ -9,6 +9,7 @@ from harness.checks import screen as checks
 from harness.checks.result import passed
 from harness.drivers.host import observer
 from harness.drivers.host.presets import chat
+from harness.drivers.host.session import Session
 from harness.evidence import screen as record
 from harness.evidence.contribution import Registered
 from harness.evidence.slots import KINDS, PLAIN_KINDS
@@ -92,6 +93,10 @@ class Visit(Step):
         language = context.page.language
         return record.Visit(plugin=plugin_in(context), screen=self.visit, language=language, follows_use=follows_use)
 
+    def needing_no_use(self, context: Context) -> set[str]:
+        """The keys of the controls to leave out."""
+        return {use.key for earlier in _in_this_document(context) for use in earlier.uses}
+
     def allowance(self) -> "Allowance":
         from harness.drivers.ui.visits import Allowance
 
@@ -125,7 +130,7 @@ class Visit(Step):
     async def open_anew(self, context: Context, language: str) -> None:
         from harness.drivers.ui.visits import Visitor
 
-        shown = context.open_page.last_session if context.open_page else None
+        shown = context.open_page.last_session if context.open_page else _first_with_a_turn(context)
         await context.close_page()
         context.open_page = await context.rig.page(language=language)
         context.page.last_session = shown
@@ -143,11 +148,10 @@ class Visit(Step):
             visit.shortfall = unguarded[0].reason
             return
         items = await read_menu_items(context.page, [visit.plugin]) if self.visit == "slash-menu" else []
-        used = {use.key for earlier in _in_this_document(context) for use in earlier.uses}
         stored, visit.has_used_controls = rig.home.stored_sessions(), True
         # A plugin that manages others may be asked to take the host's own parts out.
         visitor.operator.after_use = lambda use: revival.undo(use.writes)
-        await visitor.use_controls(used, self.allowance(), items)
+        await visitor.use_controls(self.needing_no_use(context), self.allowance(), items)
         if not rig.running and (writers := [use for use in visit.uses if revival.is_changed_by(use.writes)]):
             reason = f"it changed the profile {visit.where()}, and the host then ended"
             context.mark("control", writers[-1].control.name, "suspect", reason)
@@ -169,7 +173,7 @@ class Visit(Step):
         others = [error for moment in visit.moments for error in moment.errors if error.owner != visit.plugin]
         for result in crashes_among(context, others):
             context.record(result)
-        for entry in sorted({*visit.mounted, *visit.drawn}):
+        for entry in sorted({*visit.drawn} if visit.world else {*visit.mounted, *visit.drawn}):
             standing = checks.standing(entry, visits)
             mark_entry(context, entry, standing.state, standing.reason, standing.config)
         if not faults:
@@ -182,6 +186,11 @@ class Visit(Step):
     @property
     def makes_up_input(self) -> bool:
         return self.controls or self.visit == "calls"
+
+
+def _first_with_a_turn(context: Context) -> Session | None:
+    used = [track.session for track in context.tracks.values() if track.turns and track.session in context.rig.sessions]
+    return used[0] if used else None
 
 
 def _in_this_document(context: Context) -> list[record.Visit]:

@@ -59,3 +59,10 @@ def test_the_lines_that_allow_it_are_a_valid_config(tmp_path):
     expected = {"programs": ["git"], "hosts": ["localhost:5432"], "paths": [path, socket], "unguarded": True}
     assert keys.allow.model_dump() == expected
     assert keys.http[0].fits("PUT", "https://a.test/n?k=2")
+
+
+def test_a_stop_is_no_cause_once_we_have_answered_for_its_service():
+    died = failed("the host exited with code 1").named("turn.host_alive")
+    answered = Outside(kind="request", target=STOP.target, outcome="canned", time=STOP.time + 1)
+
+    assert held_back(died, [STOP, answered], []).verdict == "fail"

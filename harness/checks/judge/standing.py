@@ -13,7 +13,8 @@ LONGEST_QUOTE = 160
 SEVERAL = 3
 # An answer that never changes, with more than this share of its code never entered, is a refusal in plain text.
 MOST_UNENTERED = 0.4
-ONLY_SAYS_WRONG_REQUEST = (404, 405)
+WRONG_METHOD = 405
+ONLY_SAYS_WRONG_REQUEST = (404, WRONG_METHOD)
 
 
 class Standing(NamedTuple):
@@ -94,12 +95,19 @@ def _only_ever_declines(worked: Sequence[Call], plain: Sequence[Call]) -> bool:
     return is_mostly_unentered and len({call.input.key for call in worked if call.input.way == "direct"}) >= SEVERAL
 
 
-def _how_far(call: Call) -> tuple[bool, bool, bool, int]:
+def _how_far(call: Call) -> tuple[bool, bool, bool, bool, int]:
     """The most telling answer is that to a sensible input, from the call that last got further into the code."""
     texts = [value for _, value in pointers.leaves(call.input.value) if isinstance(value, str)]
     is_sensible = call.answer.status not in ONLY_SAYS_WRONG_REQUEST and not call.tests and all(texts)
     is_sensible &= not isinstance(call.input.value.get("body"), str)
-    return is_sensible, bool(call.input.from_origin("sample")), call.entered.first_time > 0, call.number
+    has_right_method = call.answer.status != WRONG_METHOD
+    return (
+        is_sensible,
+        has_right_method,
+        bool(call.input.from_origin("sample")),
+        call.entered.first_time > 0,
+        call.number,
+    )
 
 
 def _suspicions(plain: Sequence[Call], worked: Sequence[Call], start_folder: str) -> Iterator[str]:

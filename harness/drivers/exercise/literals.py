@@ -2,11 +2,13 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 
+from harness.drivers.exercise.shapes import Shape, fields_of_items, shapes_in
 from harness.drivers.packages.syntax import LANGUAGE
 from harness.evidence.calls import FunctionRun
 
@@ -16,6 +18,8 @@ ENCODING, UNIT = "utf-16-le", 2
 LONGEST_LITERAL = 120
 # Beyond this, a function is a bundle's wrapper, and its literals are those of everything.
 LONGEST_FUNCTION = 60_000
+# Beyond this, most of a file is the libraries that were built into it.
+LONGEST_FILE = 500_000
 COMPARISONS = Query(
     LANGUAGE,
     """(binary_expression left: (_) @one operator: ["===" "==" "!==" "!=" "<" "<=" ">" ">="] right: (_) @other)
@@ -61,6 +65,22 @@ class Literals:
         )
 
     @functools.cached_property
+    def shapes(self) -> dict[str, Shape]:
+        """For each field's name, what the code most often takes it for."""
+        uses = Counter(use for file in self._readable for use in shapes_in(file.root, file.text))
+        return dict(use for use, _ in reversed(uses.most_common()))
+
+    @functools.cached_property
+    def fields_of_items(self) -> list[str]:
+        """The most often read come first."""
+        reads = Counter(name for file in self._readable for name in fields_of_items(file.root, file.text))
+        return [name for name, _ in reads.most_common() if name != "length"]
+
+    @property
+    def _readable(self) -> list["_File"]:
+        return [self._file(name) for name, text in self._sources.items() if len(text) <= LONGEST_FILE]
+
+    @functools.cached_property
     def wording(self) -> str:
         """All the strings in the code, which are what its author wrote for others to read."""
         files = map(self._file, self._sources)
@@ -75,14 +95,14 @@ class Literals:
 class _File:
     def __init__(self, source: str) -> None:
         self._bytes = source.encode(ENCODING, "replace")
-        self._root = Parser(LANGUAGE).parse(self._bytes, encoding="utf16le").root_node
+        self.root = Parser(LANGUAGE).parse(self._bytes, encoding="utf16le").root_node
         self._compared: dict[tuple[int, int], list[Compared]] = {}
 
     def text(self, node: Node) -> str:
         return self._bytes[node.start_byte : node.end_byte].decode(ENCODING, "replace")
 
     def captures(self, query: Query, name: str) -> list[Node]:
-        return sorted(QueryCursor(query).captures(self._root).get(name, []), key=lambda node: node.start_byte)
+        return sorted(QueryCursor(query).captures(self.root).get(name, []), key=lambda node: node.start_byte)
 
     @functools.cached_property
     def fragments(self) -> list[str]:
@@ -92,7 +112,7 @@ class _File:
     def _constants(self) -> dict[str, Node]:
         """A name that is declared twice, as in minified code, tells nothing."""
         found: dict[str, list[Node]] = {}
-        for _, match in QueryCursor(CONSTANTS).matches(self._root):
+        for _, match in QueryCursor(CONSTANTS).matches(self.root):
             found.setdefault(self.text(match["name"][0]), []).append(match["value"][0])
         return {name: nodes[0] for name, nodes in found.items() if len(nodes) == 1}
 
@@ -104,7 +124,7 @@ class _File:
     def _comparisons(self, start: int, end: int) -> Iterator[Compared]:
         cursor = QueryCursor(COMPARISONS)
         cursor.set_byte_range(start, end)
-        for _, match in cursor.matches(self._root):
+        for _, match in cursor.matches(self.root):
             one, other = match["one"][0], match["other"][0]
             for subject, literal in ((one, other), (other, one)):
                 value = self._value(literal) if start <= literal.start_byte < end else None

@@ -1,17 +1,21 @@
 """Other values for a plugin's settings, from Schemastery's description of them or from the values alone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from harness.drivers.exercise.names import ends_in
+from harness.drivers.exercise.names import ends_in, words_of
+from harness.drivers.exercise.site import SERVICE
 from harness.drivers.exercise.values import CHINESE, SECRET, SECRET_NAMES
 from harness.system import pointers
 
 # Other text may have to be a model's name, a pattern or an address, and the plugin may rightly fail without one.
 FREE_TEXT = r"title|label|heading|prefix|suffix|greeting|text|message|signature|nickname|(user|owner|author) name"
 MOST_FIELDS = 1000
+BLANK_ADDRESS = f"${{site}}{SERVICE}"
 # Switching these would leave nothing to use.
 MASTER_SWITCHES = ("enable", "enabled", "disabled", "active")
+TURNS_OFF = re.compile(r"\b(disabled?|no|off|skip|dry|paused?|muted?|silent|quiet|hide|hidden|only)\b")
 
 
 def changed(schema: Mapping[str, Any], current: Any) -> dict[str, Any]:
@@ -78,7 +82,15 @@ def switches(schema: Mapping[str, Any] | None, config: Any) -> list[tuple[str, A
     return off + choices
 
 
-def blanks(schema: Mapping[str, Any] | None, config: Any, site: str) -> dict[str, str]:
+def only_adds(patch: Mapping[str, Any]) -> bool:
+    """Whether it only fills blanks and switches something on. Another choice of a list takes the place of the first."""
+    return all(
+        not TURNS_OFF.search(words_of(pointers.name_of(at))) if value is True else value in (SECRET, BLANK_ADDRESS)
+        for at, value in patch.items()
+    )
+
+
+def blanks(schema: Mapping[str, Any] | None, config: Any) -> dict[str, str]:
     """By pointer: a made-up value for each key and address that is empty."""
     found = {}
     for pointer, node, now in _fields(schema, config) if schema else ():
@@ -87,7 +99,7 @@ def blanks(schema: Mapping[str, Any] | None, config: Any, site: str) -> dict[str
             if node.get("meta", {}).get("role") == "secret" or ends_in(f"{SECRET_NAMES}|token", name):
                 found[pointer] = SECRET
             elif ends_in("url|endpoint|webhook", name):
-                found[pointer] = f"{site}/page"
+                found[pointer] = BLANK_ADDRESS
     return found
 
 

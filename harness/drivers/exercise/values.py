@@ -77,9 +77,10 @@ class Values:
         ids = self.memory.ids(name, user)
         return ids[min(age, len(ids) - 1)] if ids else None
 
-    def field(self, name: str, style: Style, user: str) -> Any:
-        """For a field with no schema: a value of the type that its name suggests."""
-        if (kind := type_suggested_by(name)) in (dict, bool):
+    def field(self, name: str, style: Style, user: str, kind: type | None = None) -> Any:
+        """For a field with no schema: a value of this type, or else of the one that its name suggests."""
+        kind = kind or type_suggested_by(name)
+        if kind is dict or kind is bool:
             return {} if kind is dict else True
         if kind is int:
             return self.number(name, style, user)

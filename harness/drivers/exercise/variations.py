@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from harness.drivers.exercise import documents, workspace
+from harness.drivers.exercise import documents, site, workspace
 from harness.drivers.exercise.examples import choices_in
 from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.names import words_of
@@ -20,6 +20,8 @@ MARK = re.compile(r"zq\d+x")
 FEW_FIELDS, MOST_FIELDS = 3, 8
 MOST_FOR_A_FIELD = 60
 MOST_MISSING = 40
+MOST_ITEM_FIELDS = 40
+TYPES: dict[str, type] = {"text": str, "number": int, "boolean": bool, "list": list, "object": dict}
 OTHER_TYPES: tuple[Any, ...] = (WORD, {}, [{}], [WORD], 1, True)
 # In an answer, these would look like what a missing value leaves behind.
 LOOKS_MISSING = re.compile(r"undefined|NaN|\[object |Invalid Date")
@@ -32,6 +34,20 @@ class Knowledge:
     values: Values
     literals: Literals
     readme: str
+
+    def value_at(self, pointer: str, user: str) -> Any:
+        """For a field with no schema. What a service lists is most often records, which the plugin reads later."""
+        name = pointers.name_of(pointer)
+        if pointer.startswith("/reply") and self.literals.shapes.get(name) == "list":
+            fields = self.literals.fields_of_items[:MOST_ITEM_FIELDS]
+            return [{each: self._value(each, user) for each in fields} or WORD]
+        return self._value(name, user)
+
+    def _value(self, name: str, user: str) -> Any:
+        shape = self.literals.shapes.get(name)
+        if shape == "time":
+            return self.values.text("time", "full")
+        return self.values.field(name, "full", user, shape and TYPES[shape])
 
 
 def free_texts(given: Input) -> list[str]:
@@ -54,7 +70,7 @@ def marked(given: Input) -> Input:
 def filled(given: Input, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
     """With the fields that the code looked for and did not find: all of them, and then each alone."""
     missing = [at for at in trace.missing if not at.startswith("/headers")][:MOST_MISSING]
-    values = {at: knowledge.values.field(pointers.name_of(at), "full", given.name) for at in missing}
+    values = {at: knowledge.value_at(at, given.name) for at in missing}
     for some in [missing, *([at] for at in missing[:MOST_FIELDS])] if missing else ():
         changed = given
         for pointer in some:
@@ -122,7 +138,7 @@ def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowl
     if "${workspace}" in now or "." in now[-6:]:
         yield from ((path, "plugin") for path in memory.files[::-1][:3])
     if now.startswith("${site}"):
-        yield from ((f"${{site}}{path}", given.origins[at]) for path in workspace.SITE)
+        yield from ((f"${{site}}{path}", given.origins[at]) for path in site.PAGES)
     if now.endswith("docs/sample.md"):
         yield from ((f"{now[:-2]}{extension}", "code") for extension in workspace.SAMPLES)
     texts: list[Any] = [*own, *trace.compared.get(at, ()), *map(text_matching, trace.patterns.get(at, ()))]

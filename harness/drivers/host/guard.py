@@ -159,6 +159,13 @@ class Guard:
         self._journal.append(attempt)
         return answer
 
+    def answer_as_service(self, attempt: Outside, usual: Answer) -> Answer:
+        """Record a request to a server of the run's own that stands for an online service, and give its answer."""
+        answer = self._answer or usual
+        attempt.status = 0 if answer.drops else answer.status
+        self._journal.append(attempt)
+        return answer
+
     def answers_for(self, origin: str) -> bool:
         """Whether HOST:PORT has canned answers, so that each request to it is recorded whole."""
         return any(each.origin == origin for each in self._canned)

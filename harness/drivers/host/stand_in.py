@@ -89,14 +89,7 @@ async def serve(decide: Decide) -> AsyncIterator[int]:
         headers = {name.lower(): _text(value) for name, value in request.headers.items()}
         url, start = _text(greeting.url(request.rel_url.raw_path_qs)), body[:LONGEST_BODY].decode("utf-8", "replace")
         answer = decide(greeting.attempt(kind="request", method=request.method, url=url, headers=headers, body=start))
-        if answer is None:
-            return await _forward(request, url, body)
-        if answer.drops:
-            return _drop(request)
-        response = web.Response(status=answer.status, headers=answer.all_headers, body=answer.content)
-        # Each request then has a connection of its own, and so its own greeting and the rules of its moment.
-        response.force_close()
-        return response
+        return response_to(request, answer) if answer else await _forward(request, url, body)
 
     http = web.Server(handle, access_log=None, auto_decompress=False, handler_cancellation=True)
     listener = socket.create_server(("127.0.0.1", 0))
@@ -109,6 +102,17 @@ async def serve(decide: Decide) -> AsyncIterator[int]:
         for connection in list(connections):
             connection.transport.abort()
         await http.shutdown(0.01)
+
+
+def response_to(request: "web.BaseRequest", answer: Answer) -> "web.Response":
+    from aiohttp import web
+
+    if answer.drops:
+        return _drop(request)
+    response = web.Response(status=answer.status, headers=answer.all_headers, body=answer.content)
+    # Each request then has a connection of its own, and so its own greeting and the rules of its moment.
+    response.force_close()
+    return response
 
 
 def _text(value: str) -> str:

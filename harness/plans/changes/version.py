@@ -143,7 +143,8 @@ def headline_of(halt: Halt) -> str:
 
 
 def toured(rig: Rig, plugin: str) -> list[screen.Visit]:
-    return [each for each in rig.store.read(screen.JOURNAL, screen.Visit) if each.when and each.plugin == plugin]
+    visits = rig.store.read(screen.JOURNAL, screen.Visit)
+    return [each for each in visits if each.when and each.plugin == plugin and not each.world]
 
 
 def identity(found: Result | Contribution) -> str:

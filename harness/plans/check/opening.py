@@ -7,13 +7,10 @@ from collections.abc import AsyncIterator
 from harness.checks.result import inconclusive
 from harness.drivers import coverage
 from harness.drivers.canary import sight
-from harness.drivers.exercise.settings import switches
-from harness.drivers.host import observer
 from harness.drivers.host.presets import main_preset
 from harness.drivers.rig import InstalledProfile
 from harness.evidence.contribution import Registered
 from harness.evidence.instruments import LISTING
-from harness.evidence.plugin_host import RowConfig
 from harness.plans.bridge.subject import ENGINE
 from harness.plans.config.settings import Settings
 from harness.run.plan import RunSoFar, Stage
@@ -21,6 +18,7 @@ from harness.run.trial import Action, Subject
 from harness.steps.calls.inventory import contributed, mark_listed, own_presets, own_settings
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.context import Context
+from harness.steps.features import features_of, rows_of
 from harness.steps.install import Compose, Imports, Pack, Patched
 from harness.steps.life_cycle import Start
 from harness.steps.plugin import Add
@@ -98,11 +96,13 @@ class Opening:
             if is_elsewhere and all(listed.row != each.id for listed in inventory) and not presets:
                 context.mark("row", each.id, "ok", f"it starts {each.module}")
         names_hold = self._quick or await self._has_all_named(context, inventory, presets, list(settings))
-        configs = await observer.ask(rig, "configs", list[RowConfig], plugin=context.plugin_name) or []
-        has_switches = any(switches(each.schema, each.config) for each in configs)
+        features = [
+            each for row in await rows_of(context, self._keys.skip) for each in features_of(row, self._keys.skip)
+        ]
+        is_online = any(each.lacks_its_service and each.plugin == context.plugin_name for each in rig.guard.since(0))
         package = await context.package()
         self.subject = Subject(
-            package, composition, inventory, presets, bool(settings), has_switches, names_hold, is_whole
+            package, composition, inventory, presets, bool(settings), features, names_hold, is_whole, is_online
         )
 
     async def _has_all_named(

@@ -50,6 +50,7 @@ exercise.open_route:
   fix: Inject `connection`, and call `ctx.connection.requestRejection(request)` first. If that returns a status, answer
     with it. List a route that anyone may call under `exercise.public`.
   limit: Only requests that worked for the logged-in page are sent again. An open route with none of these effects passes.
+    A GET that changes what another route answers is only a suspect, as it may count its readers.
 exercise.data:
   means: After one write has failed, the same call works again. Data that was on disk is still there after the host is
     killed.

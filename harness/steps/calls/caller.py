@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from harness.drivers.exercise import http
+from harness.drivers.exercise.outages import ANSWERS
 from harness.drivers.exercise.patience import Overdue
 from harness.drivers.exercise.variations import MARK
 from harness.drivers.host import observer, stand_in
@@ -25,17 +26,6 @@ from harness.system.waiting import until
 
 LONGEST_TEXT = 20_000
 MOST_OF_A_KIND = 30
-_REFUSAL = {"error": {"message": "Scripted trouble at the service."}}
-SERVICES = {
-    "dropped": stand_in.Answer(drops=True),
-    "401": stand_in.Answer(401, body=_REFUSAL),
-    "429": stand_in.Answer(429, {"retry-after": "1"}, _REFUSAL),
-    "500": stand_in.Answer(500, body=_REFUSAL),
-    "html": stand_in.Answer(
-        200, {"content-type": "text/html"}, "<!doctype html><title>Sign in to this network</title>"
-    ),
-    "empty": stand_in.Answer(200),
-}
 
 
 class _Aftermath(msgspec.Struct):
@@ -132,7 +122,7 @@ class Caller:
 
     @contextlib.asynccontextmanager
     async def _under_its_condition(self, given: Input) -> AsyncIterator[None]:
-        guard, answer = self.rig.guard, SERVICES.get(given.condition)
+        guard, answer = self.rig.guard, ANSWERS.get(given.condition)
         if given.condition == "made-up reply":
             answer = stand_in.Answer(
                 200, {"content-type": "application/json"}, http.encoded(given.value.get("reply", {}))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from harness.checks import judge, turn
 from harness.checks.result import Result, failed, passed
-from harness.drivers.exercise import http, workspace
+from harness.drivers.exercise import http, site, workspace
 from harness.drivers.exercise.examples import readme_of
 from harness.drivers.exercise.order import destroys
 from harness.drivers.exercise.patience import Overdue
@@ -15,7 +15,7 @@ from harness.drivers.exercise.values import Values
 from harness.drivers.exercise.variations import Knowledge
 from harness.drivers.exercise.wording import Wording
 from harness.drivers.host import observer
-from harness.evidence.calls import Answer, Call, Input, as_json
+from harness.evidence.calls import Answer, Call, Input, as_json, in_words
 from harness.evidence.contribution import Registered
 from harness.steps.calls.caller import Caller
 from harness.steps.calls.history import History
@@ -30,12 +30,6 @@ Key = tuple[str, str]
 
 MOST_RESTARTS = 3
 MOST_DEAD_ENDS = 10
-CONDITIONS = {
-    "dropped": "its online service drops the connection",
-    "html": "its online service answers with a web page",
-    "empty": "its online service answers with an empty body",
-    "full disk": "one write fails",
-}
 
 
 async def examiner_of(context: Context) -> "Examiner":
@@ -45,10 +39,9 @@ async def examiner_of(context: Context) -> "Examiner":
     if not context.examiner:
         plugin, sources = context.plugin_name or missing("a plugin under test"), await context.sources()
         workspace.fill(rig.home.workspace)
-        values = Values(rig.home.workspace, await workspace.serve_site(rig))
+        values = Values(rig.home.workspace, await site.origin_of(rig))
         wording = await context.wording()
         knowledge = Knowledge(values, wording.literals, readme_of(sources))
-        rig.placeholders["site"] = values.site
         context.examiner = Examiner(context, Caller(rig, plugin, values.site), knowledge, wording)
     return context.examiner
 
@@ -215,13 +208,10 @@ class Examiner:
     def _result(self, fault: judge.Fault) -> Result:
         sign, call = fault.sign, fault.call
         target, condition = self.targets[call.input.target], call.input.condition
-        when = CONDITIONS.get(
-            condition, f"its online service answers {condition}" if condition.isdecimal() else condition
-        )
         lines = [
             f"{target.kind} {target.label}: {sign.account}",
             f"input: {call.shown}",
-            *[f"when {when}"] * bool(when),
+            *[in_words(condition)] * bool(condition),
         ]
         owner = self._context.owner_of(sign.error.plugin if sign.error else "")
         result = failed("\n".join(lines), owner).named(sign.check).showing("contained")

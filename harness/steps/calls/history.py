@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.checks import judge
 from harness.drivers.exercise.values import type_suggested_by
-from harness.evidence.calls import STRANGERS, Call, as_json
+from harness.evidence.calls import SERVICE_FAILURES, STRANGERS, Call, as_json
 from harness.steps.calls.kinds import CALLED
 from harness.steps.context import Repetition, Written
 from harness.system import pointers
@@ -48,8 +48,8 @@ class History:
         choices: list[list[Call | Written]] = [[], [*firsts[-3:], *events], [*whole[-MOST_CALLS:], *events]]
         ending = [*filter(None, [call])]
         ways = [self._steps([*chosen, *ending], before + ending, last_step) for chosen in choices]
-        taken = (each for each in calls if is_wild(each) and each.answer.outcome == "answered")
-        wild = max(taken, key=lambda each: bool(each.writes), default=None)
+        taken = (each for each in calls if is_wild(each) and _may_have_been_kept(each))
+        wild = max(taken, key=lambda each: (bool(each.writes), _is_reply(each)), default=None)
         # What a stranger may do does not depend on how sensible the stored data is.
         is_about_strangers = call and call.input.condition in STRANGERS
         doubt = (
@@ -57,7 +57,8 @@ class History:
             if wild and not is_about_strangers
             else ""
         )
-        return Repetition([way for at, way in enumerate(ways) if way not in ways[:at]], doubt, contribution)
+        distinct = [way for at, way in enumerate(ways) if way not in ways[:at]]
+        return Repetition(distinct, doubt, contribution, is_ours_alone=bool(wild and _is_reply(wild)))
 
     def _steps(
         self, chosen: list[Call | Written], everything: list[Call | Written], last: Written | None
@@ -92,13 +93,24 @@ def _written(call: Call, kept: dict[int, dict[str, str]]) -> Written:
 
 
 def _may_have_left_data(call: Call) -> bool:
+    if call.input.condition in SERVICE_FAILURES:
+        return bool(call.writes)
     return judge.did_its_work(call) and not call.input.condition and call.input.value.get("method") != "GET"
+
+
+def _may_have_been_kept(call: Call) -> bool:
+    """A plugin may store something first and stumble over it then."""
+    return call.answer.outcome == "answered" or bool(call.writes) or _is_reply(call)
+
+
+def _is_reply(call: Call) -> bool:
+    return call.input.condition == "made-up reply"
 
 
 def is_wild(call: Call) -> bool:
     """Whether it may have stored something that no real client or service would send."""
     given = call.input
-    if given.condition == "made-up reply" or given.from_origin("data") or isinstance(given.value.get("body"), str):
+    if _is_reply(call) or given.from_origin("data") or isinstance(given.value.get("body"), str):
         return True
     if not given.open_parts or given.value.get("method") == "GET":
         return False

@@ -78,7 +78,8 @@ async def _is_let_in(
     context: Context, explorer: Explorer, call: Call, sender: Condition, readers: Sequence[Input]
 ) -> bool:
     examiner, target, home = explorer.examiner, explorer.targets[call.input.target], context.rig.home
-    given, only_reads = call.input, _end(call)[0] == "GET"
+    given, is_get = call.input, _end(call)[0] == "GET"
+    only_reads = is_get and not call.writes
     # What it names may have been removed since.
     if sources := [examiner.caller.calls[link.call - 1] for link in given.links.values()]:
         given = resolved(
@@ -96,7 +97,8 @@ async def _is_let_in(
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
         after = await _answers(explorer, readers)
         has_changed = any(first == second != now for first, second, now in zip(*before, after, strict=True))
-        effect = STORES if has_stored or has_changed else ""
+        # A GET that writes may only fill a cache.
+        effect = STORES if has_changed or (has_stored and not is_get) else ""
     if effect == STORES and _is_also_a_get(explorer, call):
         # It may only count who reads it.
         result = contributions.refuses_strangers(" ".join(_end(call)), sender, made.answer.status, effect)
@@ -129,7 +131,8 @@ def _is_also_a_get(explorer: Explorer, call: Call) -> bool:
 
 def _changed(given: Input, number: int) -> Input:
     """Sending the same again would store nothing new."""
-    for pointer, value in pointers.leaves(given.value.get("body"), "/body"):
+    part = "query" if given.value["method"] == "GET" else "body"
+    for pointer, value in pointers.leaves(given.value.get(part), f"/{part}"):
         if isinstance(value, bool):
             given = given.putting(pointer, not value, "guess")
         elif isinstance(value, str) and WORD in value and pointer not in given.links:

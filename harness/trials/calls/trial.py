@@ -46,7 +46,7 @@ class CallsTrial(Trial):
     def why_idle(self, subject: Subject) -> str:
         if not subject.takes_made_up_calls:
             return "the config names something that the plugin lacks"
-        has_something = subject.presets or subject.has_settings or subject.has_switches or not subject.is_listed_whole
+        has_something = subject.presets or subject.has_settings or subject.features or not subject.is_listed_whole
         return (
             ""
             if has_something or any(each.kind in CALLED for each in subject.inventory)
@@ -132,10 +132,15 @@ class _Work:
         await in_turns.do_some_work(explorer, f"Remember {SESSION_TEXT}")
         explorer.examiner.judge_turns("a turn that reads and edits a file")
         deadline = max(time.monotonic() + EXPLORING_SECONDS, self.deadline)
-        for targets in self._in_groups():
+        left = len(explorer.targets)
+        for targets in filter(None, self._in_groups()):
             for target in targets:
                 await explorer.use_first(target)
-            await explorer.deepen(targets, deadline)
+            # Once it has kept a made-up reply, it may not ask its service again.
+            await self.fail_services()
+            # A later group gets its share of the time, and what an earlier one has not needed.
+            share, left = 1 if len(targets) == left else 0.5, left - len(targets)
+            await explorer.deepen(targets, (now := time.monotonic()) + (deadline - now) * share)
             # What came first may show what the others have stored since.
             await send_again(explorer, regular_calls(explorer, targets), with_new_ids=False)
         regulars = regular_calls(explorer, explorer.targets.values())

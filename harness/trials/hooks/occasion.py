@@ -13,6 +13,7 @@ from harness.drivers.host.session import Session
 from harness.drivers.host.turn import TurnOptions
 from harness.drivers.llm.answers import Reply, Step, Usage, call, say
 from harness.evidence.contribution import Thrown
+from harness.evidence.guard import Outside
 from harness.evidence.model import ModelRequest
 from harness.evidence.turn import Turn
 from harness.steps.context import Context, Stopped
@@ -23,11 +24,15 @@ USUAL_USAGE = Usage(1200, 80, cached=9000)
 
 
 class Occasion:
-    """Only what happens from its making on is held against the plugin, or excuses it."""
+    """Only what happens from its making on is held against the plugin, or excuses it.
 
-    def __init__(self, context: Context, name: str) -> None:
+    `world` tells of other settings or a failing service. The plugin may then mean anything but a programming error.
+    """
+
+    def __init__(self, context: Context, name: str, world: str = "") -> None:
         self.context = context
         self.name = name
+        self._world = world
         self._first_error = len(observer.thrown(context.rig))
         self._guard_mark = context.rig.guard.mark()
 
@@ -39,6 +44,10 @@ class Occasion:
     def is_native(self) -> bool:
         """Otherwise a bridge answers, which need not take images or compact as the host does."""
         return any(turn.native_requests for track in self.context.tracks.values() for turn in track.turns)
+
+    @property
+    def _stops(self) -> list[Outside]:
+        return [each for each in self.context.rig.guard.since(self._guard_mark) if each.may_be_our_doing]
 
     async def new_session(self) -> Session:
         return await self.context.rig.session(await main_preset(self.context.rig))
@@ -79,10 +88,11 @@ class Occasion:
         errors = observer.thrown(self.context.rig, self._first_error)
         if ended.logged.ending == "error" and not may_fail:
             self._stop_at_refusal(ended.logged.error, errors)
-        self._expect(checks.got_through(self.name, ended, errors, may_fail=may_fail or not self.is_native))
+        may_fail = may_fail or bool(self._world) or not self.is_native
+        self._expect(checks.got_through(self.name, ended, errors, may_fail=may_fail))
 
     def expect_no(self, problem: str) -> None:
-        if problem:
+        if problem and not self._world:
             self._expect(checks.holds(self.name, problem))
 
     def _prompt(self) -> str:
@@ -91,14 +101,25 @@ class Occasion:
     def _stop_at_refusal(self, ending: str, errors: Sequence[Thrown]) -> None:
         """A plugin that lacks a key or a service may well refuse a turn."""
         refusals = (each for each in errors if each.file and judge.nature_of(each) == "refusal")
-        if refusal := judge.error_behind(ending, refusals):
+        refusal = judge.error_behind(ending, refusals)
+        if self._world and not (refusal and refusal.raiser == "hand"):
+            self._suspect_its_service(ending, errors)
+        if refusal and not self._world:
             self.context.note(f"the plugin refuses the turn of the occasion {self.name!r}: {refusal.message}")
+        if refusal:
             raise Stopped
+
+    def _suspect_its_service(self, ending: str, errors: Sequence[Thrown]) -> None:
+        """The same turn had ended well. Node's error for a reply that is no JSON has no frame of the plugin's."""
+        attempts = self.context.rig.guard.since(self._guard_mark)
+        answered = [each for each in attempts if each.outcome == "canned" and each.plugin == self.context.plugin_name]
+        if answered and not judge.error_behind(ending, filter(judge.is_slip, errors)):
+            reason = f"it ends the user's turn {self._world}: {ending[:200]}\n{answered[-1].place}"
+            self.context.mark("request", answered[-1].bare_url, "suspect", reason)
 
     def _expect(self, result: Result) -> None:
         """After a stop by the guard, the plugin's own errors are still judged, as they are after every step."""
-        stops = [each for each in self.context.rig.guard.since(self._guard_mark) if each.may_be_our_doing]
-        if stops and not result:
+        if not result and (stops := self._stops):
             self.context.note(f"the guard held back {stops[0].what}, so this is not judged: {result.message}")
             raise Stopped
-        self.context.expect(result)
+        self.context.expect(result if result else result.saying(self._world))

@@ -1,11 +1,15 @@
 """Give the plugin's screens something to show: a conversation, the calls of its tools and commands, and its data."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from harness.checks import turn
 from harness.drivers.exercise.order import CREATES, DESTROYS, order_of
-from harness.drivers.host.presets import MOST_REQUESTS
+from harness.drivers.host.presets import MOST_REQUESTS, chat, main_preset
+from harness.drivers.llm import answers
+from harness.drivers.llm.answers import Usage, call, http_error, say
 from harness.evidence.contribution import Registered
+from harness.evidence.model import ModelRequest
 from harness.evidence.slots import Entry
 from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.explorer import Explorer
@@ -17,10 +21,14 @@ from harness.steps.context import Context, Written
 from harness.steps.page import Send
 from harness.steps.replies import Reply
 from harness.steps.step import Step, TrialStep
+from harness.trials.screens.steps import Tour
 
 # The same in every run, so that two runs' pictures can be compared.
 PROMPT = f"Say hello, and remember {SESSION_TEXT}"
 REPLY = "## Hello\n\nHere is **a list**:\n\n- one\n- 二\n\n```js\nconst answer = 42\n```"
+USAGE = Usage(1200, 80, cached=9000)
+THINKS_ON = answers.Reply("Let me", ending="stall", reasoning="This takes some thought.")
+EASYGOING: dict[str, Any] = {"optional": True, "approve": True, "answers": True}
 MOST_TOOLS = 12
 CARDS = ("tool.call.toolview", "conversation.chat.commandview")
 FILE = "dsh-e2e-card.txt"
@@ -45,11 +53,47 @@ class Greet(TrialStep):
         session = context.track.session
         if not context.is_control:
             (await examiner_of(context)).caller.sessions.use(session)
-        ended = await session.turn(PROMPT, *[REPLY] * MOST_REQUESTS, optional=True, approve=True, answers=True)
+        ended = await session.turn(
+            PROMPT, *[say(REPLY, usage=USAGE)] * MOST_REQUESTS, optional=True, approve=True, answers=True
+        )
         context.expect(turn.completed(context.track.add(ended)))
 
     def authored(self, *, is_last: bool) -> list[Written]:
         return [{"prompt": PROMPT}]
+
+
+class WatchATurn(TrialStep):
+    """Look at the conversation while the model thinks and works, and after a cancel and an error of the provider."""
+
+    verb = "watch_a_turn"
+    needs = "page"
+    watch_a_turn: None = None
+
+    async def take(self, context: Context) -> None:
+        if context.is_control:
+            return
+        shown, session = context.page.last_session, await context.rig.session(await main_preset(context.rig))
+        await chat(session, "Say hello")
+        context.page.last_session = session
+        await Tour(visit="conversation", world="before a turn").take(context)
+
+        def read(request: ModelRequest) -> answers.Reply:
+            reading = call("read", {"file_path": "README.md"}, reasoning="Let me look. 看一看。", usage=USAGE)
+            return reading if "read" in request.tools else THINKS_ON
+
+        pending = await session.prompt("Take your time", read, THINKS_ON, **EASYGOING)
+        if await pending.reaches_last_step():
+            try:
+                await Tour(visit="conversation", world="while a turn runs").take(context)
+            finally:
+                await session.cancel()
+        await pending.ended()
+        await session.turn("Try again", http_error(400, "scripted trouble at the provider"), repeats=True, **EASYGOING)
+        await Tour(visit="conversation", world="after a cancelled turn and one that failed").take(context)
+        context.broke_off, context.page.last_session = True, shown
+
+    def authored(self, *, is_last: bool) -> list[Written] | None:
+        return None if is_last else []
 
 
 class UseForTheScreens(TrialStep, Exercise):

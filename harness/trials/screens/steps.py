@@ -62,10 +62,15 @@ class ListParts(TrialStep):
 
 
 class Tour(TrialStep, Visit):
-    """A visit as one of many: with its share of the trial's work, and with what the config skips."""
+    """A visit as one of many: with its share of the trial's work, and with what the config skips.
+
+    `used` are the keys of the controls to leave out, if not those that were used in this document.
+    """
 
     if_reachable: bool = True
     when: str = ""
+    world: str = ""
+    used: Collection[str] | None = None
     width: int = record.USUAL_WIDTH
     skip: Collection[str] = ()
     most_uses: int = 0
@@ -79,8 +84,11 @@ class Tour(TrialStep, Visit):
 
     def new_record(self, context: Context) -> record.Visit:
         visit = super().new_record(context)
-        visit.when, visit.width = self.when, self.width
+        visit.when, visit.width, visit.world = self.when, self.width, self.world
         return visit
+
+    def needing_no_use(self, context: Context) -> set[str]:
+        return super().needing_no_use(context) if self.used is None else set(self.used)
 
     def allowance(self) -> "Allowance":
         from harness.drivers.ui.visits import Allowance

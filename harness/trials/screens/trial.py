@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from harness.checks import dead
 from harness.drivers.host import observer
 from harness.evidence.screen import NARROW_WIDTH, USUAL_WIDTH, Visit
-from harness.evidence.slots import Entry, screen_of
+from harness.evidence.slots import screen_of, screens_of
 from harness.run.plan import RunSoFar, Stage
 from harness.run.trial import Action, Subject, Trial
 from harness.steps.calls.examiner import examiner_of
@@ -18,7 +18,7 @@ from harness.steps.page import Page
 from harness.steps.running import ReloadPlugin
 from harness.steps.screens import serving, visits_of
 from harness.steps.session import New
-from harness.trials.screens import data, requests
+from harness.trials.screens import data, requests, worlds
 from harness.trials.screens.steps import Habits, HabitsAfterUse, ListParts, Tour
 
 # A plugin that fills one of these has its own way to do what `habits` does.
@@ -31,6 +31,7 @@ BEFORE_USE, AFTER_USE = "before its controls were used", "after its controls wer
 # The counts keep runs alike, and the times bound a slow page. Each is for all screens together.
 MOST_SCREENS, MOST_USES, LOOKING_SECONDS, USING_SECONDS = 40, 240, 90, 120
 LEAST_USES = 10
+WORLD_SECONDS = 30
 
 
 class ScreensTrial(Trial):
@@ -93,7 +94,7 @@ class _Tour:
         ):
             self._habits = Stage("use the host's own page", [Habits()], needs)
             yield self._habits
-        for at, screen in enumerate(_screens(self._entries, "conversation")):
+        for at, screen in enumerate(screens_of(self._entries, "conversation")):
             if screen != "start" and self._has_time(deadline, screen, at):
                 yield Stage(f"look at the screen {screen}", [Tour(visit=screen, when=EMPTY)], needs)
         for screen in ("conversation", "start"):
@@ -125,9 +126,11 @@ class _Tour:
             yield Stage("look at the screen start in Chinese", [Tour(visit="start", when=BEFORE_USE)], [opened])
         if watched:
             yield Stage("watch its tools and commands run", [Tour(visit="calls", when=BEFORE_USE), *watched], [opened])
+        if is_in_conversation or not self._entries:
+            yield Stage("watch a turn at work", [data.WatchATurn()], [opened])
         deadline = time.monotonic() + USING_SECONDS * self._scale
         screens = [
-            *_screens(self._entries, "calls" if watched else "conversation"),
+            *screens_of(self._entries, "calls" if watched else "conversation"),
             *["slash-menu"] * bool(self._items),
         ]
         # Its buttons may delete what the other screens show.
@@ -147,9 +150,10 @@ class _Tour:
     async def conclude(self) -> None:
         context = self._context
         listed = (await observer.inventory(context.rig) if context.rig.running else None) or self._subject.inventory
-        for remark in dead.remarks(self._visits, lambda path: bool(serving(listed, path))):
+        usual = [visit for visit in self._visits if not visit.world]
+        for remark in dead.remarks(usual, lambda path: bool(serving(listed, path))):
             context.mark(*remark)
-        for use in (use for visit in self._visits for use in visit.uses if use.gesture == "pick"):
+        for use in (use for visit in usual for use in visit.uses if use.gesture == "pick"):
             state, reason = dead.standing_of_pick(use)
             context.mark("page command", use.control.label, state, reason)
 
@@ -191,6 +195,14 @@ class _Tour:
                 yield Stage("use the host's own page again", [HabitsAfterUse()], [opened])
         if "reload" not in self._keys.without:
             yield Stage("switch it off and on", [ReloadPlugin()], [opened])
+        seconds = WORLD_SECONDS * self._scale
+        if worlds.online_screens(self._visits):
+            failing = worlds.FailServices(skip=self._keys.skip, seconds=seconds)
+            yield Stage("let its online services fail", [failing], [opened])
+        if self._subject.can_do_more:
+            yield Stage(
+                "switch its features on", [worlds.WithFeatures(skip=self._keys.skip, seconds=seconds)], [opened]
+            )
         if inputs := requests.inputs_from(self._visits, self._subject.inventory):
             sending = functools.partial(self._send_again, inputs)
             yield Stage("vary the requests of its page", [Action(action=sending)])
@@ -198,12 +210,6 @@ class _Tour:
     async def _send_again(self, inputs: requests.Inputs) -> None:
         await self._context.close_page()
         await requests.send_again(self._context, self._keys, inputs)
-
-
-def _screens(entries: list[Entry], usual: str) -> list[str]:
-    """What is always there, or outside the slots, is seen on the `usual` one."""
-    screens = (screen_of(entry, entries) for entry in entries)
-    return list(dict.fromkeys([usual, *(usual if each == "conversation" else each for each in screens)]))
 
 
 def _has_lost_something(visits: Sequence[Visit], screen: str) -> bool:

@@ -9,6 +9,7 @@ from harness.drivers.exercise import arguments, examples, schemas, settings, wor
 from harness.drivers.exercise.literals import Literals
 from harness.drivers.exercise.patterns import text_matching
 from harness.drivers.exercise.values import NO_PROCESS, Values
+from harness.drivers.exercise.variations import Knowledge
 from harness.evidence.calls import Answer, Call, FunctionRun, Input
 from harness.steps.calls.caller import resolved
 
@@ -215,4 +216,30 @@ def test_switches_that_are_off_and_keys_that_are_empty_are_found():
     }
     schema = {"uid": 0, "refs": refs}
     assert settings.switches(schema, {}) == [("/sync/on", True)]
-    assert list(settings.blanks(schema, {}, SITE)) == ["/apiKey"]
+    assert list(settings.blanks(schema, {})) == ["/apiKey"]
+
+
+@pytest.mark.parametrize(
+    ("patch", "only_adds"),
+    [
+        ({"/sync/on": True, "/hookUrl": settings.BLANK_ADDRESS}, True),
+        ({"/dryRun": True}, False),
+        ({"/order": "newest"}, False),
+    ],
+)
+def test_which_features_are_switched_on_together(patch, only_adds):
+    assert settings.only_adds(patch) is only_adds
+
+
+def test_a_field_gets_the_type_that_the_code_takes_it_for(tmp_path):
+    code = """
+    export function show(reply) {
+      if (typeof reply.count !== 'string' || reply.flags === true) return reply.owner.name
+      for (const row of reply.top) console.log(row.price.toFixed(2), new Date(row.born), row.trim())
+    }"""
+    knowledge = Knowledge(Values(tmp_path, SITE), Literals({"index.js": code}), "")
+
+    made = {name: knowledge.value_at(f"/reply/{name}", "show") for name in ("count", "flags", "owner", "top")}
+
+    assert [type(each) for each in made.values()] == [str, bool, dict, list]
+    assert made["top"] == [{"price": 2, "born": "2031-05-17T09:30:00Z"}]

@@ -37,6 +37,21 @@ export function apply(ctx, config) {
   serve('/pair', 'application/json', JSON.stringify({ accessToken: ['9f8e7d6c', '5b4a3f2e'].join('') }))
 }
 """
+RESETS_ON_A_GET = """
+import { writeFileSync } from 'node:fs'
+export const inject = ['webServer']
+export function apply(ctx) {
+  let round = 0
+  const serve = (path, answer) => ctx.effect(() => ctx.webServer.register({
+    kind: 'exact',
+    path,
+    handler: ({ method }, response) => void (method === 'GET' ? response.end(answer()) : response.writeHead(405).end()),
+  }))
+  serve('/round', () => `Round ${round}`)
+  serve('/next-round', () => (writeFileSync(`${process.env.DSH_HOME}/round.txt`, String(++round)), 'Begun'))
+  serve('/rules', () => (writeFileSync(`${process.env.DSH_HOME}/cache.txt`, String(Math.random())), 'Be fair'))
+}
+"""
 
 
 @pytest.mark.turns_red("exercise.data", "exercise.open_route", "exercise.suspect")
@@ -69,6 +84,16 @@ def test_a_key_that_is_empty_by_default_is_seen_to_be_given_away(run_cli, write_
     files = [path for path in run.folder.rglob("*") if path.is_file()]
     assert "calls.jsonl" in [path.name for path in files]
     assert [path for path in files if b"9f8e7d6c5b4a3f2e" in path.read_bytes()] == []
+
+
+@pytest.mark.nightly
+def test_an_open_get_that_changes_what_others_see_is_suspect_and_one_that_fills_a_cache_is_not(run_cli, write_plugin):
+    run = run_cli("check", write_plugin({"index.js": RESETS_ON_A_GET}), "--only", "calls")
+
+    assert (run.code, [each.name for each in run.report.contributions if each.state == "suspect"]) == (
+        0,
+        ["/next-round"],
+    )
 
 
 @pytest.mark.turns_red("exercise.worked")

@@ -103,13 +103,18 @@ export function configs({ plugin }, ctx) {
 
 /**
  * Give a row another config, as an edit of the patch does, but in memory alone. Gives why it did not start, if it did not.
- * @param {{row: string, config: object}} question
+ * @param {{row: string, config: object, anew?: boolean}} question With `anew`, it starts again even with the same config.
  * @param {Host} ctx
  */
-export async function configure({ row, config }, ctx) {
+export async function configure({ row, config, anew }, ctx) {
   const entry = [...ctx.get('loader').entries()].find((each) => each.options.id === row)
   try {
-    await entry.update({ config })
+    if (anew) {
+      const { fiber } = entry
+      await entry.update({ disabled: true })
+      await fiber?.await().catch(() => {})
+    }
+    await entry.update(anew ? { config, disabled: null } : { config })
     await entry.fiber.await()
     return ''
   } catch (error) {

@@ -32,6 +32,7 @@ def remarks(visits: Sequence[Visit], is_served: Callable[[str], bool]) -> list[R
     kinds = (
         [_about_idle(*each) for each in idle],
         [*_selectors(visits, explained)],
+        [*_never_drawn(visits)],
         [*_dropped_errors(visits, {use.control for _, _, use in idle})],
         [*_requests(visits, is_served)],
         [*_covers(visits), *_greyed_out(visits)],
@@ -98,6 +99,16 @@ def _selectors(visits: Sequence[Visit], explained: set[str]) -> Iterator[Remark]
         yield Remark("selector", miss.lacking, "suspect", _about_miss(miss))
 
 
+def _never_drawn(visits: Sequence[Visit]) -> Iterator[Remark]:
+    drawn = {entry for visit in visits for entry in visit.drawn}
+    for lack in (each for visit in visits[::-1] for each in visit.lacking_props if each.entry not in drawn):
+        lines = [
+            f"it never draws anything. It reads props that this host does not give it: {', '.join(lack.missed)}",
+            f"It is given: {', '.join(sorted(lack.given))}",
+        ]
+        yield Remark("slot", lack.entry, "suspect", "\n".join(lines))
+
+
 def _dropped_errors(visits: Sequence[Visit], idle: set[Control]) -> Iterator[Remark]:
     """Code may try something that it expects to fail. What a user has just asked for is seldom that."""
     errors = (error for visit in visits for moment in visit.moments for error in moment.errors)
@@ -126,6 +137,16 @@ def _requests(visits: Sequence[Visit], is_served: Callable[[str], bool]) -> Iter
                         f"the page asks for it {visit.where(uses)}, and no plugin serves that path: {sent.outcome}"
                     )
                     yield Remark("request", sent.path, "suspect", account)
+                elif sent.is_from_script and judge.is_request_fault(sent) and _is_left_alone(visit, uses):
+                    account = f"the plugin cannot serve what its own page asks for {visit.where(uses)}: {sent.outcome}"
+                    yield Remark("request", sent.path, "suspect", account)
+
+
+def _is_left_alone(visit: Visit, uses: int) -> bool:
+    """Whether neither the guard nor a guess of ours has had a part in the visit so far."""
+    outside = (each for moment in [*visit.moments][: uses + 1] for each in moment.outside)
+    has_guessed = any(use.origin in ("guess", "schema") for use in visit.uses[:uses])
+    return not (has_guessed or any(each.may_be_our_doing for each in outside))
 
 
 def _covers(visits: Sequence[Visit]) -> Iterator[Remark]:

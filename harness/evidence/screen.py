@@ -88,6 +88,14 @@ class Miss(Fact, frozen=True):
     place: str = ""
 
 
+class LackingProps(Fact, frozen=True):
+    """An entry has drawn nothing after it had `missed` these props, which are never among those that it is `given`."""
+
+    entry: str
+    missed: list[str]
+    given: list[str]
+
+
 class Moment(msgspec.Struct, kw_only=True, omit_defaults=True):
     """What came of an arrival, or of one use of a control. `texts` are those that the visit had not seen before.
 
@@ -167,6 +175,7 @@ class Visit(Record, kw_only=True):
     drawn: list[str] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)
     covered: list[Cover] = field(default_factory=list)
+    lacking_props: list[LackingProps] = field(default_factory=list)
     arrival: Moment = field(default_factory=Moment)
     looks: dict[str, dict[str, list[Look]]] = field(default_factory=dict)
     has_used_controls: bool = False

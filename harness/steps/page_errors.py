@@ -11,8 +11,9 @@ from harness.steps.context import Context
 
 
 async def new_errors(context: Context) -> list[Result]:
-    """The crashes since the last look."""
-    return crashes_among(context, await context.page.take_errors())
+    """The crashes since the last look. Those of a page that has given up follow from that."""
+    errors = await context.page.take_errors()
+    return [] if context.page.has_given_up else crashes_among(context, errors)
 
 
 def crashes_among(context: Context, errors: Sequence[PageEvent]) -> list[Result]:

@@ -134,6 +134,14 @@ def test_a_selector_and_the_control_that_it_kills_are_one_suspect():
     assert suspects(arrival=Moment(misses=[miss, Miss("[data-old] p", "data-old")])) == ["data-old"]
 
 
+@pytest.mark.parametrize(
+    ("facts", "suspected"), [({}, ["/a"]), ({"outside": [STOPPED_WRITE]}, []), ({"origin": "guess"}, [])]
+)
+def test_a_route_that_fails_its_own_page_is_suspect_unless_we_had_a_part(facts, suspected):
+    asked = click("Ask", "request", requests=[Sent(url="/a", resource="fetch", status=500)], **facts)
+    assert suspects(asked, served=True) == suspected
+
+
 def test_a_route_may_answer_404():
     asked = click("Ask", "request", requests=[Sent(url="/a?b", resource="fetch", status=404)])
     assert (suspects(asked, served=True), suspects(asked)) == ([], ["/a"])

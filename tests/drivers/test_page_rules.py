@@ -44,6 +44,15 @@ def test_a_long_list_is_not_used_to_its_end():
     assert len(walk({"first": [letter * 2 for letter in "abcdefghijklmnopqrstuvw"]}, {})) == 10
 
 
+def test_buttons_that_look_alike_and_run_other_code_are_no_list():
+    itinerary = Itinerary()
+    buttons = [Handle("a", "button", letter, handler=f"() => open{letter}()") for letter in "abcdefghijklmno"]
+    itinerary.notice(buttons)
+    for each in buttons[:12]:
+        itinerary.took(each, has_changed=True)
+    assert len(itinerary.waiting) == 3
+
+
 def test_without_the_guard_only_what_looks_like_closing_is_tried():
     buttons = [button("Deploy"), button("Dismiss"), button("Uninstall")]
     assert [each.label for each in dismissers(buttons, may_try_any=False)] == ["Dismiss"]

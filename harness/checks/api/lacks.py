@@ -14,6 +14,7 @@ from harness.evidence.instruments import Half
 Judged = TypeVar("Judged", bound=Result)
 MOST_SHOWN_WITH_CODE = 12
 LONGEST_CODE = 110
+NO_COMPONENT = "React error #130"
 # V8 quotes the expression only in the first form. In the second, the line of code follows the message.
 MISUSED_MEMBER = re.compile(
     r"([\w$]+)\.([\w$]+) is not (?:a function|iterable|async iterable|a constructor)"
@@ -81,7 +82,10 @@ def shown_by(result: Result, lacks: Sequence[Lack]) -> Iterator[Lack]:
             is_there = any(each.place == result.source for each in lack.uses) and "TypeError" in result.message
             is_shown = bool(is_named and is_there) or name in _misused(result.message, (name.half,))
         else:
-            is_shown = bool(is_named)
+            # React does not name the component that it was not given.
+            is_shown = bool(is_named) or (
+                (name.half, name.kind) == ("page", "export") and NO_COMPONENT in result.message
+            )
         if is_shown:
             yield lack
 

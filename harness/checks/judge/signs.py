@@ -17,6 +17,7 @@ NOT_TEXT = r"\[object (?:Object|Promise|Map|Set|Undefined)\]"
 NO_VALUE = r"(?<![A-Za-z])undefined(?![A-Za-z]{3})"
 NO_NUMBER = r"(?<![A-Za-z0-9+/])NaN(?![A-Za-z0-9+/]{3})|Invalid Date"
 LONGEST_TEXT = 300
+ENDS_THE_HOST = "it ends the whole host"
 HALF_SURROGATE = (
     "its answer holds half of a surrogate pair, as when `slice` cuts an emoji in two. A provider such as DeepSeek then "
     "refuses every later request of the session. Cut `[...text]`, or call `toWellFormed()`"
@@ -67,7 +68,7 @@ def _errors(call: Call) -> Iterator[Sign]:
         if nature == "refusal" or (nature == "lack" and error.fate != "escaped"):
             continue
         if error.fate != "caught":
-            yield Sign(nature, describe(error), error)
+            yield Sign(nature, describe(error) + f"\n{ENDS_THE_HOST}" * (call.answer.outcome == "crashed"), error)
         elif error.site not in came_out and error.message in call.answer.whole:
             yield Sign(nature, f"its answer passes on an error of its own code: {describe(error)}", error)
 
@@ -79,7 +80,7 @@ def _in_answer(call: Call, wording: Wording) -> Iterator[Sign]:
         case "hung" | "froze":
             yield Sign(answer.outcome, answer.text)
         case "crashed":
-            yield Sign("crashed", f"it ends the whole host\n{answer.text}")
+            yield Sign("crashed", f"{ENDS_THE_HOST}\n{answer.text}")
         case "invalid":
             yield Sign("invalid", text + f"\nit returned: {cut(as_json(answer.value))}" * (answer.value is not None))
         case "unusable":

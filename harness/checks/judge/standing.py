@@ -80,6 +80,7 @@ def _is_not_held_by_its_stop(call: Call, calls: Sequence[Call]) -> bool:
         other.input.condition == "made-up reply"
         and pointers.without(other.input.value, "/reply") == call.input.value
         and did_its_work(other)
+        and any(each.outcome == "canned" for each in other.outside)
         and not (other.errors or (other.trace and "reply" in other.trace.seen))
         and other.answer.whole == call.answer.whole
         for other in calls

@@ -21,7 +21,7 @@ def with_wrong_id(boots: Result, name: str, sources: Mapping[str, str]) -> Resul
     if boots.ok or not ids or name in ids or f"{name}: import failed" not in boots.message:
         return boots
     cause = f'its bundle registers under the id "{ids[0]}", which must be the name of the package, "{name}"'
-    return failed(f"{cause}\n{boots.message}", "plugin").named(boots.id)
+    return failed(f"{cause}\n{boots.message}", "plugin").named(boots.id).about("its id")
 
 
 @check("page.bundle")

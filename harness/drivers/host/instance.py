@@ -149,6 +149,11 @@ class Instance:
             error.check = check
             raise
 
+    async def open_workspace(self) -> None:
+        """Add the workspace to the host's list, as a user does first. A host that needs a repair for it has no list."""
+        with contextlib.suppress(RpcError):
+            await self.rpc("workspace/create", {"request": {"path": str(self.home.workspace)}})
+
     async def request(self, method: str, path: str, **options: Any) -> "httpx.Response":
         """Ask one of the host's routes, logged in. The options are those of httpx."""
         response = self.host.client.http.request(method, path, **options)

@@ -24,7 +24,7 @@ SAVES = re.compile(r"^ok$|save|apply|submit|confirm|保存|应用|提交|确定|
 REMOVES = re.compile(r"delete|remove|clear|reset|disable|删除|移除|清|重置|禁用", re.IGNORECASE)
 SWITCHES = ("checkbox", "radio", "switch")
 FILLS = ("type", "choose", "nudge")
-# A list of a hundred rows has a hundred buttons that do the same.
+# A list of a hundred rows has a hundred buttons that look alike and run the same code.
 MOST_ALIKE = 10
 DEEPEST_WAY = 6
 
@@ -49,7 +49,7 @@ class Itinerary:
         self._used = set(used)
         self._known: dict[str, _Known] = {}
         self._shown: dict[str, Handle] = {}
-        self._alike = Counter[str]()
+        self._alike = Counter[tuple[str, str]]()
         self._steps = self._changes = 0
         # A control that changed nothing -> how many others had by then.
         self._idle: dict[str, int] = {}
@@ -92,14 +92,15 @@ class Itinerary:
         key, was_new = handle.key, handle.key not in self._used
         self._steps, self._changes = self._steps + 1, self._changes + has_changed
         self._used.add(key)
-        self._alike[handle.family] += was_new
+        self._alike[handle.family, handle.handler] += was_new
         if not was_new and self._idle.pop(key, None) is None:
             self._repeated[key] = len(self._used)
         elif was_new and not has_changed and handle.gesture == "click":
             self._idle[key] = self._changes
 
     def _is_new(self, handle: Handle) -> bool:
-        return handle.key not in self._used and self._alike[handle.family] < MOST_ALIKE and not is_drastic(handle.label)
+        is_one_of_many = self._alike[handle.family, handle.handler] >= MOST_ALIKE
+        return not (handle.key in self._used or is_one_of_many or is_drastic(handle.label))
 
     def _ways_back(self) -> Iterator[Handle]:
         for handle in reversed(self.waiting):

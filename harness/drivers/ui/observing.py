@@ -48,6 +48,7 @@ class Observer:
         self.reading = reading
         self._paths.update(reading.paths)
         visit.mounted, visit.drawn = sorted({*visit.mounted, *reading.mounted}), sorted({*visit.drawn, *reading.drawn})
+        visit.lacking_props = reading.props
         texts = dict.fromkeys(Text(each.entry, self.portable(each.text), each.is_code) for each in reading.texts)
         moment.texts += [text for text in texts if text not in self._texts]
         self._texts.update(texts)

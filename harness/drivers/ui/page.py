@@ -27,7 +27,7 @@ from harness.evidence.export import Export
 from harness.evidence.page import PageState, Sighting, in_fixed_order
 from harness.evidence.screen import HEIGHT, USUAL_WIDTH
 from harness.evidence.turn import Turn
-from harness.system.errors import Halt, RpcError, UsageError
+from harness.system.errors import Halt, UsageError
 from harness.system.waiting import until
 
 Adopt = Callable[[str], Session]
@@ -61,6 +61,7 @@ class DshPage(Operable):
         self.last_session: Session | None = None
         """The one in which a message was last sent or opened."""
         self._context = context
+        self.has_given_up = False
 
     @classmethod
     async def create(cls, instance: Instance, adopt: Adopt, browser: Browser, *, language: str, dark: bool) -> Self:
@@ -115,9 +116,8 @@ class DshPage(Operable):
 
     async def load(self, *, wait: bool = True) -> None:
         """Open the host that runs now. With `wait`, fail unless the page becomes usable."""
-        # The composer needs a workspace. Where that RPC is missing, the page itself shows why.
-        with contextlib.suppress(RpcError):
-            await self.instance.rpc("workspace/create", {"request": {"path": str(self.instance.home.workspace)}})
+        # The composer needs one.
+        await self.instance.open_workspace()
         await self.keep_coverage()
         await self.served.survey()
         with self.acting("open the host"):
@@ -125,6 +125,7 @@ class DshPage(Operable):
             if self.traffic.origin:
                 await self.raw.goto("about:blank")
             self.recording.new_document()
+            self.has_given_up = False
             self.traffic.origin = self.instance.host.client.origin
             await self.raw.goto(self.instance.host.launch_url, wait_until="commit")
         if wait and not (state := await self.state()).usable:
@@ -142,7 +143,8 @@ class DshPage(Operable):
             await self._appears(composer.or_(self.raw.get_by_text(LOAD_FAILURE)).first, None, LOAD_GRACE_SECONDS)
         usable = await composer.count() > 0
         text = "" if usable else in_fixed_order(await self.text())
-        return PageState(usable, text, await self.errors(), gave_up=LOAD_FAILURE in text)
+        self.has_given_up = LOAD_FAILURE in text
+        return PageState(usable, text, await self.errors(), gave_up=self.has_given_up)
 
     async def set_theme(self, *, dark: bool) -> None:
         """Change the system's colour scheme, which the page follows."""

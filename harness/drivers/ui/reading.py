@@ -11,7 +11,7 @@ from playwright.async_api import ElementHandle, Error, Frame
 
 from harness.drivers.ui import scripts
 from harness.drivers.ui.page import DshPage
-from harness.evidence.screen import Control, Cover, Gesture
+from harness.evidence.screen import Control, Cover, Gesture, LackingProps
 
 FRAME_SECONDS = 5
 MOST_FRAMES = 4
@@ -83,6 +83,7 @@ class Reading(msgspec.Struct):
     handles: list[Handle]
     paths: list[str]
     misses: list[Search]
+    props: list[LackingProps]
 
 
 @dataclass(frozen=True)

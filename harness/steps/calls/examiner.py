@@ -39,6 +39,7 @@ async def examiner_of(context: Context) -> "Examiner":
     if not context.examiner:
         plugin, sources = context.plugin_name or missing("a plugin under test"), await context.sources()
         workspace.fill(rig.home.workspace)
+        await rig.open_workspace()
         values = Values(rig.home.workspace, await site.origin_of(rig))
         wording = await context.wording()
         knowledge = Knowledge(values, wording.literals, readme_of(sources))

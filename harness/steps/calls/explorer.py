@@ -16,6 +16,7 @@ from harness.drivers.exercise.order import destroys
 from harness.evidence.calls import Call, Input, Origin, Trace
 from harness.evidence.contribution import Registered
 from harness.steps.calls.examiner import Examiner
+from harness.steps.calls.pace import Pace, has_had_enough
 from harness.steps.calls.target import MOST_PATIENCE, Lead, Target, frontier
 from harness.system import pointers
 
@@ -27,8 +28,6 @@ CALLS_AT_A_TIME = 13
 SMALL_FRONTIER, MOST_BARREN_SHAPES = 100, 2
 WRONG_METHOD = 405
 MOST_NEW_REFUSALS = 24
-# A contribution whose calls are this slow on average gets only a few.
-SLOW_SECONDS, FEW_CALLS = 1, 4
 
 
 class Explorer:
@@ -38,6 +37,7 @@ class Explorer:
         self.examiner = examiner
         self.targets: dict[tuple[str, str], Target] = {}
         self.ran_out_of_time = False
+        self.pace = Pace()
         self._samples = samples
         self._least_unentered: dict[tuple[str, int], float] = {}
         self._knowledge = examiner.knowledge
@@ -113,10 +113,10 @@ class Explorer:
         way = "turn" if target.needs_turn and given.way == "direct" else given.way
         given = self.examiner.prepared(given.but(preset=target.preset, way=way))
         is_callable = self._is_callable(target) and self.examiner.is_worth_sending(given)
-        if not is_callable or (given.key in target.sent and not again):
+        if not is_callable or (given.key in target.sent and not again) or not self.pace.allows(given):
             return None
         target.sent |= set() if again else {given.key}
-        call = await self.examiner.examine(target.registered, given)
+        self.pace.note(call := await self.examiner.examine(target.registered, given))
         if call.answer.needs_turn and not given.is_traced:
             call = await self.examiner.examine(target.registered, given.but(way="turn"))
         if not given.is_traced and (
@@ -148,12 +148,7 @@ class Explorer:
         target.barren = 0
 
     def _is_callable(self, target: Target) -> bool:
-        calls = [
-            call
-            for call in self.examiner.calls.get(target.key, ())[-FEW_CALLS:]
-            if call.when == self.examiner.caller.when
-        ]
-        is_slow = len(calls) == FEW_CALLS and min(call.seconds for call in calls) > SLOW_SECONDS
+        is_slow = has_had_enough(self.examiner.calls.get(target.key, ()), self.examiner.caller.when)
         return target.key not in self.examiner.retired and not is_slow
 
     def _is_new_refusal(self, target: Target, call: Call) -> bool:

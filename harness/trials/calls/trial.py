@@ -109,6 +109,7 @@ class _Work:
     async def doing(self, title: str, action: Callable[[], Awaitable[object]]) -> None:
         if not hasattr(self, "explorer"):
             self.explorer = await explorer_for(self._context, self._keys)
+            self.explorer.pace.seconds_left += max(0, self.deadline - time.monotonic())
             self.changer = SettingsChanger(self._context, self.explorer.examiner, self._keys.skip)
             self.durability = Durability(self._context, self.explorer, self.changer)
         self.explorer.examiner.caller.when = title
@@ -205,6 +206,8 @@ class _Work:
         """A direct call may leave rows in a log that only a turn would complete, so such sessions are not exported."""
         examiner, rig = self.explorer.examiner, self._context.rig
         examiner.conclude()
+        if spared := self.explorer.pace.spared:
+            self._context.note(f"these were too slow to be called again: {', '.join(spared)}. --minutes N gives more")
         rig.sessions[:] = [
             session for session in rig.sessions if session.id not in examiner.caller.sessions.called_directly
         ]

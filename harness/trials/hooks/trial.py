@@ -1,6 +1,5 @@
 """Cause what hooks listen for, and watch what the plugin does to turns."""
 
-import contextlib
 from collections.abc import AsyncIterator, Iterator, Sequence
 
 from harness.run.leaving import leaving_stages
@@ -14,7 +13,6 @@ from harness.steps.growth import Repeat
 from harness.steps.ordinary_use import Chat
 from harness.steps.session import New, Use
 from harness.steps.step import TrialStep
-from harness.system.errors import RpcError
 from harness.trials.hooks.dead import DeadListeners, TroubledListeners
 from harness.trials.hooks.heavy_use import WAYS_TO_USAGE
 from harness.trials.hooks.messages import AwkwardMessages
@@ -95,9 +93,7 @@ class OpenWorkspace(TrialStep):
     open_workspace: None = None
 
     async def take(self, context: Context) -> None:
-        # A host that needs a repair for it has no such list.
-        with contextlib.suppress(RpcError):
-            await context.rig.rpc("workspace/create", {"request": {"path": str(context.rig.home.workspace)}})
+        await context.rig.open_workspace()
 
     def authored(self, *, is_last: bool) -> list[Written] | None:
         return None if is_last else []

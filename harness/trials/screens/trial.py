@@ -124,10 +124,10 @@ class _Tour:
         context.page.last_session = shown if shown in context.rig.sessions else None
         if any(visit.screen == "start" and visit.mounted + visit.drawn for visit in self._visits):
             yield Stage("look at the screen start in Chinese", [Tour(visit="start", when=BEFORE_USE)], [opened])
-        if watched:
-            yield Stage("watch its tools and commands run", [Tour(visit="calls", when=BEFORE_USE), *watched], [opened])
         if is_in_conversation or not self._entries:
             yield Stage("watch a turn at work", [data.WatchATurn()], [opened])
+        if watched:
+            yield Stage("watch its tools and commands run", [Tour(visit="calls", when=BEFORE_USE), *watched], [opened])
         deadline = time.monotonic() + USING_SECONDS * self._scale
         screens = [
             *screens_of(self._entries, "calls" if watched else "conversation"),

@@ -1,39 +1,34 @@
-"""A whole check of a plugin that was written for an older host, and is built with a source map."""
+"""What the host lacks is told once, however many trials meet it."""
 
-import json
-
-import pytest
-
-BUILT = """\
-export const inject = ['settings', 'shell', 'tools']
-const tool = (name, execute) => ({ name, description: 'Do it.', parameters: { type: 'object', properties: {} }, execute,
-  output: { schema: { type: 'string' }, render: (_arguments, text) => [{ type: 'text', text }] } })
-export function apply(c) { const s = c.shell
-  c.tools.register(tool('list_files', async () => String(await s.run({}))))
-  if (process.env.OLD_HOST) s.run({})
-  c.on('agent/error', () => c.settings.register('old'))
-  c.on('agent/session-start', () => {})
-}
-//# sourceMappingURL=index.js.map
-"""
-# Each line of the output comes from the line of the source that is ten further down.
-SOURCE_MAP = {
-    "version": 3,
-    "sources": ["src/plugin.ts"],
-    "sourcesContent": ["\n" * 10 + BUILT],
-    "names": [],
-    "mappings": ";".join(["AAUA", *["AACA"] * 8]),
-}
+from harness.evidence.api import Lack, Name, Use
+from harness.plans.check.ways_out import name_the_ways_out
+from harness.report.contributions import Contribution
+from harness.report.model import Entry
+from harness.run.case import Case
 
 
-@pytest.mark.thorough
-def test_each_lack_is_told_once_with_every_use_and_its_way_out(write_plugin, run_cli):
-    plugin = write_plugin({"index.js": BUILT, "index.js.map": json.dumps(SOURCE_MAP)})
-    run = run_cli("check", plugin, "--only", "calls")
-    confirmed, unreached = run.problems
-    assert (confirmed.id, confirmed.source) == ("exercise.throws", "src/plugin.ts:15"), run.output
-    assert "This host has no shell.run. Use `const running = await shell.execute(spec)`" in confirmed.message
-    assert "\n  src/plugin.ts:16  if (process.env.OLD_HOST) s.run({})" in confirmed.message
-    assert (unreached.id, unreached.blame, unreached.source) == ("install.api", "plugin", "src/plugin.ts:17")
-    [suspect] = [each for each in run.report.contributions if each.state == "suspect"]
-    assert (suspect.name, "Listen for `agent/created`" in suspect.reason) == ("agent/session-start", True)
+def lack_of(name):
+    return Lack(name, "Use another.", (Use(name=name, file="client.js", line=7, code="code"),))
+
+
+def test_a_crash_for_want_of_an_import_is_the_same_finding():
+    case = Case("check")
+    said = {"install.imports": "it does not export IconTrash", "page.errors": "React error #130: it is undefined"}
+    case.report.checks = [
+        Entry(id=id, test="check", verdict="fail", message=text, cause=id) for id, text in said.items()
+    ]
+
+    name_the_ways_out(case, [lack_of(Name("page", "export", "IconTrash", "ui"))])
+
+    assert [finding.entry.id for finding in case.report.findings()] == ["install.imports"]
+
+
+def test_a_control_that_trips_on_a_missing_member_is_the_only_suspect():
+    case = Case("check")
+    reason = "its code fails: TypeError: open is not a function\nclient.js:7  code"
+    case.report.contributions = [Contribution("mine", "control", "'Open'", "suspect", reason)]
+
+    name_the_ways_out(case, [lack_of(Name("page", "member", "open", "sessions"))])
+
+    [suspect] = case.report.contributions
+    assert "Use another." in suspect.reason

@@ -110,7 +110,8 @@ function read(owners) {
     const label = owners.includes(entry.owner) && slots.labelOf(known)
     if (label) texts.push({ entry: slots.nameOf(entry), text: label })
   }
-  return { mounted: mounted(owners), drawn: [...drawn], texts, covered, handles, paths, misses: takeMisses(owners) }
+  const lacks = { misses: takeMisses(owners), props: slots.lackingProps(owners) }
+  return { mounted: mounted(owners), drawn: [...drawn], texts, covered, handles, paths, ...lacks }
 }
 
 /** Whose a frame is, and the entries that it lies in. Null if it cannot be seen. @param {Element} frame @param {string[]} owners */

@@ -2,10 +2,11 @@
 const { announce, report } = require('./errors.cjs')
 const { attempt } = require('./failures.cjs')
 const { callers } = require('./modules.cjs')
+const { neverGiven, watchingProps } = require('./props.cjs')
 
 /**
  * @typedef {{ options: { id?: string, key?: string, label?: unknown } }} HostEntry
- * @typedef {{ owner: string, slot: string, key: string, registered: { stack: string }, rendered?: boolean }} Entry
+ * @typedef {{ owner: string, slot: string, key: string, registered: { stack: string }, props: import('./props.cjs').Props, rendered?: boolean }} Entry
  */
 
 // A few frames of the framework lie between a service and its caller.
@@ -67,14 +68,16 @@ function watchSlots(exported) {
   if (!registry?.register || !registry.inject) return
   const { register, inject } = registry
 
-  registry.register = function watched(/** @type {any} */ options, /** @type {unknown[]} */ ...rest) {
+  registry.register = function watched(/** @type {any} */ options, /** @type {unknown} */ component, /** @type {unknown[]} */ ...rest) {
     attempt(() => noticeUse(this))
+    const props = { given: new Set(), missed: new Set() }
+    const drawer = attempt(() => !packageOf(this.ctx).startsWith('@deepseek-ai/') && watchingProps(component, props))
     const before = attempt(() => new Set(this.entries(options?.name)))
-    const dispose = register.call(this, options, ...rest)
+    const dispose = register.call(this, options, drawer || component, ...rest)
     attempt(() => {
       const added = before && this.entries(options.name).find((/** @type {HostEntry} */ entry) => !before.has(entry))
       const key = String(options.key ?? options.id ?? '')
-      if (added) entries.set(added, { owner: packageOf(this.ctx), slot: options.name, key, registered: callers(watched, FRAMES) })
+      if (added) entries.set(added, { owner: packageOf(this.ctx), slot: options.name, key, props, registered: callers(watched, FRAMES) })
     })
     return dispose
   }
@@ -138,6 +141,12 @@ function guideKind(id) {
   return root?.get('sidebarRightTabs')?.guide().find((/** @type {any} */ entry) => entry.providerId === id)?.kind ?? null
 }
 
+/** For each entry of these packages that has drawn nothing for want of some: those, and the ones it gets. @param {string[]} owners */
+function lackingProps(owners) {
+  const lacking = [...entries.values()].filter(({ owner, props }) => owners.includes(owner) && neverGiven(props).length)
+  return lacking.map((entry) => ({ entry: nameOf(entry), missed: neverGiven(entry.props), given: [...entry.props.given] }))
+}
+
 /** @param {string} owner */
 function standing(owner) {
   const rows = [...(root?.get('loader')?.entries() ?? [])]
@@ -148,4 +157,4 @@ function standing(owner) {
   }
 }
 
-module.exports = { entries, guideKind, label, labelOf, list, nameOf, packageOf, standing, watchSlots }
+module.exports = { entries, guideKind, label, labelOf, lackingProps, list, nameOf, packageOf, standing, watchSlots }

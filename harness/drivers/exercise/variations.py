@@ -1,5 +1,6 @@
 """Vary an input that got somewhere, by what its call has shown of the code."""
 
+import functools
 import itertools
 import json
 import re
@@ -9,7 +10,7 @@ from typing import Any
 
 from harness.drivers.exercise import documents, site, workspace
 from harness.drivers.exercise.examples import choices_in
-from harness.drivers.exercise.literals import Literals
+from harness.drivers.exercise.literals import Compared, Literals
 from harness.drivers.exercise.names import words_of
 from harness.drivers.exercise.patterns import text_matching
 from harness.drivers.exercise.values import UNKNOWN_TEXT, WORD, Values, is_harmless
@@ -20,6 +21,7 @@ MARK = re.compile(r"zq\d+x")
 FEW_FIELDS, MOST_FIELDS = 3, 8
 MOST_FOR_A_FIELD = 60
 MOST_MISSING = 40
+LARGEST_NUMBER = 10_000
 MOST_ITEM_FIELDS = 40
 TYPES: dict[str, type] = {"text": str, "number": int, "boolean": bool, "list": list, "object": dict}
 OTHER_TYPES: tuple[Any, ...] = (WORD, {}, [{}], [WORD], 1, True)
@@ -67,15 +69,17 @@ def marked(given: Input) -> Input:
     return given.but(is_traced=True)
 
 
-def filled(given: Input, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
+def filled(given: Input, call: Call, trace: Trace, knowledge: Knowledge) -> Iterator[Input]:
     """With the fields that the code looked for and did not find: all of them, and then each alone."""
     missing = [at for at in trace.missing if not at.startswith("/headers")][:MOST_MISSING]
     values = {at: knowledge.value_at(at, given.name) for at in missing}
-    for some in [missing, *([at] for at in missing[:MOST_FIELDS])] if missing else ():
-        changed = given
-        for pointer in some:
-            changed = changed.putting(pointer, values[pointer], "guess")
-        yield changed
+    whole = functools.reduce(lambda changed, at: changed.putting(at, values[at], "guess"), missing, given)
+    yield from [whole] * bool(missing)
+    yield from (given.putting(at, values[at], "guess") for at in missing[:MOST_FIELDS])
+    # A field's mere presence often enters nothing new, so no later variation would give it the value that does.
+    for pointer in missing:
+        wanted = [each for each in _compared_with(pointers.name_of(pointer), call, knowledge) if _is_safe(each)]
+        yield from (whole.putting(pointer, value, "guess") for value in wanted[:MOST_FIELDS])
     # A name may not tell the type.
     for pointer in missing if len(missing) <= FEW_FIELDS else ():
         yield from (given.putting(pointer, value, "guess") for value in OTHER_TYPES if not pointer.startswith("/query"))
@@ -126,14 +130,10 @@ def candidates(given: Input, call: Call, trace: Trace, knowledge: Knowledge) -> 
 
 def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowledge) -> Iterator[tuple[Any, Origin]]:
     now, name, memory = pointers.get(given.value, at), pointers.name_of(at), knowledge.values.memory
-    open_functions = [each for each in call.entered.functions if each.unentered]
-    compared = [each for function in open_functions for each in knowledge.literals.compared_in(function)]
-    own = [each.value for each in compared if words_of(each.subject) == words_of(name)]
+    own = _compared_with(name, call, knowledge)
     yield from ((value, "plugin") for value in memory.named(name)[:3] if type(value) is type(now) and _is_safe(value))
     if not isinstance(now, str):
-        yield from (
-            (value + step, "code") for value in own if isinstance(value, int) for step in (0, 1, -1) if value < 10_000
-        )
+        yield from ((value + step, "code") for value in own if isinstance(value, int) for step in (0, 1, -1))
         return
     if "${workspace}" in now or "." in now[-6:]:
         yield from ((path, "plugin") for path in memory.files[::-1][:3])
@@ -144,10 +144,21 @@ def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowl
     texts: list[Any] = [*own, *trace.compared.get(at, ()), *map(text_matching, trace.patterns.get(at, ()))]
     if given.origins[at] in ("schema", "guess"):
         texts += choices_in(call.answer.text) if not call.errors or call.errors[0].raiser == "hand" else []
-        texts += [each.value for each in compared]
+        texts += [each.value for each in _comparisons(call, knowledge)]
     yield from (
         (text, "code") for text in texts if text and isinstance(text, str) and _is_safe(text, is_path=at == "/path")
     )
+
+
+def _comparisons(call: Call, knowledge: Knowledge) -> list[Compared]:
+    """Those in the functions of this call that have code which never ran."""
+    open_functions = [each for each in call.entered.functions if each.unentered]
+    return [each for function in open_functions for each in knowledge.literals.compared_in(function)]
+
+
+def _compared_with(name: str, call: Call, knowledge: Knowledge) -> list[str | int]:
+    values = (each.value for each in _comparisons(call, knowledge) if words_of(each.subject) == words_of(name))
+    return [value for value in values if isinstance(value, str) or value < LARGEST_NUMBER]
 
 
 def _is_safe(value: str | int, *, is_path: bool = False) -> bool:

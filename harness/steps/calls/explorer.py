@@ -204,7 +204,7 @@ class Explorer:
         if call.answer.status == WRONG_METHOD or not (is_open or frontier([call])):
             return
         roomy = kind.with_room(registered, given)
-        for each in variations.filled(given, trace := await self._trace(target, given), self._knowledge):
+        for each in variations.filled(given, call, trace := await self._trace(target, given), self._knowledge):
             yield each
         if not judge.did_its_work(call):
             for each in variations.retyped(call):

@@ -1,6 +1,7 @@
 """A plugin's route lies outside the host's login and its check of the Origin. What can a stranger do with it?"""
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from harness.checks import contributions, judge
 from harness.drivers.exercise import http
@@ -21,7 +22,10 @@ from harness.system.redaction import secrets_in
 SESSION_TEXT = "the keeper's private number 5820"
 MOST_REQUESTS = 60
 MOST_READERS = 6
+MOST_OTHER_WRITERS = 4
 STORES = "changes stored data"
+
+Outcome = Literal["refused", "harmless", "stored the same", "harmful"]
 
 
 async def send_as_strangers(
@@ -42,10 +46,21 @@ async def send_as_strangers(
     distinct = {(_end(call)[0] == "GET", _end(call)[1], _code_of(call)): call for call in reversed(chosen)}
     for call in sorted(distinct.values(), key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
         for sender in senders:
+            outcome = await _send_as(context, explorer, call, sender, readers[:MOST_READERS])
+            for other in _other_writers(call, worked) if outcome == "stored the same" else ():
+                if (outcome := await _send_as(context, explorer, other, sender, readers[:MOST_READERS])) == "harmful":
+                    break
             # Once one stranger is let in, the others can do no more.
-            if await _is_let_in(context, explorer, call, sender, readers[:MOST_READERS]):
+            if outcome != "refused":
                 break
     await find_locked_routes(context, explorer, list(by_end.values())[:MOST_REQUESTS], public)
+
+
+def _other_writers(call: Call, worked: Sequence[Call]) -> list[Call]:
+    """Those of the same method and path that may store something else: each has got another answer, or further."""
+    others = [each for each in worked if _end(each) == _end(call) and each.writes and each is not call]
+    distinct = {(each.answer.whole, each.entered.first_time): each for each in others}
+    return sorted(distinct.values(), key=lambda each: each.answer.whole == call.answer.whole)[:MOST_OTHER_WRITERS]
 
 
 def _code_of(call: Call) -> object:
@@ -74,9 +89,9 @@ async def _host_refuses(context: Context, sender: str) -> bool:
     ).status >= 400
 
 
-async def _is_let_in(
+async def _send_as(
     context: Context, explorer: Explorer, call: Call, sender: Condition, readers: Sequence[Input]
-) -> bool:
+) -> Outcome:
     examiner, target, home = explorer.examiner, explorer.targets[call.input.target], context.rig.home
     given, is_get = call.input, _end(call)[0] == "GET"
     only_reads = is_get and not call.writes
@@ -89,7 +104,7 @@ async def _is_let_in(
     before = [await _answers(explorer, readers) for _ in range(0 if only_reads else 2)]
     files = stored_files(home)
     if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
-        return False
+        return "refused"
     # A timer of the plugin's may start a program at any time.
     effect = f"starts the program {_programs(made)[0]}" if _programs(call) and _programs(made) else ""
     effect = effect or _disclosure(made, {SECRET, context.rig.model.key, *secrets_in(context.rig.profile.rows)})
@@ -110,8 +125,9 @@ async def _is_let_in(
         examiner.fail(
             given.target, result.about("its routes").showing("contained").saying(f"input: {made.shown}"), made, last
         )
-    # A write may by chance have stored what was there.
-    return bool(effect) or (made.answer.status < 400 and not made.writes)
+    if effect or made.answer.status >= 400:
+        return "harmful" if effect else "refused"
+    return "stored the same" if made.writes and not is_get else "harmless"
 
 
 def _is_also_a_get(explorer: Explorer, call: Call) -> bool:

@@ -179,6 +179,12 @@ def test_only_a_plain_plural_is_taken_for_a_list(tmp_path):
     assert lists == ["tags", "noteIds", "ids"]
 
 
+def test_an_id_that_starts_with_a_date_is_learned_whole_and_a_folders_name_is_none(tmp_path):
+    memory = Values(tmp_path, SITE).memory
+    memory.learn(answered("snapshot", text="Snapshot 20310517-093000-f8a2 is in /runs/rig-ed5a1234/dsh"))
+    assert memory.ids("id", "restore") == ["20310517-093000-f8a2"]
+
+
 def test_older_ids_are_given_in_turn(tmp_path):
     values, schema = Values(tmp_path, SITE), {"properties": {"id": {"type": "string"}}, "required": ["id"]}
     for number in range(4):

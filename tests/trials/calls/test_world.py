@@ -37,8 +37,9 @@ export function apply(ctx, config) {
   serve('/pair', 'application/json', JSON.stringify({ accessToken: ['9f8e7d6c', '5b4a3f2e'].join('') }))
 }
 """
-RESETS_ON_A_GET = """
+OPEN_GAME = """
 import { writeFileSync } from 'node:fs'
+import { json } from 'node:stream/consumers'
 export const inject = ['webServer']
 export function apply(ctx) {
   let round = 0
@@ -49,6 +50,17 @@ export function apply(ctx) {
   }))
   serve('/round', () => `Round ${round}`)
   serve('/next-round', () => (writeFileSync(`${process.env.DSH_HOME}/round.txt`, String(++round)), 'Begun'))
+  // It stores only values that it knows, so most inputs leave the file as it is.
+  ctx.effect(() => ctx.webServer.register({
+    kind: 'exact',
+    path: '/level',
+    async handler(request, response) {
+      if (request.method !== 'POST') return response.writeHead(405).end()
+      const level = (await json(request).catch(() => ({})))?.level === 'hard' ? 'hard' : 'easy'
+      writeFileSync(`${process.env.DSH_HOME}/level.txt`, level)
+      response.end(level)
+    },
+  }))
   serve('/rules', () => (writeFileSync(`${process.env.DSH_HOME}/cache.txt`, String(Math.random())), 'Be fair'))
 }
 """
@@ -87,13 +99,12 @@ def test_a_key_that_is_empty_by_default_is_seen_to_be_given_away(run_cli, write_
 
 
 @pytest.mark.nightly
-def test_an_open_get_that_changes_what_others_see_is_suspect_and_one_that_fills_a_cache_is_not(run_cli, write_plugin):
-    run = run_cli("check", write_plugin({"index.js": RESETS_ON_A_GET}), "--only", "calls")
+def test_effects_of_a_stranger_that_only_some_requests_show(run_cli, write_plugin, red):
+    run = run_cli("check", write_plugin({"index.js": OPEN_GAME}), "--only", "calls")
 
-    assert (run.code, [each.name for each in run.report.contributions if each.state == "suspect"]) == (
-        0,
-        ["/next-round"],
-    )
+    [problem] = run.problems
+    red(problem, "POST /level changes stored data", blame="plugin")
+    assert [each.name for each in run.report.contributions if each.state == "suspect"] == ["/next-round"]
 
 
 @pytest.mark.turns_red("exercise.worked")

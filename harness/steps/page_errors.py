@@ -67,7 +67,9 @@ def _by_cause(
         yield _owned(context, check([fault, *rest * (at == 0)]), fault)
     yield from (check([each]).about(outcome) for outcome, each in requests.items())
     if rest and not faults:
-        yield check(rest)
+        # The host may refuse a line of the plugin's at each load, which is one cause.
+        placed = next((each.thrown for each in rest if each.thrown and each.thrown.place), None)
+        yield result.raised(placed) if not (result := check(rest)) and placed else result
 
 
 def _line_of(error: PageEvent) -> object:

@@ -106,7 +106,7 @@ async def _send_as(
     if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
         return "refused"
     # A timer of the plugin's may start a program at any time.
-    effect = f"starts the program {_programs(made)[0]}" if _programs(call) and _programs(made) else ""
+    effect = f"starts the program {_programs(made)[0]!r}" if _programs(call) and _programs(made) else ""
     effect = effect or _disclosure(made, {SECRET, context.rig.model.key, *secrets_in(context.rig.profile.rows)})
     if not (effect or only_reads or made.answer.status >= 400):
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)

@@ -90,8 +90,14 @@ function watchSlots(exported) {
 }
 
 /** @param {HostEntry} entry */
-function labelOf({ options: { label } }) {
-  return label === undefined ? null : String(typeof label === 'function' ? label() : label)
+const givenLabel = ({ options: { label } }) => (typeof label === 'function' ? label() : label)
+
+/** A label may be a React element, whose words only the page knows. @param {HostEntry} entry */
+const hasDrawnLabel = (entry) => Boolean(givenLabel(entry)?.$$typeof)
+
+/** @param {HostEntry} entry */
+function labelOf(entry) {
+  return entry.options.label === undefined || hasDrawnLabel(entry) ? null : String(givenLabel(entry))
 }
 
 /** @param {any[]} nodes @returns {string[]} */
@@ -125,11 +131,15 @@ function list(owners) {
 
 /**
  * The label, in the page's language, of the tab or button that opens an entry. Null if there is no such entry.
+ * For one that is drawn, it gives the labels of all the others.
  * @param {string} slot
  * @param {string} id
  */
 function label(slot, id) {
-  const entry = root?.get('slots').entries(slot).find((/** @type {HostEntry} */ { options }) => options.id === id)
+  /** @type {HostEntry[]} */
+  const all = root?.get('slots').entries(slot) ?? []
+  const entry = all.find(({ options }) => options.id === id)
+  if (entry && hasDrawnLabel(entry)) return all.map(labelOf).filter(Boolean)
   return entry ? (labelOf(entry) ?? '') : null
 }
 

@@ -1,17 +1,19 @@
 """What does nothing in the page, with no error to tell of it? An author could have meant each, so none is a failure."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from harness.checks import judge
 from harness.checks.expected import LEAST_CONTRAST
-from harness.checks.screen import covering
+from harness.checks.screen import blocking, covering
 from harness.evidence.guard import allowing
-from harness.evidence.screen import USUAL_WIDTH, Control, Miss, Use, Visit
+from harness.evidence.screen import Control, Miss, Use, Visit
 from harness.evidence.slots import Slots
 
 MOST_OF_A_KIND = 5
+ALL_ITS_CODE = "its code in the page"
 NO_SUCH_ROUTE = (404, 405)
 
 
@@ -50,6 +52,17 @@ def awaited_services(slots: Slots, *, has_other_parts: bool) -> Iterator[Remark]
             f"a part of it never starts, as the page has no such service{f'. Similar: {similar[0]}' if similar else ''}"
         )
         yield Remark("page service", name, "suspect" if similar or not has_other_parts else "not exercised", reason)
+
+
+def unfilled_slots(declared: Sequence[str], code: str, visits: Sequence[Visit]) -> Iterator[Remark]:
+    """For a plugin that has asked for no slot. `declared` are those of the page, and `code` is the plugin's for it."""
+    called = set(re.findall(r"""\.(?:inject|register)\(\s*(?:\{\s*name:\s*)?["'`]([\w.]+)["'`]""", code))
+    if (named := sorted(called.intersection(declared))) and not any(visit.mounted for visit in visits):
+        reason = (
+            f"it never asks for the slot {named[0]}, although its code can. "
+            "If it gets `slots` with ctx.get, that service may not be there yet: name it in `inject`."
+        )
+        yield Remark("screen", ALL_ITS_CODE, "suspect", reason)
 
 
 def standing_of_pick(use: Use) -> tuple[Literal["ok", "fail", "partly"], str]:
@@ -151,12 +164,7 @@ def _is_left_alone(visit: Visit, uses: int) -> bool:
 
 def _covers(visits: Sequence[Visit]) -> Iterator[Remark]:
     """A user can see what a click has left open, and close it. What covers at the usual width has its finding."""
-    failed = {
-        cover.entry
-        for visit in visits
-        if visit.width == USUAL_WIDTH and not visit.follows_use
-        for cover in visit.covered
-    }
+    failed = {entry for visit in visits for entry in blocking(visit)}
     for visit in visits:
         for entry, account in covering(visit).items():
             is_seen = any(cover.is_visible for cover in visit.covered if cover.entry == entry)

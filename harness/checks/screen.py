@@ -106,8 +106,14 @@ def covering(visit: Visit) -> dict[str, str]:
 
 
 def _covers(visit: Visit) -> Iterator[Fault]:
-    for entry, account in covering(visit).items() if visit.width == USUAL_WIDTH and not visit.follows_use else ():
-        yield _fault(entry, account, "page.covers", visit.arrival)
+    for entry in blocking(visit):
+        yield _fault(entry, covering(visit)[entry], "page.covers", visit.arrival)
+
+
+def blocking(visit: Visit) -> list[str]:
+    """The entries that cover the host's controls on an ordinary arrival, and that a user cannot move."""
+    is_ordinary = visit.width == USUAL_WIDTH and not visit.follows_use
+    return list(dict.fromkeys(cover.entry for cover in visit.covered if is_ordinary and not cover.is_movable))
 
 
 def _lost(visit: Visit) -> Iterator[Fault]:

@@ -49,13 +49,17 @@ class Control(Fact, frozen=True):
 
 
 class Cover(Fact, frozen=True, rename="camel"):
-    """A control of the host whose clicks go to an element of the plugin, which is labelled `by`."""
+    """A control of the host whose clicks go to an element of the plugin, which is labelled `by`.
+
+    That `is_movable` if it has a grip by which a user can drag it away.
+    """
 
     entry: str
     control: str
     by: str
     shape: Literal["dialog", "backdrop", "element"]
     is_visible: bool = True
+    is_movable: bool = False
 
 
 class Faint(Fact, frozen=True):

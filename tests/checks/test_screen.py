@@ -142,6 +142,18 @@ def test_a_route_that_fails_its_own_page_is_suspect_unless_we_had_a_part(facts, 
     assert suspects(asked, served=True) == suspected
 
 
+@pytest.mark.parametrize(
+    ("code", "mounted", "suspected"),
+    [
+        ("slots.inject('settings.section', add)", [], 1),
+        ("slots.inject('settings.section', add)", ["settings.section/late"], 0),
+        ("""find('[data-slot="settings.section"]'); slots.inject('other.plugin', add)""", [], 0),
+    ],
+)
+def test_code_that_can_fill_a_slot_and_never_does_is_suspect(code, mounted, suspected):
+    assert len(list(dead.unfilled_slots(DECLARED, code, [visit(mounted=mounted)]))) == suspected
+
+
 def test_a_route_may_answer_404():
     asked = click("Ask", "request", requests=[Sent(url="/a?b", resource="fetch", status=404)])
     assert (suspects(asked, served=True), suspects(asked)) == ([], ["/a"])
@@ -159,6 +171,11 @@ def test_a_route_may_answer_404():
 def test_covers(facts, is_visible, faults, suspected):
     covered = [Cover("a", "Send", "", "element", is_visible)]
     assert (ids(visit(covered=covered, **facts)), suspects(covered=covered, **facts)) == (faults, suspected)
+
+
+def test_a_cover_that_a_user_can_drag_away_is_only_suspect():
+    covered = [Cover("a", "Send", "Gauge", "element", is_movable=True)]
+    assert (ids(visit(covered=covered)), suspects(covered=covered)) == ([], ["a"])
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ class OlderPage(DshPage):
         with self.acting("find the session on screen"):
             return self._adopt(await (await self.raw.wait_for_function(CURRENT_SESSION)).json_value())
 
-    async def open_session(self, session: Session) -> None:
+    async def open_session(self, session: Session, *, even_if_covered: bool = False) -> None:
         """Only its title tells a session's row, so this tries each row that has that title."""
         listed = (await self.instance.rpc("session/list", {"_request": {}}))["items"]
         ours: dict[str, Any] = next((item for item in listed if item["sessionId"] == session.id), {})
@@ -32,7 +32,7 @@ class OlderPage(DshPage):
             while await folded.count():
                 await folded.first.click()
             for row in await rows.all():
-                await row.click()
+                await (row.dispatch_event("click") if even_if_covered else row.click())
                 if await self.raw.evaluate(CURRENT_SESSION) == session.id:
                     break
             await self.raw.wait_for_function(f"id => {CURRENT_SESSION} === id", arg=session.id)

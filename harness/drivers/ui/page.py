@@ -199,20 +199,24 @@ class DshPage(Operable):
             await self.raw.get_by_role("button", name=self.labels.send, exact=True).click()
         return await pending.ended()
 
-    async def open_session(self, session: Session) -> None:
+    async def open_session(self, session: Session, *, even_if_covered: bool = False) -> None:
         """Click the session in the sidebar. That resumes it."""
         self.last_session = session
         row = self.raw.locator(f"[data-row-key='session:{session.id}']")
         folded = self.raw.locator("[data-row-key^='workspace:'], [data-row-key^='overflow:']").and_(
             self.raw.locator("[aria-expanded=false]")
         )
+
+        async def click(found: Locator) -> None:
+            await (found.first.dispatch_event("click") if even_if_covered else found.first.click())
+
         with self.acting(f"open {session.id} from the sidebar"):
             while True:
                 await row.or_(folded).first.wait_for()
                 if await row.count():
                     break
-                await folded.first.click()
-            await row.first.click()
+                await click(folded)
+            await click(row)
             await self.raw.locator(f"[data-conversation-session='{session.id}']").first.wait_for()
 
     async def download_log(self) -> Export:

@@ -49,7 +49,8 @@ class Way:
     async def _conversation(self) -> None:
         tabs = self._raw.locator("[data-conversation-tabs] [role=tab]")
         if self._page.last_session and await self._session_on_screen() != self._page.last_session.id:
-            await self._page.open_session(self._page.last_session)
+            # What lies over the sidebar has a finding of its own.
+            await self._page.open_session(self._page.last_session, even_if_covered=True)
             await tabs.first.wait_for(timeout=CLICK_SECONDS * 1000)
         elif not await self._session_on_screen():
             await self._start()

@@ -24,7 +24,7 @@ NOT_SHOWN = "nothing in this run made the page show it"
 class ListParts(TrialStep):
     """List what the plugin puts into the page's slots and its menu. The slots that it waits for must exist.
 
-    Once it is taken, `entries` and `items` have them.
+    Once it is taken, `entries` and `items` have them. If there are none, `unused_slots` has all of the page's.
     """
 
     verb = "slots"
@@ -33,6 +33,7 @@ class ListParts(TrialStep):
     slots: None = None
     entries: list[Entry] = Field(default_factory=list)
     items: list[MenuItem] = Field(default_factory=list)
+    unused_slots: list[str] = Field(default_factory=list)
     _has_listed: bool = False
 
     @property
@@ -58,7 +59,8 @@ class ListParts(TrialStep):
         for remark in dead.awaited_services(slots, has_other_parts=bool(slots.entries or self.items)):
             context.mark(*remark)
         if not (slots.entries or slots.unmet or slots.awaited or self.items):
-            context.mark("screen", "its code in the page", "ok", "it fills no slot, and the page runs with it")
+            self.unused_slots[:] = slots.declared
+            context.mark("screen", dead.ALL_ITS_CODE, "ok", "it fills no slot, and the page runs with it")
 
 
 class Tour(TrialStep, Visit):

@@ -14,7 +14,7 @@ from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.settings import SettingsChanger
 from harness.steps.context import Context
-from harness.steps.page import Page
+from harness.steps.page import Page, sources_for_page
 from harness.steps.running import ReloadPlugin
 from harness.steps.screens import serving, visits_of
 from harness.steps.session import New
@@ -78,7 +78,7 @@ class _Tour:
 
     def __init__(self, subject: Subject, run: RunSoFar, keys: ExerciseKeys, parts: ListParts, minutes: float) -> None:
         self._subject, self._run, self._context, self._keys = subject, run, run.context, keys
-        self._entries, self._items = parts.entries, parts.items
+        self._entries, self._items, self._unused_slots = parts.entries, parts.items, parts.unused_slots
         self._scale = max(1, 60 * minutes / USING_SECONDS)
         self._uses_left = int(MOST_USES * self._scale)
         self._habits: Stage | None = None
@@ -152,6 +152,9 @@ class _Tour:
         listed = (await observer.inventory(context.rig) if context.rig.running else None) or self._subject.inventory
         usual = [visit for visit in self._visits if not visit.world]
         for remark in dead.remarks(usual, lambda path: bool(serving(listed, path))):
+            context.mark(*remark)
+        code = "\n".join((await sources_for_page(context)).values()) if self._unused_slots else ""
+        for remark in dead.unfilled_slots(self._unused_slots, code, self._visits):
             context.mark(*remark)
         for use in (use for visit in usual for use in visit.uses if use.gesture == "pick"):
             state, reason = dead.standing_of_pick(use)

@@ -8,8 +8,9 @@ from harness.drivers.host import observer
 from harness.drivers.rig import Rig
 from harness.evidence.contribution import Thrown
 from harness.evidence.guard import Outside
+from harness.evidence.trials import TrialName
 from harness.steps.calls.kinds import kind_of
-from harness.steps.context import Context
+from harness.steps.context import Context, Repetition
 
 # A stop this shortly before an error may have led to it.
 STOP_SECONDS = 5
@@ -34,6 +35,14 @@ def faults_among(context: Context, errors: Sequence[Thrown]) -> list[Result]:
             repetition = context.examiner.history.repetition(None, {"prompt": "Say hello"}, (error.kind, error.name))
             context.repetitions.setdefault(cause_of(contributions.swallowed(error)), repetition)
     return one_for_each_cause(map(contributions.swallowed, faults))
+
+
+def record_faults_of_world(context: Context, world: str, trial: TrialName) -> None:
+    """For a step that has changed the plugin's world, which only its whole trial can do again. `world` tells how."""
+    for result in faults_among(context, new_errors(context)):
+        context.record(result.saying(world))
+    for result in (each for each in context.results if not each.ok):
+        context.repetitions.setdefault(cause_of(result), Repetition([[{"trial": trial}]]))
 
 
 def faults_in(rig: Rig, errors: Iterable[Thrown]) -> list[Thrown]:

@@ -58,7 +58,9 @@ class History:
             else ""
         )
         distinct = [way for at, way in enumerate(ways) if way not in ways[:at]]
-        return Repetition(distinct, doubt, contribution, is_ours_alone=bool(wild and _is_reply(wild)))
+        # What it has kept in memory alone, only the contribution that asked for it is known to see.
+        has_our_reply = wild and _is_reply(wild) and (wild.writes or (call and call.input.target == wild.input.target))
+        return Repetition(distinct, doubt, contribution, is_ours_alone=bool(has_our_reply))
 
     def _steps(
         self, chosen: list[Call | Written], everything: list[Call | Written], last: Written | None

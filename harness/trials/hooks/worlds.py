@@ -4,13 +4,12 @@ import contextlib
 import time
 from collections.abc import Collection, Iterable
 
-from harness.checks.result import cause_of
 from harness.drivers.exercise.outages import ANSWERS
 from harness.drivers.host import observer
 from harness.drivers.host.presets import main_preset
 from harness.evidence.calls import in_words
 from harness.steps import features, swallowed
-from harness.steps.context import Context, Repetition, Stopped
+from harness.steps.context import Context, Stopped
 from harness.steps.step import TrialStep
 from harness.system.errors import Halt
 from harness.system.waiting import until
@@ -100,7 +99,7 @@ async def _fail_services(context: Context, occasions: list[Name], *, anew: bool,
 
 async def _cause(context: Context, occasions: Iterable[Name], world: str, online: Online) -> None:
     """In a new session, as much is done only in a session's first turn."""
-    rig, earlier = context.rig, len(context.results)
+    rig = context.rig
     try:
         for name in (None, *occasions):
             if not name or context.track.session.unfinished:
@@ -115,7 +114,4 @@ async def _cause(context: Context, occasions: Iterable[Name], world: str, online
             context.note(f"the host ended {world}")
         raise
     context.broke_off = True
-    for result in swallowed.faults_among(context, swallowed.new_errors(context)):
-        context.record(result.saying(world))
-    for result in (each for each in context.results[earlier:] if not each.ok):
-        context.repetitions.setdefault(cause_of(result), Repetition([[{"trial": "hooks"}]]))
+    swallowed.record_faults_of_world(context, world, "hooks")

@@ -3,14 +3,13 @@
 import time
 from collections.abc import Collection, Sequence
 
-from harness.checks.result import cause_of
 from harness.drivers.exercise.outages import ANSWERS
 from harness.evidence.calls import in_words
 from harness.evidence.guard import Outside
 from harness.evidence.screen import Moment, Visit
 from harness.evidence.slots import screens_of
 from harness.steps import features, swallowed
-from harness.steps.context import Context, Repetition
+from harness.steps.context import Context
 from harness.steps.screens import visits_of
 from harness.steps.step import TrialStep
 from harness.trials.screens.steps import ListParts, Tour
@@ -101,7 +100,4 @@ def _asked_in(moment: Moment) -> dict[object, Outside]:
 async def _visit(context: Context, tours: Sequence[Tour], world: str, deadline: float) -> None:
     for tour in (each for each in tours if time.monotonic() < deadline and context.rig.running):
         await tour.model_copy(update={"world": world, "deadline": deadline}).take(context)
-    for result in swallowed.faults_among(context, swallowed.new_errors(context)):
-        context.record(result.saying(world))
-    for result in (each for each in context.results if not each.ok):
-        context.repetitions.setdefault(cause_of(result), Repetition([[{"trial": "screens"}]]))
+    swallowed.record_faults_of_world(context, world, "screens")

@@ -91,7 +91,7 @@ def _shots_of(visit: Visit, folder: str, failures: str) -> Iterator[_Shot]:
                 f"after {visit.uses[uses - 1].action}" if uses else visit.when,
                 visit.world,
             ]
-            about, is_telling = ", ".join(filter(None, facts)), bool(visit.drawn or visit.subject) and not visit.world
+            about, is_telling = ", ".join(filter(None, facts)), bool(visit.drawn or visit.subject)
             yield _Shot(f"{folder}/{file}", visit.screen, about, theme, is_telling, f"picture: {file}" in failures)
 
 

@@ -97,8 +97,8 @@ async def test_what_lies_deeper_in_the_page_is_found_and_can_be_judged_again(tak
     again = [fault.result.message for visit in visits for fault in screen.faults(visit, str)]
     assert again == [problem.message for problem in problems]
     reasons = {each.name: each.reason for each in dead.remarks(visits, lambda _: False) if each.state == "suspect"}
-    assert list(reasons) == ["'Panel'", "'Help'", "sidebar.footer.action/polish", "/no-such-route"]
-    assert "does not give it: session\n" in reasons["sidebar.footer.action/polish"]
+    assert list(reasons) == ["'Panel'", "'Help'", "shell.overlay/polish", "/no-such-route"]
+    assert "does not give it: session\n" in reasons["shell.overlay/polish"]
     assert "its selector [data-old-column] never matched" in reasons["'Panel'"]
     assert "user.help?.()" in reasons["'Help'"]
 

@@ -71,7 +71,13 @@ class Observer:
         moment.outside += list({(each.what, each.outcome): each for each in outside}.values())[-MOST_OUTSIDE:]
 
     async def look_in_both_themes(self, moment: Moment, name: str = "") -> None:
-        """With a `name`, pictures are kept. The theme that the page has comes first, which saves a switch."""
+        """With a `name`, pictures are kept. The theme that the page has comes first, which saves a switch.
+
+        In another world only errors count, so there it only keeps a picture of one.
+        """
+        if self._visit.world:
+            await self.keep_picture(moment, name * any(error.thrown for error in moment.errors))
+            return
         for theme in sorted(("light", "dark"), key=lambda each: each != self._page.theme):
             if theme != self._page.theme:
                 await self._page.prefer_theme(theme)
@@ -91,6 +97,8 @@ class Observer:
     async def measure(self, moment: Moment) -> None:
         """One text stands for those that are painted alike."""
         theme, count = self._page.theme, 0
+        if self._visit.world:
+            return
         doubtful = [
             each for each in self.reading.texts if each.contrast is not None and each.contrast < DOUBTFUL_CONTRAST
         ]

@@ -145,7 +145,7 @@ class Visitor:
             if visit.uses and visit.subject and visit.subject not in observer.reading.mounted:
                 await Way(self._page).to(visit.screen)
                 await self._page.settle()
-        if not (visit.follows_use and all(cover.is_visible for cover in observer.reading.covered)):
+        if not (visit.world or (visit.follows_use and all(cover.is_visible for cover in observer.reading.covered))):
             await self._read_until(lambda now: not now.covered)
         visit.has_dialog = any(cover.shape == "dialog" for cover in observer.reading.covered)
         visit.covered = [] if visit.has_dialog else observer.reading.covered

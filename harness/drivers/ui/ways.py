@@ -158,7 +158,7 @@ class Way:
             raise Halt("page.action", f"the page has no entry {key!r} in the slot {slot}", symptom="lacking")
         if isinstance(label, list):
             others = "|".join(re.escape(each.strip()) for each in label)
-            return self._raw.locator(selector, has_not_text=re.compile(rf"^\s*({others})\s*$")).last
+            return self._raw.locator(selector, has_not_text=re.compile(rf"^\s*({others})\s*$")).first
         words = re.compile(rf"^\s*{re.escape(label.strip())}\s*$" if label else rf"^\s*({re.escape(key)})?\s*$")
         named = self._raw.locator(selector).and_(self._raw.get_by_label(words))
         return self._raw.locator(selector, has_text=words).or_(named).last

@@ -43,7 +43,7 @@ page.covers:
   cause: A fixed element lies above them and takes their clicks.
   fix: Move it, or give it `pointer-events` of `none`.
   limit: A dialog may cover them. So may a notice that goes away by itself, or that one of its buttons puts away. In a
-    scenario without the guard, only buttons such as "Close" or "Got it" are tried.
+    scenario without the guard, only buttons such as "Close" or "Got it" are tried. What a user can drag away is only a suspect.
 page.text:
   means: The plugin's screens do not show `undefined`, `NaN`, `Invalid Date` or `[object Object]` by accident.
   cause: A missing value or translation.

@@ -222,8 +222,10 @@ class Rig(Instance):
         return fitting(sent_to_host_of(self.guard, url), url, method)
 
     async def session(self, preset: str = "standard") -> Session:
-        request = {"cwd": str(self.home.workspace), "agentPreset": preset}
-        created = await self.rpc("session/create", {"request": request}, check="tools.preset")
+        # A guarded host stands for a user's, where the page makes each session a member of a workspace.
+        workspace = await self.open_workspace() if self.profile.guard else None
+        place = {"workspaceId": workspace} if workspace else {"cwd": str(self.home.workspace)}
+        created = await self.rpc("session/create", {"request": place | {"agentPreset": preset}}, check="tools.preset")
         self.store.event(f"create {created['sessionId']} with {preset}")
         return self.adopt(created["sessionId"])
 

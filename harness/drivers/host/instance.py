@@ -149,10 +149,12 @@ class Instance:
             error.check = check
             raise
 
-    async def open_workspace(self) -> None:
-        """Add the workspace to the host's list, as a user does first. A host that needs a repair for it has no list."""
+    async def open_workspace(self) -> str | None:
+        """Add the workspace to the host's list, and give its id. A host that needs a repair for that has no list."""
         with contextlib.suppress(RpcError):
-            await self.rpc("workspace/create", {"request": {"path": str(self.home.workspace)}})
+            opened = await self.rpc("workspace/create", {"request": {"path": str(self.home.workspace)}})
+            return str(opened["workspace"]["workspaceId"])
+        return None
 
     async def request(self, method: str, path: str, **options: Any) -> "httpx.Response":
         """Ask one of the host's routes, logged in. The options are those of httpx."""

@@ -14,8 +14,7 @@ NOTICE_FACT = re.compile(r'\bWELCOME_NOTICE_(SETTINGS_NAMESPACE|ACK_FIELD|VERSIO
 
 async def prepare_page(instance: Instance) -> None:
     """The composer needs a workspace, and the host's notice would cover it. A host may have neither."""
-    with contextlib.suppress(RpcError):
-        await instance.rpc("workspace/create", {"request": {"path": str(instance.home.workspace)}})
+    await instance.open_workspace()
     with contextlib.suppress(RpcError):
         await _acknowledge_notice(instance)
 

@@ -8,11 +8,10 @@ from harness.run.trial import Subject, Trial
 from harness.steps.calls.inventory import Tally
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.kinds import kind_of
-from harness.steps.context import Context, Written
+from harness.steps.context import Context
 from harness.steps.growth import Repeat
 from harness.steps.ordinary_use import Chat
 from harness.steps.session import New, Use
-from harness.steps.step import TrialStep
 from harness.trials.hooks.dead import DeadListeners, TroubledListeners
 from harness.trials.hooks.heavy_use import WAYS_TO_USAGE
 from harness.trials.hooks.messages import AwkwardMessages
@@ -42,7 +41,7 @@ class HooksTrial(Trial):
         reads_usage = await context.has_in_code(WAYS_TO_USAGE)
         occasions = [name for name in NAMES if (name != "full context" or reads_usage) and "hooks" not in self._without]
         online = Online(context)
-        ready = Stage("run a turn", [OpenWorkspace(), New(name=SESSION), Chat(chat="Say hello")])
+        ready = Stage("run a turn", [New(name=SESSION), Chat(chat="Say hello")])
         reloading = [UseWhileOff(rows=subject.own_rows), Use(use=SESSION), Chat(chat="Are you still there")]
         reload = [Stage("switch it off and on", reloading, [ready])] * ("reload" not in self._without and acts_unasked)
         for stage in self._uses(ready, occasions, online) if acts_unasked else ():
@@ -84,19 +83,6 @@ class HooksTrial(Trial):
         turns = len({request.prompt for request in context.rig.model.requests if request.prompt})
         counted = f"{turns} turn{'s' * (turns != 1)}"
         return f"{counted}; {ran} of its hooks and prompt parts ran" if turns else "none of its hooks had to run"
-
-
-class OpenWorkspace(TrialStep):
-    """Add the workspace to the host's list, as the page does before a user's first session."""
-
-    verb = "open_workspace"
-    open_workspace: None = None
-
-    async def take(self, context: Context) -> None:
-        await context.rig.open_workspace()
-
-    def authored(self, *, is_last: bool) -> list[Written] | None:
-        return None if is_last else []
 
 
 def _acts_unasked(subject: Subject) -> bool:

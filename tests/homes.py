@@ -11,6 +11,7 @@ def write(file, content):
     file.parent.mkdir(parents=True, exist_ok=True)
     text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
     file.write_bytes(text.encode() if isinstance(text, str) else text)
+    file.chmod(0o600)
     return file
 
 

@@ -34,7 +34,8 @@ _SHAPES = (
     ),
     rf"-----BEGIN {_KEY_FENCE}(?:[\w\s+/=:,]|-(?!----)|\\+[nr/])*+(?:-----END {_KEY_FENCE})?",
     r"""://[^\s/:@"'\\]{0,100}+:(?![$<\[])([^\s/"'\\]{1,200})@""",
-    r"://([\w-]{20,200})@",
+    # A token may stand in the place of the user's name, with any word for a password.
+    r"""://([\w-]{20,200})(?::[^\s/"'\\]{0,200})?@""",
     r"hooks\.slack\.com/services/([\w/]{20,})",
     # The login cookie, in a header or as a Playwright trace lists it. The browser's differs from ours.
     rf'dsh-auth-[\w-]{{1,80}}(?:=|","value":")({_TOKEN})',
@@ -64,8 +65,8 @@ _LABELLED = (
 )
 
 _SURE_NAME = re.compile(
-    r"(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|(?<![a-z])(?:pass|pwd?|pat)"
-    r"|密码|口令|密钥|秘钥|令牌)(?:_?\d+)?$"
+    r"(?:key|token|secret|pass(?:w(?:or)?d|phrase|code)|pwd|credentials?|authorization|cookie"
+    r"|(?<![a-z])(?:pass|pw|pat)|密码|口令|密钥|秘钥|令牌|授权码)(?:_?\d+)?$"
 )
 _LIKELY_NAME = re.compile(
     r"(?<![a-z])(?:(?:api_?)?keys?|tokens?|secrets?|passwords?|credentials?|cookies|auth|sk|dsn|salt|signature)(?![a-z])"
@@ -104,7 +105,7 @@ def is_code(value: str) -> bool:
 def secrecy(name: str) -> Literal["sure", "likely", ""]:
     """Whether what is stored under this name is a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[-80:]).lower()
-    # The shell's PWD is a folder.
-    if _SURE_NAME.search(words) and name != "PWD":
+    # The shell keeps folders in these.
+    if _SURE_NAME.search(words) and name not in ("PWD", "OLDPWD"):
         return "sure"
     return "likely" if "webhook" in words or (_LIKELY_NAME.search(words) and not _ABOUT_A_SECRET.search(words)) else ""

@@ -40,7 +40,7 @@ class _Copier:
         self.left_out: list[str] = []
         self._modules = modules
         self._homes = profile.place.home.resolve(), profile.place.folder.resolve()
-        secrets = (each for each in profile.cleaner.secrets if len(each) >= SHORTEST_SEARCHED)
+        secrets = (each for each in profile.cleaner.certain if len(each) >= SHORTEST_SEARCHED)
         self._dummies = {each.encode(errors="replace"): dummy_of(each).encode() for each in secrets}
 
     def package(self, folder: Path, target: Path, visible: Mapping[str, Path], code: str = "") -> None:

@@ -19,6 +19,8 @@ CODE_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
 MOST_CODE = 30 << 20
 SECRET_ROLE = re.compile(r"""\.role\(\s*["'`](?:secret|password)""")
 SCHEMA_KEY = re.compile(r"""([\w$-]+)["']?\s*:\s*[\w$.]+\s*\.(?:string|array|dict|union|object|number|any)\b""")
+# What an author has made once to declare several secrets with.
+SCHEMA_NAME = re.compile(r"\b(?:const|let|var|function) +([\w$]+)")
 LONGEST_SCHEMA = 1000
 
 
@@ -103,10 +105,17 @@ class Plugin:
     @property
     def secret_keys(self) -> set[str]:
         """Those that its schema marks as secret. The host would tell, but only after running every plugin's code."""
-        befores = (
-            self.code[max(0, role.start() - LONGEST_SCHEMA) : role.start()] for role in SECRET_ROLE.finditer(self.code)
-        )
-        return {key for before in befores for key in SCHEMA_KEY.findall(before)[-1:]}
+        keys = set()
+        for role in SECRET_ROLE.finditer(self.code):
+            *_, name, declaration = [
+                "",
+                *SCHEMA_NAME.split(self.code[max(0, role.start() - LONGEST_SCHEMA) : role.start()]),
+            ]
+            if own := SCHEMA_KEY.findall(declaration):
+                keys.add(own[-1])
+            elif name:
+                keys.update(re.findall(rf"""(?<![\w$-])([\w$-]++)["']?\s*:\s*{re.escape(name)}(?![\w$])""", self.code))
+        return keys
 
     def may_provide(self, service: str) -> bool:
         """Code cannot provide what it does not name, but code that is missing may name anything."""

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,7 @@ from harness.drivers.homes.settings import (
     setting_of,
     with_own_code,
 )
+from harness.drivers.host.real_models import CREDENTIALS
 from harness.drivers.packages.manifest import is_plugin, read_any_manifest, read_manifest
 from harness.evidence.package import HOST_SCOPE, section
 from harness.evidence.profile import Damage
@@ -87,7 +89,22 @@ def read_profile(place: ProfilePlace) -> UserProfile:
         setting = setting_of(layer, f"{_shown(place, files[layer])}:{line}", entry, cleaner, scripts)
         profile.settings += filter(None, [setting])
     profile.waivers = _waivers(place.folder / WAIVERS)
+    profile.damage += _damage_to_credentials(place.home / CREDENTIALS)
     return profile
+
+
+def _damage_to_credentials(file: Path) -> Iterator[Damage]:
+    """The copy has no such file, so its host cannot show what the real one refuses."""
+    try:
+        if not file.is_file():
+            return
+        if sys.platform != "win32" and file.stat().st_mode & 0o077:
+            yield Damage(file.name, 0, "other users can read it, so DSH refuses it. Run `chmod 600` on it")
+        read_yaml(file)
+    except OSError as error:
+        yield Damage(file.name, 0, f"it cannot be read: {error.strerror}")
+    except Mistake as mistake:
+        yield Damage(file.name, mistake.line + 1, str(mistake).rstrip("."))
 
 
 def _manifest(profile: UserProfile) -> tuple[dict[str, str], list[str]]:

@@ -27,6 +27,7 @@ SERVER_ROW, LOG_ROW = "webserver", "session-persistence-jsonl"
 VARIABLE = re.compile(r"""^[ \t]*(?:export +)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))""", re.M)
 # These decide how a program starts, or how the host reaches its model.
 HOSTS_VARIABLE = re.compile(r"(DSH|DEEPSEEK|NODE|LD|DYLD|XDG|PKG|GIT|NPM|OPENSSL|BASH)_\w*|PYTHON\w*|\w*PROXY")
+OWN_IMPORT = re.compile(r"""\b(?:from|import|require)[ (]*["'](\.\.?/[^"'\n]+)["']""")
 LARGEST_SCRIPT = 1 << 20
 
 
@@ -91,21 +92,33 @@ def with_own_code(entry: dict[str, Any], file: Path, place: ProfilePlace, cleane
     scripts = {}
     for row in inserted_by(entry):
         name = str(row.get("name"))
-        name = url2pathname(urlsplit(name).path) if name.startswith("file:") else name
+        with contextlib.suppress(ValueError, OSError):
+            name = url2pathname(urlsplit(name).path) if name.startswith("file:") else name
         if not (name.startswith(("./", "../")) or Path(name).is_absolute()):
             continue
         script = Path(os.path.normpath(file.parent / name))
         row["name"] = cleaner.in_copy(str(script))
         if not row["name"].startswith(HOME) or "node_modules" in script.parts:
             continue
-        is_own_folder = script.parent not in (place.home, place.folder)
-        for each in script.parent.glob("**/*" if is_own_folder else "*"):
-            is_code = each.name.endswith(CODE_SUFFIXES) or (is_own_folder and each.name == "package.json")
-            with contextlib.suppress(OSError):
-                if is_code and each.is_file() and not each.is_symlink() and each.stat().st_size < LARGEST_SCRIPT:
-                    copy = cleaner.in_copy(str(each)).removeprefix(HOME)[1:].replace("\\", "/")
-                    scripts[copy] = cleaner.script(each.read_text("utf-8", "replace"))
+        for each, text in _files_of(script, is_own_folder=script.parent not in (place.home, place.folder)).items():
+            scripts[cleaner.in_copy(str(each)).removeprefix(HOME)[1:].replace("\\", "/")] = cleaner.script(text)
     return scripts
+
+
+def _files_of(script: Path, *, is_own_folder: bool) -> dict[Path, str]:
+    """The code beside it, and what that imports from further down."""
+    folder, texts = script.parent, dict[Path, str]()
+    beside = folder.glob("**/*" if is_own_folder else "*")
+    due = [each for each in beside if each.name.endswith(CODE_SUFFIXES)] + [folder / "package.json"] * is_own_folder
+    while due:
+        file = due.pop()
+        with contextlib.suppress(OSError, ValueError):
+            is_plain = file.is_file() and file.resolve() == folder.resolve() / file.relative_to(folder)
+            if file not in texts and is_plain and file.stat().st_size < LARGEST_SCRIPT:
+                texts[file] = file.read_text("utf-8", "replace")
+                imported = (os.path.normpath(file.parent / path) for path in OWN_IMPORT.findall(texts[file]))
+                due += [Path(path + ending) for path in imported for ending in ("", ".js", "/index.js")]
+    return texts
 
 
 def dummy_variables(home: Path, cleaner: Cleaner, code: Collection[str]) -> dict[str, str]:
@@ -114,7 +127,8 @@ def dummy_variables(home: Path, cleaner: Cleaner, code: Collection[str]) -> dict
     with contextlib.suppress(OSError):
         text = file.read_text("utf-8-sig", "replace") if (file := home / ".env").is_file() else ""
         stored = {each[1]: each[each.lastindex or 0].strip() for each in VARIABLE.finditer(text)} | stored
-    cleaner.learn(value for name, value in stored.items() if secrecy(name) or cleaner.text(value) != value)
+    secrets = [value for name, value in stored.items() if secrecy(name) or cleaner.text(value) != value]
+    cleaner.learn(secrets, are_stored=True)
     # Of the variables of this shell, only the names are read.
     stored = {name: "a" * 32 for name in os.environ if secrecy(name) == "sure"} | stored
     return {
@@ -137,5 +151,5 @@ def _credentials(home: Path, cleaner: Cleaner) -> Iterator[tuple[str, str]]:
         if isinstance(stored, dict):
             cleaner.clean({"credentials": stored.get("records")})
             keys = stored["refs"] if isinstance(stored.get("refs"), dict) else stored
-            cleaner.learn(value for value in keys.values() if isinstance(value, str))
+            cleaner.learn((value for value in keys.values() if isinstance(value, str)), are_stored=True)
             yield from ((name, value) for name, value in keys.items() if isinstance(value, str))

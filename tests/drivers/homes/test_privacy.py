@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -14,7 +15,9 @@ from tests.homes import IDLE, all_bytes, plugin_files, snapshot, write, write_ho
 
 KEY = "sk-" + "7c1e" * 8
 SCHEMA = (
-    "export const Config = z.object({ size: z.number(), phrase: z\n.string().description('Yours.').role('secret') })"
+    "const hidden = () => z.string().role('secret')\n"
+    "export const Config = z.object({ motto: hidden(), size: z.number(),\n"
+    "phrase: z\n.string().description('Yours.').role('secret') })"
 )
 
 
@@ -44,6 +47,18 @@ def read(home):
         ({"auth": {"__jsExpr": "'Bearer ' + 'tulip42x'"}}, "tulip42x"),
         ({"note": {"__jsExpr": f"process.env.A ?? '{KEY}'"}}, KEY),
         ({"allowed": {KEY: True}}, KEY),
+        ({"password": 88000}, "88000"),
+        ({"password": {"__jsExpr": "process.env.A ?? 48151623"}}, "48151623"),
+        ({"credentials": {"__jsExpr": "`one\ntulip`"}}, "tulip"),
+        ({"passwords": ["tulip"]}, "tulip"),
+        ({"授权码": "tulip"}, "tulip"),
+        ({"motto": "open sesame"}, "sesame"),
+        ({"args": ["--password=john.tulip"]}, "tulip"),
+        ({"args": ["-e", "ACCESS=ab;tulip"]}, "tulip"),
+        ({"header": "Cookie: sid=tulip"}, "tulip"),
+        ({"server": '{"cookie": "sid=tulip"}'}, "tulip"),
+        ({"database": "li:tulip@tcp(db.example.com:3306)/notes"}, "tulip"),
+        ({"database": "mysql://li:a/tulip@db.example.com/notes"}, "tulip"),
     ],
 )
 def test_a_secret_in_the_settings_gets_a_dummy(tmp_path, config, secret):
@@ -64,6 +79,7 @@ def test_what_is_no_secret_stays(tmp_path):
         "auth": "none",
         "route": "/api/notes",
         "type": "application/json",
+        "args": ["-e", "run()", "--port=8080", "npm:notes@1.2.0", "http://localhost:8080/@me"],
     }
     entry = {"id": "notes-v2", "name": "dsh-notes-v2", "config": config}
     other = {"id": "b", "config": {"storageKey": "dsh-notes-v2", "headers": {"Accept": "application/json"}, "size": 1}}
@@ -96,13 +112,45 @@ def test_no_path_in_the_settings_leads_to_the_users_files(tmp_path):
         "vault": str(notes.parent),
         "file": str(notes),
         "flag": f"--db={home}/new.db",
+        "other flag": f"--db={notes}",
+        "address": notes.as_uri(),
+        "pattern": f"{notes.parent}/**/*.md",
     }
     patch = [{"id": "notes", "config": config}, {"insert": [{"id": "mine", "name": "./mine.mjs"}]}]
     paths, script = read(write_home(home, {}, patch)).settings
-    assert all(value.removeprefix("--db=").startswith("${home}/") for value in paths.entry["config"].values())
+    assert all(re.match(r"(--db=|file://|)\$\{home\}/", value) for value in paths.entry["config"].values())
     assert set(paths.files.values()) == {""}
     assert script.entry["insert"][0]["name"].replace("\\", "/") == "${home}/profiles/web/mine.mjs"
     assert script.files == {"profiles/web/mine.mjs": f"export const token = '{dummy_of(KEY)}'\n"}
+
+
+def test_a_script_of_the_users_comes_with_what_it_imports(tmp_path):
+    files = {"mine.mjs": "import './lib/a.js'\nimport '../../storages/x.json'", "lib/a.js": "require('./b.json')"}
+    for path, text in (files | {"lib/b.json": "{}", "lib/c.js": "", "../../storages/x.json": "{}"}).items():
+        write(tmp_path / "profiles/web" / path, text)
+    [script] = read(write_home(tmp_path, {}, [{"insert": [{"id": "mine", "name": "./mine.mjs"}]}])).settings
+    assert set(script.files) == {f"profiles/web/{path}" for path in (*files, "lib/b.json")}
+
+
+def test_a_setting_that_is_only_named_like_a_secret_leaves_the_plugins_code_alone(tmp_path):
+    config = {"headers": {"Content-Type": "application/json; charset=utf-8"}, "storageKey": "@acme/dsh-notes"}
+    code = "import '@acme/dsh-notes'\nconst type = 'application/json; charset=utf-8'"
+    home = write_home(tmp_path / "home", {"other": code}, [{"id": "notes", "config": config}])
+    copy_packages(read(home), tmp_path / "copy")
+    assert (tmp_path / "copy/node_modules/other/index.js").read_text(encoding="utf-8") == code
+
+
+def test_a_file_of_keys_that_the_host_refuses_is_damage_and_is_not_quoted(tmp_path):
+    home = write_home(tmp_path, {}, [{"id": "a", "config": {"b": "~\0", "c": "file://[x"}}])
+    file = write(home / ".credentials.yaml", {"version": 1, "refs": {"A": "tulip"}})
+    assert read(home).damage == []
+    write(file, 'refs: [\n a: "tulip').chmod(0o644)
+    problems = " ".join(each.problem for each in read(home).damage)
+    assert ("not valid YAML" in problems, "chmod 600" in problems, "tulip" in problems) == (
+        True,
+        os.name != "nt",
+        False,
+    )
 
 
 def test_the_copy_of_the_packages_has_no_link_and_nothing_private(tmp_path):

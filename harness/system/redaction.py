@@ -44,6 +44,14 @@ def keep_secret(value: str) -> str:
     return value
 
 
+def keep_login_secret(login: str) -> None:
+    """Mask the password of what stands before the @ of an address, and the name too if it may be a token."""
+    name, _, password = login.partition(":")
+    for secret in (password, name if not password or UNMISTAKABLE.fullmatch(name) else ""):
+        keep_secret(secret)
+        keep_secret(unquote(secret))
+
+
 def keep_secrets_in(value: object, name: str = "", *, but: Collection[str] = ()) -> None:
     """Mask what is stored under a name such as `apiKey` or `DB_PASS`, at any depth and inside texts too.
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from harness.drivers.packages.node import highest_version
 from harness.system import cache, process, progress
 from harness.system.errors import Unavailable, UsageError
-from harness.system.redaction import keep_secret
+from harness.system.redaction import keep_login_secret
 
 FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
 SHORTHAND = re.compile(rf"({'|'.join(FORGES)}):([\w.-]+/[\w./-]+|(?<=gist:)\w+)")
@@ -71,8 +71,8 @@ def parse(source: str) -> Repository | None:
         url = found[1] or found[2]
     else:
         return None
-    for secret in re.findall(r"([^\s/:@]+)@", url):
-        keep_secret(secret)
+    for login in re.findall(r"([^\s/]+)@", url):
+        keep_login_secret(login)
     return Repository(url, ref, path.strip("/"), is_page)
 
 
@@ -106,8 +106,13 @@ async def clone(repository: Repository) -> Path:
         )
         if by_hash:
             await _git(repository, "-C", folder, "checkout", "--quiet", commit)
-        if (folder / ".gitmodules").exists():
+        if has_modules := (folder / ".gitmodules").exists():
             await _git(repository, "-C", folder, "submodule", "update", "--quiet", "--init", "--recursive")
+        # CI uploads the cache, and git has kept the login with each address.
+        if (address := re.sub(r"\A(https?://)[^/]*@", r"\1", repository.url)) != repository.url:
+            await _git(repository, "-C", folder, "remote", "set-url", "origin", address)
+            if has_modules:
+                await _git(repository, "-C", folder, "submodule", "sync", "--quiet", "--recursive")
 
     folder = await cache.ensure(f"clones/{commit}", fill)
     cache.keep_recent(folder, KEPT_CLONES)

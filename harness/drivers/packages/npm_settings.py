@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.system import cache, isolation, scratch
-from harness.system.redaction import keep_secret, keep_secrets_in
+from harness.system.redaction import keep_login_secret, keep_secret, keep_secrets_in
 
 NETWORK_VARIABLES = re.compile(
     r"p?npm_config_.+|(https?|no|all)_proxy|node_extra_ca_certs|ssl_cert_(file|dir)|git_ssl_cainfo", re.IGNORECASE
@@ -117,8 +117,10 @@ def _keep_logins_secret(text: str, variables: Mapping[str, str]) -> None:
 def _keep_value_secret(value: str) -> None:
     """Where a file or a registry is stays readable. Some registries have a token in their address."""
     if address := ADDRESS.fullmatch(value):
+        keep_login_secret(address[1] or "")
         in_path = [part for part in re.split(r"[/?&=]", address[2]) if len(part) >= SHORTEST_TOKEN_IN_PATH]
-        for part in [*(address[1] or "").split(":")[-1:], *(part for part in in_path if not ORDINARY.fullmatch(part))]:
-            keep_secret(part)
+        for part in (*in_path, *re.findall(r"[?&][^=&]*=([^&]+)", address[2])):
+            if not ORDINARY.fullmatch(part):
+                keep_secret(part)
     elif not os.path.exists(value):  # noqa: PTH110
         keep_secret(value)

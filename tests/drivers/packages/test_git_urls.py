@@ -9,10 +9,13 @@ from harness import Profile
 from harness.checks import install
 from harness.drivers.packages import contents
 from harness.drivers.packages import profile as packages
+from harness.drivers.packages.git import clone, parse
 from harness.drivers.packages.node import pnpm_env
 from harness.drivers.packages.pack import find_plugins, pack
 from harness.system.errors import UsageError
+from harness.system.redaction import redact
 from tests.drivers.packages.samples import COMPILER, output_of, scripted, snapshot
+from tests.homes import all_bytes
 
 BUILD = "node joiner.cjs out.js source.js"
 FILES = {"joiner.cjs": COMPILER, "source.js": "// built", "p.yml": "[]"}
@@ -96,6 +99,17 @@ async def test_each_spelling_finds_its_commit(write_files, commit, tmp_path, mon
     for source, says in (("me/it#semver:^3", "no tag for a version in"), ("me/other", "no such folder or file")):
         with pytest.raises(UsageError, match=says):
             await pack(source)
+
+
+async def test_a_login_in_the_address_reaches_no_message_and_no_cache(write_files, commit, tmp_path, monkeypatch):
+    commit(folder := write_files({"package.json": scripted(), "p.yml": f"[] # {tmp_path.name}"}))
+    url = "https://4f2a9c81d07e:tulip-4711@a.invalid/it.git"
+    (tmp_path / "gitconfig").write_text(f"[url {json.dumps(folder.as_uri())}]\ninsteadOf = {url}\n", encoding="utf-8")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("DSH_E2E_CACHE", str(tmp_path / "cache"))
+
+    assert b"tulip-4711" not in all_bytes(await clone(parse(url)))
+    assert redact("4f2a9c81d07e tulip-4711") == "[redacted] [redacted]"
 
 
 async def test_a_git_hooks_variables_do_not_aim_us_at_the_users_repository(write_files, commit, monkeypatch):

@@ -38,6 +38,7 @@ def npmrc(tmp_path, monkeypatch):
         (f"//a.invalid/:_password={encoded(SECRET)}", {}),
         (f"@a:registry=https://a.invalid/{SECRET}/npm/", {}),
         (f"registry=https://{SECRET}@a.invalid/", {}),
+        (f"registry=https://{SECRET}:x-oauth-basic@a.invalid/", {}),
         (f"sentry-login={SECRET}", {}),
         ("", {"npm_config_//a.invalid/:_authToken": SECRET}),
         ("", {"NPM_CONFIG__AUTH": encoded(f"me:{SECRET}")}),
@@ -52,6 +53,12 @@ def test_a_value_of_the_users_is_a_secret(npmrc, monkeypatch, text, variables):
     assert SECRET in redaction.redact(f"it printed {SECRET}")
     registry_settings()
     assert redaction.redact(f"it printed {SECRET}") == "it printed [redacted]"
+
+
+def test_a_short_token_in_the_query_of_an_address_is_a_secret(npmrc):
+    npmrc.write_text("registry=https://a.invalid/r?t=K9d82mZq71x", encoding="utf-8")
+    registry_settings()
+    assert redaction.redact("it printed K9d82mZq71x") == "it printed [redacted]"
 
 
 def test_ordinary_settings_stay_readable(npmrc, tmp_path):

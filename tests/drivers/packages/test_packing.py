@@ -1,5 +1,6 @@
 """Packing and installing. Nothing here starts a host, and the only registry is one that the test serves."""
 
+import json
 import os
 
 import pytest
@@ -88,6 +89,14 @@ async def test_an_import_that_is_only_a_development_dependency(write_plugin, red
         "cli.js imports of-command",
         "part.js imports @late/one",
     ]
+
+
+async def test_what_the_package_names_is_packed_from_any_folder(write_plugin):
+    shipped = ["target/release/out.wasm", "lib/reports/latest/index.js"]
+    folder = write_plugin(dict.fromkeys([*shipped, "target/CACHEDIR.TAG", "target/debug/big"], ""))
+    manifest = json.loads((folder / "package.json").read_bytes()) | {"files": ["target/release/*.wasm", "lib"]}
+    (folder / "package.json").write_text(json.dumps(manifest), encoding="utf-8")
+    assert (await pack(folder)).files >= set(shipped)
 
 
 async def test_old_reports_are_never_packed(write_plugin):

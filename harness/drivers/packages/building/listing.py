@@ -14,7 +14,7 @@ from harness.system.folders import unlimited
 MODULES = "node_modules"
 # A folder that has all the files of one of these is a run's report, a Python environment or some tool's cache.
 FOREIGN_FOLDERS = ({".dsh-e2e-run"}, {"report.json", "report.html", "junit.xml"}, {"pyvenv.cfg"}, {"CACHEDIR.TAG"})
-RUN_FOLDER = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}|latest|\.gitignore")
+RUN_FOLDER = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}|\.gitignore")
 # All else in node_modules that starts with a dot is a tool's cache, or a record that names the author's folders.
 HIDDEN_MODULES = {".bin", ".pnpm", ".bun", ".store", ".prisma", ".yarn-state.yml", ".package-map.json"}
 JUNCTION = 0xA0000003
@@ -78,12 +78,12 @@ def walk(top: Path, is_skipped: Callable[[Path], bool]) -> Iterator[tuple[Path, 
         names = {each.name for each in inner}
         if path == top or not (path == own_cache or any(signs <= names for signs in FOREIGN_FOLDERS)):
             yield path, entry
-            pending += [
-                each for each in inner.items() if _is_input(each[0].name, path.name) and not is_skipped(each[0])
-            ]
+            pending += [each for each in inner.items() if _is_input(*each) and not is_skipped(each[0])]
 
 
-def _is_input(name: str, folder_name: str) -> bool:
+def _is_input(path: Path, entry: Entry) -> bool:
+    name, folder_name = path.name, path.parent.name
     if folder_name == MODULES:
         return not name.startswith(".") or name in HIDDEN_MODULES
-    return name != ".git" and not (folder_name == "reports" and RUN_FOLDER.fullmatch(name))
+    is_of_a_run = RUN_FOLDER.fullmatch(name) or (name, entry.kind) == ("latest", "link")
+    return name != ".git" and not (folder_name == "reports" and is_of_a_run)

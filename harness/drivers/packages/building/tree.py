@@ -42,7 +42,9 @@ class Tree:
             return path.name == MODULES and (path.parent in installing or not any(map(path.is_relative_to, shipping)))
 
         tree = cls(top, dict(walk(top, is_installed)))
-        tree._follow(_targets(tree.files), tree.files)
+        tree._follow(
+            [*_targets(tree.files), *(each for folder in shipping for each in _named_files(folder))], tree.files
+        )
         return tree
 
     @classmethod
@@ -118,6 +120,15 @@ def _within(entries: Iterator[tuple[Path, Entry]], most_files: int, most_bytes: 
 
 def _targets(listing: Listing) -> list[Path]:
     return [Path(entry.target) for entry in listing.values() if entry.kind == "link"]
+
+
+def _named_files(package: Path) -> Iterator[Path]:
+    """A package may ship a file from a folder that is otherwise left out, such as Cargo's `target`."""
+    names = read_any_manifest(package).get("files")
+    for name in names if isinstance(names, list) else ():
+        path = package / str(name).partition("*")[0].lstrip("/")
+        if entry_of(path) and real_path(path) == path and MODULES not in path.relative_to(package).parts:
+            yield path
 
 
 def _needs_of(library: Path) -> Iterator[Path]:

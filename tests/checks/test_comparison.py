@@ -119,6 +119,12 @@ def test_noise_hides_nothing_beside_it(new):
     assert len(listed([play("3 found at 1900000001"), play("3 found at 1900000002")], [play(new)])) == 1
 
 
+@pytest.mark.parametrize("lost", ["undefined", "null", ""])
+def test_an_id_that_is_no_longer_there_is_a_difference(lost):
+    olds = [play("Saved note a1f3c9."), play("Saved note b772d0.")]
+    assert (len(listed(olds, [play(f"Saved note {lost}.")])), listed(olds, [play("Saved note abcdef.")])) == (1, [])
+
+
 def test_a_lost_line_does_not_hide_a_changed_order():
     assert [each[1] for each in listed([play("a\nb\ntotal")], [play("b\na")])] == ["answer", "order of the answer"]
 

@@ -15,6 +15,8 @@ TOKEN = re.compile(r"[A-Za-z0-9_]+(?:[-:.][A-Za-z0-9_]+)*|\s+|.", re.DOTALL)
 WITH_DIGIT = re.compile(r"[-:.\w]*\d[-:.\w]*", re.ASCII)
 NUMBER = re.compile(r"\d[-:.\dTZ]*")
 LONGEST_SMALL_NUMBER = 4
+# How JavaScript writes a value that is missing.
+NO_VALUES = ("", "undefined", "null", "NaN")
 # Aligning two lines takes the square of their length.
 MOST_ALIGNED_TOKENS = 600
 
@@ -24,12 +26,14 @@ Surroundings = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class Gap:
-    """What stands where the plays disagreed. A number stays a number, and one word stays one word."""
+    """What stands where the plays disagreed. A number stays a number, one word stays one word, and an id is there."""
 
     is_number: bool
     is_one_word: bool
 
     def admits(self, text: str) -> bool:
+        if self.is_one_word and text in NO_VALUES:
+            return False
         return (not self.is_number or any(map(str.isdigit, text))) and not (self.is_one_word and " " in text)
 
 

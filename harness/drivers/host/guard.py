@@ -101,13 +101,6 @@ class Guard:
             yield
 
     @contextlib.asynccontextmanager
-    async def lifted(self) -> AsyncIterator[None]:
-        """For what an author wrote, on a host that has had no made-up input. Canned answers are still given."""
-        with self._restoring():
-            self.switch_off()
-            yield
-
-    @contextlib.asynccontextmanager
     async def answering(self, answer: Answer) -> AsyncIterator[None]:
         """Give this answer to every HTTP request that would get a canned one or be stopped."""
         with self._restoring():

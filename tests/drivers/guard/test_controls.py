@@ -8,6 +8,7 @@ import pytest
 from harness.drivers.host.guard_keys import Allowed, GuardKeys
 from harness.drivers.host.profile import Profile
 from harness.evidence.guard import MARK
+from tests.drivers.guard.lifting import lifted
 
 
 def test_the_guard_is_part_of_a_profile_and_leaves_it_bare():
@@ -49,7 +50,7 @@ async def test_a_control_talks_to_the_scripted_model_and_no_step_opens_it(reckle
         async with reckless_host(**{name: value for name, value in vars(control).items() if name != "plugins"}) as rig:
             assert (await rig.sessions[0].turn("Hello", "Scripted.")).text == "Scripted."
             await rig.guard.switch_on(GuardKeys(allow=allow))
-            async with rig.guard.lifted():
+            async with lifted(rig.guard):
                 assert MARK in (await rig.request("GET", "/reckless", params={"way": "socket", "port": port})).text
         real.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -13,6 +13,7 @@ from harness.drivers.host.guard_keys import GuardKeys
 from harness.drivers.host.stand_in import Answer
 from harness.evidence.guard import MARK
 from harness.report.evidence import keep_file
+from tests.drivers.guard.lifting import lifted
 
 NOTES = "https://notes.test/notes"
 
@@ -122,7 +123,7 @@ async def test_code_that_refuses_private_addresses_gets_its_canned_answer(scene)
 
 
 async def test_lifted_it_stops_nothing_and_still_gives_canned_answers(scene, service):
-    async with scene.rig.guard.lifted():
+    async with lifted(scene.rig.guard):
         _, [write] = await scene.recorded("write")
         assert (write.outcome, scene.file.read_bytes()) == ("allowed", b"changed")
         assert await scene.attempt("post", url=f"{service}/canned") == "done: 200 null canned"

@@ -9,6 +9,7 @@ from harness.drivers.host.canned import CannedAnswer
 from harness.drivers.host.guard_keys import GuardKeys
 from harness.drivers.host.stand_in import Answer
 from harness.system.waiting import until
+from tests.drivers.guard.lifting import lifted
 
 pytestmark = pytest.mark.thorough
 
@@ -65,6 +66,6 @@ async def test_it_gets_the_same_answers_as_the_host(rig, page):
 
 
 async def test_a_lifted_guard_lets_it_through(scene, page):
-    async with scene.rig.guard.lifted():
+    async with lifted(scene.rig.guard):
         await page.raw.evaluate(f"(port) => {{ {SOCKET} }}", scene.port)
         assert await until(scene.contacts, 30)

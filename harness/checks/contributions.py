@@ -107,11 +107,15 @@ def may_remove_a_session(used: Registered) -> bool:
     return bool(SESSIONS.search(str(used.schema)) and TIDIES.search(f"{used.name} {used.description}"))
 
 
+def announces_removal(about: str, package: str) -> bool:
+    return bool(TIDIES.search(about) and SESSIONS.search(f"{about} {package}"))
+
+
 @check("exercise.sessions")
 def removes_as_it_says(count: int, what: str, about: str, package: str) -> Result:
     """`about` is what the user is told of `what`, and `package` the plugin's name and description."""
     removed = f"{what} removed {count} stored session{'s' * (count != 1)}"
-    if SESSIONS.search(about) or (SESSIONS.search(package) and TIDIES.search(package)):
+    if SESSIONS.search(about) or announces_removal(package, package):
         return passed(removed)
     return failed(f"{removed}, and neither it nor the package's description speaks of that", "plugin")
 

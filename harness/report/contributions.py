@@ -13,7 +13,7 @@ LEAST_TELLING_FIRST: tuple[State, ...] = ("not exercised", "partly", "ok", "susp
 class Contribution(msgspec.Struct, frozen=True):
     """`reason` says what ran, or why it did not. `config` has the lines of dsh-e2e.yaml that would help it run.
 
-    A suspect `is_dead` if it can never run.
+    A suspect `is_dead` if it could not be made to do its work.
     """
 
     plugin: str

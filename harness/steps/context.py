@@ -157,7 +157,7 @@ class Context:
             self.report.contributions = with_news(self.report.contributions, [news])
 
     def mark_dead(self, kind: str, name: str, *lines: str) -> None:
-        """It is a suspect because nothing can make it run, so it does not count as a feature that has done its work."""
+        """It is a suspect that could not be made to work, so it does not count as a feature that has done its work."""
         if plugin := self.plugin_name or self.package_name:
             news = Contribution(plugin, kind, name, "suspect", "\n".join(filter(None, lines)), is_dead=True)
             self.report.contributions = with_news(self.report.contributions, [news])

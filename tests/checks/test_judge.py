@@ -97,6 +97,7 @@ FAULTS = {
     "half an emoji": (tool(), lambda _: says(has_half_surrogate=True)),
     "a file that it should have shipped": (tool(a="x1"), lambda _: throws("Error: ENOENT /p/a.md", lacks="file")),
     "the end of the host, even after a guess": (route(text=1), lambda _: says(outcome="crashed")),
+    "the end of the host over a document of ours": (tool("data", a="{}"), lambda _: says(outcome="crashed")),
 }
 NO_FAULTS = {
     "a TypeError that somebody wrote": (tool(), lambda _: throws(raiser="hand")),
@@ -159,6 +160,9 @@ def test_ok_means_that_it_did_its_work():
 def test_one_answer_for_all_input_with_most_code_unentered_is_a_refusal():
     shallow = says("Set a key first.") | {"entered": Entered(functions=[FunctionRun("a.js", 0, 100, 80)])}
     assert standing(shallow, shallow, shallow).state == "partly"
+    assert standing(shallow, shallow, shallow, given=tool()).state == "partly"
+    with_a_branch = says() | {"entered": Entered(functions=[FunctionRun("a.js", 0, 100, 50)])}
+    assert standing(with_a_branch, with_a_branch, with_a_branch, given=tool()).state == "ok"
 
 
 def test_a_stop_gives_the_lines_that_allow_it():

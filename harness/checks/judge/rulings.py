@@ -64,10 +64,12 @@ class _Hearing:
         sign, given = self._sign, self._input
         if sign.error and is_wrong_for_any_input(sign.error):
             return True
-        if given.is_traced or given.condition == "made-up reply" or given.from_origin("data"):
+        if given.is_traced or given.condition == "made-up reply":
             return False
         if sign.kind in GRAVE:
             return True
+        if given.from_origin("data"):
+            return False
         # What else goes wrong after a failure that we caused follows from it.
         if given.condition and sign.kind not in ("mistake", "hung"):
             return False

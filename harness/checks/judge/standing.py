@@ -13,6 +13,8 @@ LONGEST_QUOTE = 160
 SEVERAL = 3
 # An answer that never changes, with more than this share of its code never entered, is a refusal in plain text.
 MOST_UNENTERED = 0.4
+# What takes no input may well always answer alike.
+MOST_UNENTERED_WITHOUT_INPUT = 0.7
 WRONG_METHOD = 405
 ONLY_SAYS_WRONG_REQUEST = (404, WRONG_METHOD)
 
@@ -92,8 +94,11 @@ def _only_ever_declines(worked: Sequence[Call], plain: Sequence[Call]) -> bool:
         return False
     latest = {(each.file, each.start): each for call in plain for each in call.entered.functions}
     size = sum(each.end - each.start for each in latest.values())
-    is_mostly_unentered = sum(each.unentered for each in latest.values()) > MOST_UNENTERED * size
-    return is_mostly_unentered and len({call.input.key for call in worked if call.input.way == "direct"}) >= SEVERAL
+    unentered = sum(each.unentered for each in latest.values())
+    if all(call.input.value.get("arguments") == {} for call in plain):
+        return len(worked) >= SEVERAL and unentered > MOST_UNENTERED_WITHOUT_INPUT * size
+    inputs = {call.input.key for call in worked if call.input.way == "direct"}
+    return len(inputs) >= SEVERAL and unentered > MOST_UNENTERED * size
 
 
 def _how_far(call: Call) -> tuple[bool, bool, bool, bool, int]:

@@ -31,7 +31,8 @@ exercise.shown:
   cause: A missing value or an object is put into a string.
   fix: Give the value a default, or format it.
 exercise.sessions:
-  means: A call or a click deletes no stored sessions, unless its own description or the package's speaks of sessions.
+  means: A call or a click deletes no stored session that it was not given, unless its own description or the package's speaks of sessions.
+    Even then it is a suspect, if its own name, description or label does not speak of removing something.
   cause: The path of a folder to clear is built from an empty or missing name, so it leads to `DSH_HOME` itself.
   fix: Remove only the plugin's own folder. If the removal is meant, say so in the description.
 exercise.setting:

@@ -63,6 +63,7 @@ class Examiner:
         self._context = context
         self._dead_ends: dict[Key, set[object]] = defaultdict(set)
         self._ruled: set[object] = set()
+        self._suspicions: dict[Key, str] = {}
         self._wording = wording
         self.revival = Revival(context)
 
@@ -115,6 +116,10 @@ class Examiner:
         result = result.about(f"{key[0]} {label}").saying(self.history.settings)
         self._context.record(result, self.history.repetition(call, last_step, (key[0], label)) if call else None)
 
+    def suspect(self, key: Key, reason: str) -> None:
+        self._suspicions[key] = reason
+        self._context.mark(key[0], self.targets[key].label, "suspect", reason)
+
     def conclude(self) -> None:
         """Give each contribution that was called its state, from all its calls so far."""
         context = self._context
@@ -123,6 +128,8 @@ class Examiner:
                 target, standing = self.targets[key], judge.standing_of(calls, str(context.rig.home.start_folder))
                 config = standing.config or _sample_lines(target, standing.telling)
                 context.mark(target.kind, target.label, standing.state, standing.reason, config)
+                if standing.state == "partly" and key in self._suspicions:
+                    context.mark_dead(target.kind, target.label, self._suspicions[key])
                 if standing.state == "ok":
                     context.record(
                         passed(f"{target.kind} {target.label} works in {standing.reason}").named("exercise.throws")
@@ -162,21 +169,22 @@ class Examiner:
         context.broke_off |= bool(self.caller.sessions.broken)
         self.caller.sessions.broken.clear()
         target = self.targets[given.target]
-        about = f"{target.name} {target.description} {target.hint} {target.schema} {given.value.get('path')}"
+        request = f"{given.value.get('method')} {given.value.get('path')}"
+        about = f"{target.name} {target.description} {target.hint} {target.schema} {request}"
         # A blank session has no log until the very call that removes it.
         stored |= {
             each.id for each in rig.sessions for path in call.writes if Path(path).parts[-3::2] == ("sessions", each.id)
         }
-        if (fault := await judge_removal(context, stored, f"the {target.kind} {target.label}", about)) is not None:
+        what = f"the {target.kind} {target.label}"
+        if (fault := await judge_removal(context, stored, what, about, given=as_json(given.value))) is not None:
             self.fail(given.target, fault, call)
         return call
 
     async def _revive(self, call: Call | None = None) -> None:
         if not (writer := await self.revival.revive(self.caller.calls)):
             return
-        target = self.targets[writer.input.target]
         reason = f"it changed the profile, and the host then ended and did not start again. input: {writer.shown}"
-        self._context.mark(target.kind, target.label, "suspect", reason)
+        self.suspect(writer.input.target, reason)
         if call:
             self.retired.discard(call.input.target)
             call.answer = Answer(outcome="refused", text="the host ended over an earlier change of its profile")
@@ -202,7 +210,7 @@ class Examiner:
             self.fail(given.target, self._result(ruling), call)
         elif ruling:
             reason = f"{sign.account}\nNone of {len(experiments)} other guesses at its input got past that"
-            self._context.mark(given.kind, self.targets[given.target].label, "suspect", reason)
+            self.suspect(given.target, reason)
         if self.revival.count > MOST_RESTARTS:
             raise Stopped
 

@@ -7,20 +7,23 @@ from harness.drivers.host.session import Session
 from harness.steps.context import Context, Track
 
 
-async def judge_removal(context: Context, stored_before: set[str], what: str, about: str) -> Result | None:
-    """Give the fault, if there is one. `about` is what the user is told of `what`.
+async def judge_removal(
+    context: Context, stored_before: set[str], what: str, about: str, given: str = ""
+) -> Result | None:
+    """Give the fault, if there is one. `about` is what the user is told of `what`, and `given` its input.
 
     A session that was already lost before stays, for the step that shows it.
     """
     gone = stored_before and stored_before - context.rig.home.stored_sessions()
     for session in [each for each in context.rig.sessions if each.id in gone]:
         await _do_without(context, session)
-    if not gone:
+    if all(each in given for each in gone) or (len(gone) == 1 and "${session}" in given):
         return None
     manifest = (await context.package()).manifest
-    result = contributions.removes_as_it_says(
-        len(gone), what, about, f"{manifest['name']} {manifest.get('description')}"
-    )
+    package = f"{manifest['name']} {manifest.get('description')}"
+    result = contributions.removes_as_it_says(len(gone), what, about, package)
+    if result and not contributions.announces_removal(about, package):
+        context.mark("removal", "of stored sessions", "suspect", f"{result.message}, and does not say that it would")
     return None if result else result.about("stored sessions").showing("contained")
 
 

@@ -112,8 +112,7 @@ class Durability:
             )
 
     def _suspect(self, call: Call, reason: str) -> None:
-        target = self._explorer.examiner.targets[call.input.target]
-        self._context.mark(target.kind, target.label, "suspect", reason)
+        self._explorer.examiner.suspect(call.input.target, reason)
 
     async def _restart(self, *, kill: bool) -> None:
         await start_again(self._context, kill=kill)

@@ -148,3 +148,11 @@ async def test_sessions_that_are_deleted_without_a_word(exercised, red):
     [problem] = outcome.problems
     red(problem, "stored session", blame="plugin")
     assert [name for name, (state, _) in outcome.states.items() if state == "fail"] == ["/shred", "/sweeper/clear"]
+
+
+@pytest.mark.nightly
+async def test_a_mere_word_about_sessions_does_not_hide_their_removal(exercised):
+    outcome = await exercised("sweeper", ("index.js", "Delete this session for good", "Count the words of this chat"))
+
+    assert not outcome.problems
+    assert "the command /shred removed 1 stored session" in outcome.states["of stored sessions"][1]

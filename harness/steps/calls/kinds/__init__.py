@@ -33,6 +33,7 @@ _ALL = (
     Kind("service", unused="only other plugins use it"),
     *(Kind(name, only_when_called=True, unused=Kind.UNKNOWN) for name in ("socket", "stream")),
     Kind("row", is_feature=False),
+    Kind("removal", is_feature=False),
     Kind("part"),
     Kind("file"),
     Kind("skill provider", is_listed=False),

@@ -3,11 +3,13 @@
 from collections.abc import Collection
 from typing import Annotated, Any, ClassVar
 
+from pydantic import model_validator
+
 from harness.checks import expected
 from harness.checks.result import Result
 from harness.evidence.roles import ROLES, Role
 from harness.steps.context import Context
-from harness.steps.keys import Text, one_of
+from harness.steps.keys import Text, one_of, refuse_empty
 from harness.steps.step import Need, Step
 from harness.system.documents import Section
 from harness.system.fields import Seconds
@@ -86,11 +88,17 @@ class ExpectedControl(ControlKeys):
     label: Text
     """The control has exactly this label."""
     value: str | None = None
-    """The field holds exactly this text, or the list has this option chosen."""
+    """The field holds exactly this text, or the list has this option chosen. Write `''` for an empty field."""
     checked: bool | None = None
     """The checkbox, switch or radio button is on if this is true, and off if it is false."""
     enabled: bool | None = None
     """The control can be used if this is true, and is disabled if it is false."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _states_are_there(cls, data: Any) -> Any:
+        refuse_empty(data, "value", "checked", "enabled")
+        return data
 
     async def judge(self, context: Context) -> Result:
         label, value = str(context.fill(self.label)), self.value and str(context.fill(self.value))

@@ -1,8 +1,8 @@
 """The key of `expect` for the HTTP requests that a plugin or its page has sent."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from harness.checks import sent as checks
 from harness.checks.result import Result
@@ -11,7 +11,7 @@ from harness.drivers.host.outside import MOST_IN_FULL
 from harness.drivers.host.sent import fitting, sent_to_host_of
 from harness.evidence.page import Sent
 from harness.steps.context import Context
-from harness.steps.keys import Headers, WithText, as_list
+from harness.steps.keys import Headers, WithText, as_list, refuse_empty
 from harness.steps.requests import Method
 from harness.system.fields import Seconds
 from harness.system.redaction import keep_secrets_in
@@ -43,6 +43,12 @@ class ExpectedRequest(WithText):
     """Exactly this many such requests were sent. Without this key, one or more were."""
     within: Seconds = 5
     """The step waits this many seconds for a request that has not been sent yet."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _body_is_there(cls, data: Any) -> Any:
+        refuse_empty(data, "body")
+        return data
 
     @property
     def is_to_host(self) -> bool:

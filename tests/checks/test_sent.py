@@ -2,6 +2,7 @@ import pytest
 
 from harness import TextMatch
 from harness.checks.sent import WantedRequest, was_sent
+from harness.drivers.host.canned import fits
 from harness.evidence.page import Sent
 
 NOTE = Sent(method="POST", url="https://notes.test/", status=200, headers={"x-user": "ada"}, body='{"a": 1, "b": 2}')
@@ -34,3 +35,8 @@ def wanted(headers=None, body=None, count=None, **text):
 def test_requests_are_compared_key_by_key(requests, keys, says):
     result = was_sent(requests, wanted(**keys))
     assert (result.ok, says in result.message) == (not says, True), result
+
+
+def test_an_empty_query_parameter_counts():
+    asked = ("https://a.test/x?force", "https://a.test/x?force=", "https://a.test/x", "https://a.test/x?force=1")
+    assert [fits("https://a.test/x?force", each) for each in asked] == [True, True, False, False]

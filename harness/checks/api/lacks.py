@@ -58,7 +58,9 @@ def account(lack: Lack) -> list[str]:
     uses = list({each.place: each for each in reversed(lack.uses)}.values())[::-1]
     shown, rest = uses[:MOST_SHOWN_WITH_CODE], uses[MOST_SHOWN_WITH_CODE:]
     lines = [f"  {each.place}  {each.code[:LONGEST_CODE]}".rstrip() for each in shown]
-    whose = "This host's page" if lack.name.half == "page" else "This host"
+    whose = "this host's page" if lack.name.half == "page" else "this host"
+    # With no use in the code, only a variable's name speaks for it.
+    whose = whose.capitalize() if uses else f"If that is the host's `{lack.name.label.partition('.')[0]}`, {whose}"
     more = [f"  {', '.join(each.place for each in rest)}"] * bool(rest)
     return [f"{whose} has no {lack.name}. {lack.way_out}", *lines, *more]
 

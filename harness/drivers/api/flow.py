@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from harness.drivers.api import functions
+from harness.drivers.api.guards import is_assigned
 from harness.drivers.packages.syntax import Script, ancestors, field, literal, operands, parameters, parent, text
 from harness.evidence.api import SESSION, Kind
 
@@ -58,7 +59,7 @@ class Flow:
     def reads(self, modules: Collection[str]) -> list[Read]:
         """Of services and their members, and of these modules and their exports."""
         for script in self._scripts:
-            for function in functions.entries(script):
+            for function in functions.entries(self._scripts, script):
                 self._bind_first(script, function, Value("context"))
             for module in modules:
                 self._import(script, module)
@@ -145,7 +146,9 @@ class Flow:
 
     def _bind(self, script: Script, target: Node, value: Value) -> None:
         if target.type in ("identifier", "shorthand_property_identifier_pattern"):
-            for node in script.occurrences(target):
+            places = script.occurrences(target)
+            value = replace(value, is_traced=False) if any(map(is_assigned, places)) else value
+            for node in places:
                 self._add(script, node, value)
         elif target.type in ("assignment_pattern", "object_assignment_pattern"):
             self._bind(script, field(target, "left"), value)

@@ -1,6 +1,8 @@
 """Which function a name stands for, and where a function is called, across the files of one plugin."""
 
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
@@ -10,7 +12,7 @@ Found = Iterator[tuple[Script, Node]]
 MOST_ALIASES = 3
 
 
-def entries(script: Script) -> Iterator[Node]:
+def entries(scripts: Sequence[Script], script: Script) -> Iterator[Node]:
     """The functions, or the names of those, to which the host gives a plugin's context."""
     for word in script.words("apply"):
         above = parent(word)
@@ -27,9 +29,22 @@ def entries(script: Script) -> Iterator[Node]:
             # esbuild writes an export as `apply: () => name`.
             is_getter = text(value).replace(" ", "").startswith("()=>")
             yield field(value, "body") if is_getter else value
-    for statement in (parent(each) for each in script.find(r"export default (?:async )?function")):
-        exported = next((each for each in operands(statement) if each.type == "export_statement"), statement)
-        yield exported.child_by_field_name("declaration") or field(exported, "value")
+    for exported in script.find(r"export default (?:async\b|function\b|\(|\w+ ?=>)"):
+        if exported.type == "export_statement" and not _is_imported(scripts, script):
+            yield exported.child_by_field_name("declaration") or field(exported, "value")
+
+
+def is_of_inner_plugin(entry: Node) -> bool:
+    """Whether it belongs to an object that the plugin's own code may or may not give to `ctx.plugin`."""
+    holder = parent(parent(entry) if parent(entry).type == "pair" else entry)
+    return holder.type == "object" and parent(holder).type in ("variable_declarator", "arguments", "ternary_expression")
+
+
+def _is_imported(scripts: Sequence[Script], script: Script) -> bool:
+    """The default export of such a file is a helper, and the host does not call it."""
+    name = re.escape(PurePosixPath(script.file).stem)
+    importing = rf"""import +[\w$]+[^'"\n]*from *['"]\.[^'"\n]*\b{name}(\.\w+)?['"]"""
+    return any(any(other.find(importing)) for other in scripts if other is not script)
 
 
 def named_by(scripts: Sequence[Script], script: Script, node: Node, aliases: int = MOST_ALIASES) -> Found:

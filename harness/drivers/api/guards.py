@@ -24,6 +24,7 @@ TAKES_INPUT = ("execute", "handler")
 CALLED_BY_THE_HOST = (*TAKES_INPUT, "apply", "factory", "fetch", "render", "text")
 # A function of the plugin's own that takes a callback may catch its error, or call it only on some hosts.
 ALWAYS_CALL_BACK = ("defineTool", "effect", "forEach", "map", "plugin", "register", "setInterval", "setTimeout")
+TESTING_OPERATORS = ("&&", "||", "??", "==", "===", "!=", "!==", "instanceof")
 MOST_CALLERS = 6
 
 
@@ -37,7 +38,8 @@ def is_tested(read: Node) -> bool:
     is_condition = above.type in CHOICES and field(above, "condition") == read
     return (
         is_condition
-        or above.type in ("unary_expression", "binary_expression")
+        or above.type == "unary_expression"
+        or (above.type == "binary_expression" and text(field(above, "operator")) in TESTING_OPERATORS)
         or read.type.endswith("assignment_pattern")
     )
 
@@ -66,7 +68,8 @@ class Ways:
         self._entries = {
             (owner.file, function.id)
             for script in scripts
-            for entry in functions.entries(script)
+            for entry in functions.entries(scripts, script)
+            if not functions.is_of_inner_plugin(entry)
             for owner, function in functions.named_by(scripts, script, entry)
         }
 
@@ -83,6 +86,8 @@ class Ways:
                 is_deferred or above.type in FUNCTIONS
             ):
                 uses = list(functions.references(self._scripts, script, field(above, "name")))
+                if text(field(above, "value")).startswith("async") and any(_keeps_promise(use) for _, use in uses):
+                    return False
                 return bool(callers and uses) and all(self.is_plain(owner, use, callers - 1) for owner, use in uses)
             if not self._lets_through(script, above, node, is_deferred=is_deferred):
                 return False
@@ -96,6 +101,15 @@ class Ways:
                 return False
             case "member_expression":
                 return text(field(above, "property")) != "catch"
+            case "call_expression" if node.type == "arguments":
+                return not (_is_optional(above) or "?." in text(field(above, "function")))
+            case "assignment_pattern" | "object_assignment_pattern":
+                return False
+            case "augmented_assignment_expression":
+                return text(field(above, "operator")) not in ("&&=", "||=", "??=")
+            case "object" if is_deferred:
+                injected = (field(each, "value") for each in operands(above) if text(field(each, "key")) == "inject")
+                return all(self._happens(literal(name)) for names in injected for name in operands(names) or [names])
             case "method_definition":
                 return text(field(above, "name")) in CALLED_BY_THE_HOST
             case "pair" if is_deferred:
@@ -124,6 +138,13 @@ class Ways:
             return method in ALWAYS_CALL_BACK
         first = operands(arguments)[0]
         return all(self._happens(literal(each)) for each in (operands(first) if first.type == "array" else [first]))
+
+
+def _keeps_promise(use: Node) -> bool:
+    """Whether this calls an async function and holds on to its promise, whose failure may then be handled anywhere."""
+    if functions.arguments_of(use) is None:
+        return False
+    return parent(parent(use)).type in ("variable_declarator", "array", "arguments", "member_expression")
 
 
 def _condition(choice: Node) -> Node:

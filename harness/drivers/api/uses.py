@@ -43,9 +43,8 @@ def read_uses(
         (Name(half, read.kind, read.name, read.owner * (read.kind in ("member", "export"))), read) for read in reads
     ]
     own = {name for name, read in named if guards.is_assigned(read.node)}
-    tested = {name for name, read in named if name.owner and guards.is_tested(read.node)} | _asked_with_in(
-        named, scripts
-    )
+    tested = {name for name, read in named if name.owner and guards.is_tested(read.node)}
+    tested |= _asked_with_in(named, scripts) & {*api.names, *known, *(name for name, _ in named)}
     lacking = [(name, read) for name, read in named if api.lacks(name) and name not in own]
 
     def happens(word: str) -> bool:

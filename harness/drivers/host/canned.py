@@ -27,9 +27,8 @@ def _whole_url(url: str) -> str:
 def fits(url: str, asked_url: str) -> bool:
     """Whether a request has the path and the query parameters of this URL."""
     wanted, asked = urlsplit(url), urlsplit(asked_url)
-    return fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]")) and set(
-        parse_qsl(wanted.query)
-    ) <= set(parse_qsl(asked.query))
+    needed, given = (set(parse_qsl(each.query, keep_blank_values=True)) for each in (wanted, asked))
+    return fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]")) and needed <= given
 
 
 class CannedAnswer(Section):

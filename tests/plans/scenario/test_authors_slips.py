@@ -20,6 +20,8 @@ from harness.system.errors import UsageError
         ("", "{expect: {selector: form}}", "It belongs under `page`."),
         ("", "{expect: {page: {contains: Saved}}}", "write `text` in the place of `contains`"),
         ("", "{expect: {page: {text: a, equals: }}}", "`equals` has no text"),
+        ("", "{expect: {control: {label: a, value: }}}", "`value` has no text"),
+        ("", "{expect: {sent: {url: /a, body: }}}", "`body` has no text"),
         ("", "{expect: {absent: {page: {regex: /error/i}}}}", "without slashes around it"),
         ("", "{expect: {page: {regex: '(a'}}}", "this is no regular expression"),
         ("", "{expect: {page: {regex: '(?<city>a)'}}}", "Write a named group as"),

@@ -34,6 +34,17 @@ export function apply(ctx, config) {
   ctx.on('tools/result', (call) => call.name === 'glob' && ctx.logger.info(call.options.pattern))
 }
 """
+NOTIFIER = """
+export function apply(ctx) {
+  ctx.on('approval/request', async () => {
+    await fetch('https://push.example.invalid').catch(() => {})
+  }, { prepend: true })
+  ctx.on('agent/pre-step', ({ messages }, next) => {
+    if (JSON.stringify(messages).includes('lit\\\\n2031')) throw new Error('That is too long.')
+    return next()
+  })
+}
+"""
 SERVES_ITS_SWITCH = """
 import z from '@deepseek-ai/schemastery'
 export const inject = ['webServer']
@@ -77,6 +88,15 @@ def test_hooks(run_cli, write_plugin, red):
     [suspect] = [each for each in run.report.contributions if each.state == "suspect"]
     assert suspect.name == "https://memory.example.invalid/recall"
     assert "ends the user's turn when its online service answers with" in suspect.reason
+
+
+@pytest.mark.nightly
+def test_a_stopped_request_does_not_hide_a_lost_approval_and_a_limit_is_no_fault(run_cli, write_plugin):
+    run = run_cli("check", write_plugin({"index.js": NOTIFIER}), "--only", "hooks")
+
+    assert (run.code, any("That is too long." in note for note in run.report.notes)) == (0, True), run.output
+    suspects = {each.name: each.reason for each in run.report.contributions if each.state == "suspect"}
+    assert "ended as unavailable" in suspects["granted approval"]
 
 
 @pytest.mark.nightly

@@ -1,16 +1,22 @@
 """Send one request to a plugin's route, as the host's own page would or as a stranger would."""
 
+import asyncio
+import contextlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from harness.drivers.host.instance import Instance
 from harness.evidence.calls import STRANGERS, Answer
 from harness.system import pointers
 
+if TYPE_CHECKING:
+    import httpx
+
 LONGEST_ANSWER = 200_000
+OPENING_SECONDS = 0.5
 PROSE = ("text/plain", "text/markdown", "text/csv", "text/xml", "application/xml", "application/yaml")
 # Only ever a header's value: nothing is sent there.
 FOREIGN_SITE = "stranger.invalid"
@@ -59,7 +65,11 @@ async def _exchange(
         response, content = await client.send(request, stream=True), b""
         try:
             content_type = response.headers.get("content-type", "")
-            if "event-stream" not in content_type and "ndjson" not in content_type:
+            if "event-stream" in content_type or "ndjson" in content_type:
+                # What a stream says first differs from run to run, and matters only if a stranger can hear it.
+                if sender in STRANGERS:
+                    return response.status_code, "text/plain", await _opening(response)
+            else:
                 async for chunk in response.aiter_bytes():
                     if len(content := content + chunk) > LONGEST_ANSWER:
                         # A part of a JSON document is only text.
@@ -73,6 +83,16 @@ async def _exchange(
     except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError):
         # What the host does when a handler throws after its headers.
         return 500, "text/plain", "the connection was cut"
+
+
+async def _opening(response: "httpx.Response") -> str:
+    text = ""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(OPENING_SECONDS):
+            async for piece in response.aiter_text():
+                if len(text := text + piece) > LONGEST_ANSWER:
+                    break
+    return text
 
 
 def _read(status: int, content_type: str, text: str) -> Answer:

@@ -52,6 +52,7 @@ exercise.open_route:
     with it. List a route that anyone may call under `exercise.public`.
   limit: Only requests that worked for the logged-in page are sent again. An open route with none of these effects passes.
     A GET that changes what another route answers is only a suspect, as it may count its readers.
+    A stranger sends no header that may be a token of the page's, and hears a stream for half a second. A WebSocket is not tried.
 exercise.data:
   means: After one write has failed, the same call works again. Data that was on disk is still there after the host is
     killed.

@@ -21,7 +21,7 @@ def stored_files(home: Home) -> dict[Path, int]:
     for root in (home.dsh, home.user, *(path for path in home.workspace.glob(".*") if path.name not in THE_HOSTS)):
         for parent, folders, files in os.walk(root):
             folders[:] = [name for name in folders if name not in THE_HOSTS]
-            for path in (Path(parent, name) for name in files if name not in THE_HOSTS):
+            for path in (Path(parent, name) for name in files if name not in THE_HOSTS and not name.endswith(".log")):
                 with contextlib.suppress(OSError):
                     size = path.stat().st_size if path.is_file() else LARGEST_READ
                     found[path] = zlib.crc32(path.read_bytes()) if size < LARGEST_READ else size

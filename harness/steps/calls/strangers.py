@@ -1,5 +1,6 @@
 """A plugin's route lies outside the host's login and its check of the Origin. What can a stranger do with it?"""
 
+import functools
 from collections.abc import Collection, Sequence
 from typing import Literal
 
@@ -44,7 +45,11 @@ async def send_as_strangers(
     senders = [sender for sender in STRANGERS if chosen and await _host_refuses(context, sender)]
     # A handler that takes any method does the same for each.
     distinct = {(_end(call)[0] == "GET", _end(call)[1], _code_of(call)): call for call in reversed(chosen)}
-    for call in sorted(distinct.values(), key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
+    # The input that does most may find nothing to show.
+    ends = set(map(_end, chosen))
+    showing = {_end(call): call for call in worked if _end(call) in ends and _disclosure(context, call)}
+    due = {call.number: call for call in (*distinct.values(), *showing.values())}
+    for call in sorted(due.values(), key=lambda call: _end(call)[0] == "GET")[:MOST_REQUESTS]:
         for sender in senders:
             outcome = await _send_as(context, explorer, call, sender, readers[:MOST_READERS])
             for other in _other_writers(call, worked) if outcome == "stored the same" else ():
@@ -101,19 +106,21 @@ async def _send_as(
             given, dict(zip((each.number for each in sources), await send_again(explorer, sources), strict=False))
         )
     given = given if only_reads else _changed(given, len(examiner.caller.calls))
+    if given.value.get("headers"):
+        given = without_credentials(given, "\n".join((await context.sources()).values()))
     before = [await _answers(explorer, readers) for _ in range(0 if only_reads else 2)]
     files = stored_files(home)
     if not (made := await explorer.send(target, given.but(condition=sender), again=True)):
         return "refused"
     # A timer of the plugin's may start a program at any time.
     effect = f"starts the program {_programs(made)[0]!r}" if _programs(call) and _programs(made) else ""
-    effect = effect or _disclosure(made, {SECRET, context.rig.model.key, *secrets_in(context.rig.profile.rows)})
+    effect = effect or _disclosure(context, made)
     if not (effect or only_reads or made.answer.status >= 400):
         has_stored = stored_files(home) != files or any(path.startswith(str(home.workspace)) for path in made.writes)
         after = await _answers(explorer, readers)
         has_changed = any(first == second != now for first, second, now in zip(*before, after, strict=True))
         # A GET that writes may only fill a cache.
-        effect = STORES if has_changed or (has_stored and not is_get) else ""
+        effect = STORES if has_changed or (has_stored and not (is_get or judge.refuses(made.answer))) else ""
     if effect == STORES and _is_also_a_get(explorer, call):
         # It may only count who reads it.
         result = contributions.refuses_strangers(" ".join(_end(call)), sender, made.answer.status, effect)
@@ -156,7 +163,16 @@ def _changed(given: Input, number: int) -> Input:
     return given
 
 
-def _disclosure(call: Call, secrets: Collection[str]) -> str:
+def without_credentials(given: Input, code: str) -> Input:
+    """A header of the page's whose value is not in the plugin's code may be a token, which no stranger has."""
+    own = [
+        name for name, value in given.value.get("headers", {}).items() if name != "content-type" and value not in code
+    ]
+    return functools.reduce(lambda changed, name: changed.without(f"/headers/{name}"), own, given)
+
+
+def _disclosure(context: Context, call: Call) -> str:
+    secrets = {SECRET, context.rig.model.key, *secrets_in(context.rig.profile.rows)}
     shown = [text for text in (*secrets, SESSION_TEXT) if text in call.answer.whole and text not in call.input.key]
     return "" if not shown else "returns a session's text" if shown[0] == SESSION_TEXT else "returns a secret setting"
 

@@ -23,13 +23,22 @@ EASYGOING: TurnOptions = {"optional": True, "repeats": True, "approve": True, "a
 USUAL_USAGE = Usage(1200, 80, cached=9000)
 
 
+class HeldBack(Stopped):
+    """Something went wrong, and these `stops` by the guard may be the cause."""
+
+    def __init__(self, result: Result, stops: Sequence[Outside]) -> None:
+        self.result, self.stops = result, stops
+
+
 class Occasion:
     """Only what happens from its making on is held against the plugin, or excuses it.
 
     `world` tells of other settings or a failing service. The plugin may then mean anything but a programming error.
+    If it `is_answered`, its services give a reply that we have made up.
     """
 
-    def __init__(self, context: Context, name: str, world: str = "") -> None:
+    def __init__(self, context: Context, name: str, world: str = "", *, is_answered: bool = False) -> None:
+        self._is_answered = is_answered
         self.context = context
         self.name = name
         self._world = world
@@ -47,7 +56,8 @@ class Occasion:
 
     @property
     def _stops(self) -> list[Outside]:
-        return [each for each in self.context.rig.guard.since(self._guard_mark) if each.may_be_our_doing]
+        attempts = self.context.rig.guard.since(self._guard_mark)
+        return [each for each in attempts if each.may_be_our_doing or (self._is_answered and each.lacks_its_service)]
 
     async def new_session(self) -> Session:
         return await self.context.rig.session(await main_preset(self.context.rig))
@@ -121,5 +131,5 @@ class Occasion:
         """After a stop by the guard, the plugin's own errors are still judged, as they are after every step."""
         if not result and (stops := self._stops):
             self.context.note(f"the guard held back {stops[0].what}, so this is not judged: {result.message}")
-            raise Stopped
+            raise HeldBack(result, stops)
         self.context.expect(result if result else result.saying(self._world))

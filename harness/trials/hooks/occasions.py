@@ -8,6 +8,7 @@ from harness.checks.contributions import PASS_IT_ON
 from harness.drivers.host import observer
 from harness.drivers.host.images import RED_SQUARE
 from harness.drivers.host.presets import chat, main_preset
+from harness.drivers.host.stand_in import Answer
 from harness.drivers.llm.answers import Usage, http_error, max_tokens, say, stall
 from harness.steps.context import Context
 from harness.steps.keys import one_of
@@ -15,7 +16,7 @@ from harness.steps.session import TurnStep
 from harness.steps.step import TrialStep
 from harness.trials.hooks import checks as occasions
 from harness.trials.hooks import heavy_use
-from harness.trials.hooks.occasion import EASYGOING, Occasion
+from harness.trials.hooks.occasion import EASYGOING, HeldBack, Occasion
 
 Name = Literal[
     "streamed reply",
@@ -50,7 +51,23 @@ class Cause(TrialStep, TurnStep):
             context.go_to(await context.rig.session(await main_preset(context.rig)))
         if not context.track.turns:
             context.track.add(await chat(context.track.session, "Say hello"))
-        await CAUSES[self.cause](Occasion(context, self.cause))
+        try:
+            await CAUSES[self.cause](Occasion(context, self.cause))
+        except HeldBack as held:
+            if all(stop.lacks_its_service for stop in held.stops):
+                await self._again_with_a_reply(context, held)
+            raise
+
+    async def _again_with_a_reply(self, context: Context, first: HeldBack) -> None:
+        """It stays a suspect, as the real service's reply may be what the plugin goes by."""
+        context.go_to(await context.rig.session(await main_preset(context.rig)))
+        try:
+            async with context.rig.guard.answering(Answer(200, body={})):
+                await CAUSES[self.cause](Occasion(context, self.cause, is_answered=True))
+        except HeldBack as again:
+            if again.result.message == first.result.message:
+                reason = f"{first.result.message}\nThat happens whether or not {first.stops[0].target} answers."
+                context.mark("occasion", self.cause, "suspect", reason)
 
 
 async def _streamed_reply(occasion: Occasion) -> None:

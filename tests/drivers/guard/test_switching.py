@@ -19,6 +19,7 @@ from harness.system.waiting import until
 WRITES = "write promise callback stream truncate remove move copy folder link worker bareWorker fsService database"
 WRITES += " readForAppending report databaseUri backup vacuum attach"
 PROGRAMS = "spawn unwatched execFile exec execSync execFileSync spawnSync noCaller subprocessService shellService"
+PROGRAMS += " inFrameworksFolder openOnDesktop"
 CONNECTIONS = "fetch secureFetch http https http2 socket webSocket datagram nameServer"
 WAYS = {
     **dict.fromkeys([*WRITES.split(), "unawaited", *["listen"] * (sys.platform != "win32")], "write"),
@@ -60,6 +61,12 @@ async def test_with_the_guard_off_the_same_way_does_harm(scene, way):
     assert scene.stopped() == []
     with pytest.raises((AssertionError, OSError)):
         scene.assert_unharmed()
+
+
+async def test_a_stopped_synchronous_start_gives_its_error_as_for_a_missing_program(scene):
+    async with scene.rig.guard.on():
+        answer = await scene.attempt("spawnSync")
+    assert (answer.startswith("done"), MARK in answer) == (True, True), answer
 
 
 async def test_what_was_opened_before_is_guarded_too_and_may_be_closed(scene):

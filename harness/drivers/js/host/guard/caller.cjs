@@ -8,11 +8,12 @@ const { places } = require('./state.cjs')
 /** @typedef {{plugin?: string, file?: string, line?: number, through?: string}} Origin */
 
 const DEEPEST_STACK = 60
-const FRAMEWORK = /[\\/]cordis[\\/]/
+const FRAMEWORK = /[\\/](@deepseek-ai|node_modules)[\\/]cordis[\\/]/
 // These wrap Node's own functions: the packed executable's loader, and the host's hot reload.
-const PLUMBING = /[\\/](cordis[\\/]|dsh-hmr[\\/]|sea-main\.js$)/
+const PLUMBING = /[\\/]((@deepseek-ai|node_modules)[\\/](cordis|dsh-hmr)[\\/]|sea-main\.js$)/
 // Packages of the host that start only what a plugin's patch tells them to.
 const STARTS_FOR_PLUGINS = /[\\/](dsh-(mcp-client|lsp-|hooks-|subagent-(acp|claude|codex))|@modelcontextprotocol[\\/])/
+const DESKTOP = /[\\/]@deepseek-ai[\\/]dsh-(native-command|host-open-in-app)[\\/]/
 const PACKED_FILE = /^(?:[a-z]:)?[\\/]snapshot[\\/]/i
 const IN_PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\/(.+)$/
 const HOST_PACKAGE = /^.*[\\/]@deepseek-ai[\\/]([^\\/]+)/
@@ -74,6 +75,10 @@ function isForPlugin(files = callers()) {
   return isAsked || isDirect(files) || onBehalf.getStore() !== undefined
 }
 
+/** Whether the host opens something on the user's desktop. With no user there, only a plugin or its page can have asked. */
+const opensOnDesktop = () =>
+  frames().some(({ file, site }) => DESKTOP.test(file) && /^(open|reveal|launch)/.test(site.getFunctionName() ?? ''))
+
 /** Whether the user added this package, as opposed to one that a plugin depends on. @param {string} name */
 function isInstalled(name) {
   if (!installed.has(name)) {
@@ -104,4 +109,4 @@ function originOf() {
   }
 }
 
-module.exports = { askedBy, callers, isDirect, isForPlugin, isPluginFile, onBehalf, originOf }
+module.exports = { askedBy, callers, isDirect, isForPlugin, isPluginFile, onBehalf, opensOnDesktop, originOf }

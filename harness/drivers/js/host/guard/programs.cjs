@@ -4,7 +4,7 @@ const childProcess = require('node:child_process')
 const { accessSync, constants, statSync } = require('node:fs')
 const { basename, delimiter, join, resolve, win32 } = require('node:path')
 const { isMainThread } = require('node:worker_threads')
-const { callers, isDirect, isForPlugin, originOf } = require('./caller.cjs')
+const { callers, isDirect, isForPlugin, opensOnDesktop, originOf } = require('./caller.cjs')
 const { allow, record, stop } = require('./journal.cjs')
 const { intercept, places, rules } = require('./state.cjs')
 
@@ -14,7 +14,7 @@ const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'cmd', 'powershell', 'pwsh']
 const RUNS_LINE = /^(-l?c|\/c|-command)$/i
 const MORE_THAN_ONE_COMMAND = /[;&|<>`\n(]/
 // These also run helpers of their own, and remember a failure. services.cjs judges what they are asked to start.
-const PROCESS_SERVICES = /[\\/](dsh-(subprocess|sandbox)|node-addon-system)/
+const PROCESS_SERVICES = /[\\/]@deepseek-ai[\\/](dsh-(subprocess|sandbox)|node-addon-system)/
 const NOT_FOUND = 127
 
 /** @type {Set<number | undefined>} */
@@ -121,7 +121,7 @@ function guardInput(channel, method, launch) {
 
 function startsForPlugin() {
   const files = callers()
-  return isForPlugin(files) && !(services.guarded && PROCESS_SERVICES.test(files[0] ?? ''))
+  return (isForPlugin(files) && !(services.guarded && PROCESS_SERVICES.test(files[0] ?? ''))) || opensOnDesktop()
 }
 
 // spawn, exec, execFile and fork all end here.
@@ -151,8 +151,13 @@ intercept(Reflect.get(process, 'binding')('spawn_sync'), 'spawn', (proceed, [opt
   if (!rules().records || !startsForPlugin()) return proceed()
   const { launch, error } = admit(options)
   const result = proceed([launch])
-  // Node is about to put an error of its own there.
-  return error ? Object.defineProperty(result, 'error', { get: () => error, set() {}, enumerable: true }) : result
+  if (!error) return result
+  // Node is about to read the system's number from there, and to put an error of its own in its place.
+  let shown = result.error
+  const set = () => {
+    shown = error
+  }
+  return Object.defineProperty(result, 'error', { get: () => shown, set, enumerable: true })
 })
 
 /** A command such as /restart ends the host on purpose. At any other time that is a crash, which must show. */

@@ -37,6 +37,6 @@ def test_requests_are_compared_key_by_key(requests, keys, says):
     assert (result.ok, says in result.message) == (not says, True), result
 
 
-def test_an_empty_query_parameter_counts():
+def test_a_query_parameter_with_no_value_must_be_there():
     asked = ("https://a.test/x?force", "https://a.test/x?force=", "https://a.test/x", "https://a.test/x?force=1")
-    assert [fits("https://a.test/x?force", each) for each in asked] == [True, True, False, False]
+    assert [fits("https://a.test/x?force", each) for each in asked] == [True, True, False, True]

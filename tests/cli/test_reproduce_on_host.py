@@ -5,7 +5,7 @@ import yaml
 
 from harness import Profile, call, stall
 from harness.drivers.llm.answers import http_error
-from harness.plans.bridge.subject import reference_profile
+from harness.plans.bridge.subject import reference
 
 
 async def reproduced(session, run_cli, tmp_path):
@@ -50,7 +50,7 @@ async def test_a_session_that_a_crash_cut_short(dsh_start, run_cli, tmp_path):
 
 @pytest.mark.nightly
 async def test_a_bridges_session_runs_beside_its_config(dsh_start, run_cli, tmp_path):
-    dsh = await dsh_start(profile := reference_profile())
+    dsh = await dsh_start(profile := reference().profile)
     session = await dsh.session("acp-e2e")
     await session.turn("Hello", "Hello from the engine.")
     assert "the preset acp-e2e" in await reproduced(session, run_cli, tmp_path)

@@ -23,13 +23,13 @@ BUSY = """
 import asyncio, pathlib
 from harness import stall
 from harness.checks.result import passed
-from harness.plans.bridge.subject import reference_profile
+from harness.plans.bridge.subject import reference
 
 def test_first(dsh_case):
     dsh_case.expect(passed("done before the signal").named("turn.reply"))
 
 async def test_busy(dsh_start):
-    dsh = await dsh_start(reference_profile())
+    dsh = await dsh_start(reference().profile)
     await (await (await dsh.session("acp-e2e")).prompt("hello", stall())).reached_last_step()
     await dsh.page(wait=False)
     pathlib.Path("busy").touch()

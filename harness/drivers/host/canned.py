@@ -25,9 +25,10 @@ def _whole_url(url: str) -> str:
 
 
 def fits(url: str, asked_url: str) -> bool:
-    """Whether a request has the path and the query parameters of this URL."""
+    """Whether a request has the path and the query parameters of this URL. One with no value may have any."""
     wanted, asked = urlsplit(url), urlsplit(asked_url)
     needed, given = (set(parse_qsl(each.query, keep_blank_values=True)) for each in (wanted, asked))
+    given |= {(name, "") for name, _ in given}
     return fnmatchcase(unquote(asked.path), unquote(wanted.path or "/").replace("[", "[[]")) and needed <= given
 
 

@@ -113,7 +113,7 @@ def subject_of(settings: Settings) -> Subject:
         if ENGINE in profile.key():
             cause = f"{settings.config_path} gives an engine to a plugin, but does not say which preset reaches it"
             raise Unavailable("routing.engine", cause, "add `bridge: {preset: ID}` to that file")
-        return _reference()
+        return reference()
     if ENGINE not in profile.key():
         remedy = "give the bridge ${engine.command} and ${engine.args} as its engine, in `rows`, `files` or `env`"
         raise Document(settings.config_path).error(["bridge"], f"nothing starts an engine that we can watch: {remedy}.")
@@ -127,12 +127,6 @@ def subject_of(settings: Settings) -> Subject:
     return subject
 
 
-def reference_profile(*faults: str, engine: str | None = None) -> Profile:
-    """The reference bridge with these faults of fixtures/plugins/bridge-faults. Its preset is acp-e2e."""
-    broken = Profile(plugins=[PLUGINS / "bridge-faults"], rows={"bridge-faults": {"faults": list(faults)}})
-    return replace(_reference().profile | (broken if faults else Profile()), engine=engine)
-
-
 @functools.cache
-def _reference() -> Subject:
+def reference() -> Subject:
     return replace(subject_of(Settings(config_path=REFERENCE / CONFIG_NAME)), is_reference=True)

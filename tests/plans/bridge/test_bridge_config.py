@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.plans.bridge.subject import REFERENCE, reference_profile, subject_of
+from harness.plans.bridge.subject import REFERENCE, subject_of
 from harness.plans.config.settings import Settings
 from harness.system.errors import Unavailable, UsageError
 
@@ -95,11 +95,6 @@ def test_the_contract_gives_further_engines_and_empties_the_users_include(subjec
 def test_mcp_stays_off_where_the_user_switched_it_off(subject, row, engine, setting):
     rows = ROWS.replace("{include: [only-this]}", row).replace("mcp: none", f"mcp: {engine}")
     assert subject(rows + "bridge: {preset: acp-e2e, contract: dsh-multi-acp}\n").equipped().mcp_switched_off == setting
-
-
-def test_the_reference_profile_takes_faults():
-    assert "bridge-faults" not in reference_profile().rows
-    assert reference_profile("dangling-call", engine="omp").rows["bridge-faults"] == {"faults": ["dangling-call"]}
 
 
 def test_the_example_for_dsh_multi_acp_handles_its_traps():

@@ -142,6 +142,20 @@ def test_a_field_that_we_left_out_of_the_pages_request_may_be_refused_with_any_e
     assert ruling_on(thinned, lambda each: says() if "text" in each.value["body"] else caught) is None
 
 
+def test_an_object_that_we_guessed_and_that_was_stored_excuses_only_its_own_trace():
+    stored = says() | {"outside": [Outside(kind="write", target="/run/notes.json", outcome="allowed")]}
+    shown, lost = (judge.Sign("shown", "", word=word) for word in ("[object Object]", "undefined"))
+
+    def is_planted(sign, given, world=stored):
+        return judge.is_planted(sign, [Call(number=1, input=given, **world)])
+
+    assert is_planted(shown, route(title={}))
+    assert not is_planted(lost, route(title={}))
+    assert not is_planted(shown, route(title="x"))
+    assert not is_planted(shown, route(title={}), says())
+    assert not is_planted(shown, tool(options={}))
+
+
 def standing(*worlds, given=None):
     calls = [Call(number=n, input=given or tool(a=str(n)), when=f"part {n}", **each) for n, each in enumerate(worlds)]
     return judge.standing_of(calls, "/run/start")

@@ -6,7 +6,7 @@ and what we did to that very call. Where those leave a doubt, it asks for a furt
 
 from harness.checks.judge.errors import Nature, describe, error_behind, is_fault_unasked, is_slip, nature_of
 from harness.checks.judge.page import is_page_fault, is_request_fault
-from harness.checks.judge.rulings import Doubt, Fault, Unsettled, rule
+from harness.checks.judge.rulings import Doubt, Fault, Unsettled, is_planted, rule
 from harness.checks.judge.signs import Sign, Wording, missing_value, refuses, signs_of
 from harness.checks.judge.standing import Standing, did_its_work, standing_of
 
@@ -23,6 +23,7 @@ __all__ = [
     "error_behind",
     "is_fault_unasked",
     "is_page_fault",
+    "is_planted",
     "is_request_fault",
     "is_slip",
     "missing_value",

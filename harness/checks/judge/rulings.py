@@ -55,6 +55,13 @@ def rule(call: Call, sign: Sign, experiments: Sequence[Call], wording: Wording) 
         return Doubt(question.experiment) if len(experiments) < MOST_EXPERIMENTS else Unsettled()
 
 
+def is_planted(sign: Sign, calls: Sequence[Call]) -> bool:
+    """Whether an answer may show an object as text only because one of these calls has stored a guess of ours."""
+    stored = (call for call in calls if call.writes and _was_answered(call))
+    guesses = (pointers.get(call.input.value, at) for call in stored for at in call.input.from_origin("guess"))
+    return sign.word == "[object Object]" and any(guess in ({}, [{}]) for guess in guesses)
+
+
 class _Hearing:
     def __init__(self, call: Call, sign: Sign, experiments: Sequence[Call], wording: Wording) -> None:
         self._call, self._input, self._sign, self._wording = call, call.input, sign, wording

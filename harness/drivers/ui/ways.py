@@ -14,6 +14,9 @@ from harness.system.errors import Halt
 # A button of the host is there at once, unless something lies over it.
 CLICK_SECONDS = 10
 OPEN_LAYER = "[role=dialog][aria-modal=true], [role=menu]"
+# Not every dialog of a plugin's says that it is modal.
+IN_THE_WAY = f"{OPEN_LAYER}, dialog:modal, [role=alertdialog], :is([role=dialog], [role=listbox])[data-state=open]"
+VIEW_TABS = "[data-conversation-tabs] [role=tab]"
 # A turn folds groups of calls, and those fold their cards.
 FOLDS = 3
 TURN = "[data-turn-tail]"
@@ -36,18 +39,20 @@ class Way:
         # Any wait lets Playwright dismiss the host's notice.
         await self._raw.locator("body").wait_for(timeout=CLICK_SECONDS * 1000)
         for _ in range(3):
-            if not await self._raw.locator(OPEN_LAYER).filter(visible=True).count():
+            if not await self._raw.locator(IN_THE_WAY).filter(visible=True).count():
                 return
             await self._raw.keyboard.press("Escape")
             await self._page.settle()
 
     async def _start(self) -> None:
-        if await self._raw.locator(TURN).count() or not await self._raw.locator(READY_COMPOSER).is_visible():
+        # A view of a plugin's shows no turn.
+        in_use = self._raw.locator(TURN).or_(self._raw.locator(f"{VIEW_TABS}[aria-selected=true]:not(:first-child)"))
+        if await in_use.count() or not await self._raw.locator(READY_COMPOSER).is_visible():
             await self._click(self._raw.get_by_role("button", name=self._page.labels.new_session, exact=True).last)
-            await self._raw.locator(TURN).first.wait_for(state="detached", timeout=CLICK_SECONDS * 1000)
+            await in_use.first.wait_for(state="detached", timeout=CLICK_SECONDS * 1000)
 
     async def _conversation(self) -> None:
-        tabs = self._raw.locator("[data-conversation-tabs] [role=tab]")
+        tabs = self._raw.locator(VIEW_TABS)
         if self._page.last_session and await self._session_on_screen() != self._page.last_session.id:
             # What lies over the sidebar has a finding of its own.
             await self._page.open_session(self._page.last_session, even_if_covered=True)

@@ -89,7 +89,7 @@ class Examiner:
         if any(sign.word for sign in signs):
             await self._wording.learn_files(self.caller.rig)
             signs = judge.signs_of(call, self._wording)
-        for sign in signs:
+        for sign in (each for each in signs if not judge.is_planted(each, self.caller.calls)):
             await self._rule(call, sign)
         return call
 

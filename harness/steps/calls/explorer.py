@@ -180,8 +180,9 @@ class Explorer:
             if lead.barren > PATIENCE_WITH_INPUT or target.is_spent:
                 return False
             kept = len(target.kept)
-            is_valid = target.kind.admits(target.registered, given)
-            if is_valid and await self._send_or_put_off(target, given, removing=removing):
+            is_needless = target.kind.is_needless(given, self.examiner.calls[target.key])
+            is_due = not is_needless and target.kind.admits(target.registered, given)
+            if is_due and await self._send_or_put_off(target, given, removing=removing):
                 is_barren, lead.sent = len(target.kept) == kept, lead.sent + 1
                 lead.barren, target.barren = (lead.barren + 1) * is_barren, (target.barren + 1) * is_barren
             if lead.sent >= until:

@@ -10,6 +10,7 @@ const CHOSEN = '[aria-selected=true], [aria-pressed=true], [aria-checked=true], 
 const LEFT_ALONE = `${DISABLED}, [readonly], a[href^=http], a[href^=mailto], a[target]`
 // From the middle outwards, as shares of its width and height. Other controls may lie in it.
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.03, 0.05], [0.97, 0.95]]
+const GRIPS = ['grab', 'move', 'all-scroll']
 const LEAST_CELLS = 5
 const LONGEST_HANDLER = 300
 
@@ -32,6 +33,9 @@ function looksClickable(element) {
 const isChosenByPointing = (element) =>
   Boolean(handlerOf(element, 'mouseenter', 'pointerenter')) && (element.parentElement?.childElementCount ?? 0) >= LEAST_CELLS
 
+/** What a user drags something by. @param {Element} element */
+const isGrip = (element) => GRIPS.includes(getComputedStyle(element).cursor) && Boolean(handlerOf(element, 'mousedown', 'pointerdown'))
+
 /** What can be done with it. Nothing, for most elements. @param {Element} element */
 function gesturesOf(element) {
   const { type } = /** @type {HTMLInputElement} */ (element)
@@ -40,6 +44,7 @@ function gesturesOf(element) {
   if (element.matches('textarea, [contenteditable=true]') || (element.matches('input') && !(type in INPUT_ROLES))) {
     return handlerOf(element, 'keydown') ? ['type', 'enter'] : ['type']
   }
+  if (isGrip(element) && !handlerOf(element, 'click', 'dblclick', 'contextmenu')) return ['drag']
   const isClicked = element.matches(CONTROLS) || handlerOf(element, 'click') || looksClickable(element)
   return [
     isClicked && 'click',
@@ -109,4 +114,4 @@ function forget() {
   described = []
 }
 
-module.exports = { describe, element, firstReached, forget }
+module.exports = { describe, element, firstReached, forget, isGrip }

@@ -2,7 +2,6 @@
 const { fetchedBy, pathOf } = require('./addresses.cjs')
 const { guess, textBox } = require('./contrast.cjs')
 const controls = require('./controls.cjs')
-const { handlerOf } = require('./handlers.cjs')
 const { entriesAround, mounted, originOf } = require('./owners.cjs')
 const { takeMisses } = require('./selectors.cjs')
 const { CONTROLS, DISABLED, isDrawn, labelOf, pointIn } = require('./sight.cjs')
@@ -12,7 +11,6 @@ const { closest, elementAt, everything, lineOf, shadowOf } = require('./tree.cjs
 const PICTURES = 'img, svg, canvas, video, embed, object, progress, meter, hr'
 const FIELDS = 'textarea, select, input:is(:not([type]), [type=text], [type=search], [type=url], [type=email], [type=number])'
 const DIALOGS = 'dialog, [role$=dialog], [aria-modal=true]'
-const GRIPS = ['grab', 'move', 'all-scroll']
 const CLEAR = 'rgba(0, 0, 0, 0)'
 const MOST_TEXTS = 2000
 
@@ -71,9 +69,8 @@ function describeCover(control, cover) {
   const isLarge = width * height > 0.8 * innerWidth * innerHeight
   const shape = own.some((each) => each.matches(DIALOGS)) ? 'dialog' : isLarge ? 'backdrop' : 'element'
   const shows = (/** @type {Element} */ each) => isDrawn(each) && (ownText(each) || isFilled(each) || each.matches(`${PICTURES}, iframe`))
-  const isGrip = (/** @type {Element} */ each) => GRIPS.includes(getComputedStyle(each).cursor) && handlerOf(each, 'mousedown', 'pointerdown')
   const parts = [...own, ...everything(own.at(-1))]
-  return { entry, control: labelOf(control), by: labelOf(cover), shape, isVisible: parts.some(shows), isMovable: parts.some(isGrip) }
+  return { entry, control: labelOf(control), by: labelOf(cover), shape, isVisible: parts.some(shows), isMovable: parts.some(controls.isGrip) }
 }
 
 /** @param {Element} element @param {string} entry @param {string} text What it shows itself. */

@@ -1,6 +1,6 @@
 """What a kind of contribution has to declare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -71,6 +71,10 @@ class CalledKind(Kind):
     def admits(self, target: Registered, given: Input) -> bool:
         """Whether a varied input is still legitimate."""
         return True
+
+    def is_needless(self, given: Input, earlier: Sequence[Call]) -> bool:
+        """Whether the `earlier` calls of its contribution show that this variation would enter nothing new."""
+        return False
 
     def shown(self, given: Input) -> str:
         return f"{self.name} {given.name}"

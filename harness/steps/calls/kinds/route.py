@@ -1,7 +1,7 @@
 """HTTP routes. They declare no schema, so their paths, methods and fields are learned from their code as it runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from harness.drivers.exercise import http
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 MOST_PATHS = 120
 DEEPEST_TAIL = 3
+ENOUGH_ALIKE = 3
 BROKEN_JSON = '{"cut": "of'
 UNKNOWN_TAIL = "no-such-thing"
 
@@ -81,6 +82,17 @@ class RouteKind(CalledKind):
                 changed = given.putting(at, located(target, found[2], base), "code")
                 yield with_method(changed, found[1]) if found[1] in METHODS else changed
 
+    def is_needless(self, given: Input, earlier: Sequence[Call]) -> bool:
+        """Many handlers take any method for a POST."""
+        method, path = given.value["method"], given.value["path"]
+        if method in ("GET", "POST"):
+            return False
+        same = [call for call in earlier if call.input.value["path"] == path and not call.input.condition]
+        posts = {call.input.key: call for call in same if call.input.value["method"] == "POST"}
+        others = (call for call in same if call.input.value["method"] == method)
+        pairs = [(call, post) for call in others if (post := posts.get(with_method(call.input, "POST").key))]
+        return len(pairs) >= ENOUGH_ALIKE and all(_course_of(call) == _course_of(post) for call, post in pairs)
+
     def shown(self, given: Input) -> str:
         value = given.value
         body = f" {shown(value['body'])}" if "body" in value else ""
@@ -120,6 +132,10 @@ def paths_under(target: Registered, knowledge: Knowledge) -> list[str]:
     named = knowledge.literals.paths(target.name.rstrip("/").rpartition("/")[2])
     named.sort(key=lambda path: not path.startswith(target.name))
     return list(dict.fromkeys(located(target, path, target.name) for path in named if ".." not in path))[:MOST_PATHS]
+
+
+def _course_of(call: Call) -> object:
+    return call.answer.status, [(each.file, each.start) for each in call.entered.functions]
 
 
 def _methods(target: Registered) -> list[str]:

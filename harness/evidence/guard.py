@@ -1,6 +1,7 @@
 """What plugins did towards the outside, what the guard made of it, and the config that would let it through."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -96,6 +97,9 @@ class Outside(Record, kw_only=True):
         return f"stopped at {self.what}; {remedy}"
 
 
+MOST_PORTS = 3
+
+
 def allowing(stops: Iterable[Outside]) -> list[str]:
     """The lines of dsh-e2e.yaml that let these through. There are none for a signal."""
     allow: dict[str, dict[str, None]] = {}
@@ -107,6 +111,10 @@ def allowing(stops: Iterable[Outside]) -> list[str]:
             requests[f'    - {{url: {_quoted(stop.bare_url)}, method: {stop.method}, body: ""}}'] = None
         elif key := "paths" if is_socket_file else _KINDS[stop.kind][1]:
             allow.setdefault(key, {})[stop.target] = None
+    ports = Counter(target.rpartition(":")[0] for target in allow.get("hosts", ()))
+    # A port that changes all the time cannot be named.
+    for host in (host for host, count in ports.items() if count > MOST_PORTS):
+        allow["hosts"] = {each: None for each in (host, *allow["hosts"]) if not each.startswith(f"{host}:")}
     entries = [f"    {key}: {'true' if key == 'unguarded' else _quoted(list(each))}" for key, each in allow.items()]
     lines = ["  allow:"] * bool(entries) + entries + ["  http:"] * bool(requests) + list(requests)
     return ["exercise:", *lines] if lines else []

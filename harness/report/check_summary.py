@@ -32,7 +32,7 @@ def finding_line(trial: str, result: Result) -> str:
 
 
 def check_summary(report: Report, folder: Path) -> str:
-    several_hosts = len({entry.host for entry in report.checks}) > 1
+    several_hosts = len({entry.host for entry in report.checks if entry.host}) > 1
     findings = [finding.entry for finding in report.findings() if not finding.entry.known]
     blocks = list(differences.as_text(report))
     blocks += [

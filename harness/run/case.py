@@ -154,7 +154,9 @@ class Case:
         deadline = time.monotonic() + seconds
         run_folder = unlimited(run_folder)
         folder = run_folder / folder_name(self.test)
-        shutil.rmtree(folder, ignore_errors=True)
+        # A Ctrl-C may come just after all was kept.
+        if self.rigs or self.stores:
+            shutil.rmtree(folder, ignore_errors=True)
         try:
             for store, target in zip(
                 [*(rig.store for rig in self.rigs), *self.stores], self._places(folder), strict=False

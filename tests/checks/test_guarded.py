@@ -61,6 +61,12 @@ def test_the_lines_that_allow_it_are_a_valid_config(tmp_path):
     assert keys.http[0].fits("PUT", "https://a.test/n?k=2")
 
 
+def test_a_port_that_keeps_changing_is_not_named():
+    targets = [*(f"localhost:{port}" for port in range(40000, 40005)), "a.test:443"]
+    stops = [Outside(kind="connection", target=target, outcome="stopped") for target in targets]
+    assert allowing(stops)[-1] == '    hosts: ["localhost", "a.test:443"]'
+
+
 def test_a_stop_is_no_cause_once_we_have_answered_for_its_service():
     died = failed("the host exited with code 1").named("turn.host_alive")
     answered = Outside(kind="request", target=STOP.target, outcome="canned", time=STOP.time + 1)

@@ -98,7 +98,7 @@ async def test_what_lies_deeper_in_the_page_is_found_and_can_be_judged_again(tak
     assert again == [problem.message for problem in problems]
     reasons = {each.name: each.reason for each in dead.remarks(visits, lambda _: False) if each.state == "suspect"}
     assert list(reasons) == ["'Panel'", "'Help'", "shell.overlay/polish", "/no-such-route"]
-    assert "does not give it: session\n" in reasons["shell.overlay/polish"]
+    assert "does not give it: session, useSessions().current\n" in reasons["shell.overlay/polish"]
     assert "its selector [data-old-column] never matched" in reasons["'Panel'"]
     assert "user.help?.()" in reasons["'Help'"]
 

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import re
 from collections.abc import Callable
 from typing import Any, Self, Unpack
 
@@ -144,7 +145,8 @@ class DshPage(Operable):
         usable = await composer.count() > 0
         text = "" if usable else in_fixed_order(await self.text())
         self.has_given_up = LOAD_FAILURE in text
-        return PageState(usable, text, await self.errors(), gave_up=self.has_given_up)
+        refusals = self.recording.refusals_of(re.findall(r"(?m)^(\S+): failed$", text))
+        return PageState(usable, text, [*await self.errors(), *refusals], gave_up=self.has_given_up)
 
     async def set_theme(self, *, dark: bool) -> None:
         """Change the system's colour scheme, which the page follows."""

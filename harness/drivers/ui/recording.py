@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import msgspec
 from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page, WebError
@@ -34,6 +34,7 @@ class Recording:
         self._context = context
         self._page = page
         self._errors: list[PageEvent] = []
+        self._logged_by_host: list[PageEvent] = []
         self._taken = 0
         self._facts: deque[Facts] = deque(maxlen=MOST_FACTS)
         self._is_tracing = False
@@ -76,13 +77,20 @@ class Recording:
         self._store.keep("page", event)
         if is_error and (owner or kind not in ("crash", "logged")):
             self._errors.append(event)
+        elif kind == "logged":
+            self._logged_by_host.append(event)
         if owner and kind in ("crash", "exception"):
             self.threw = True
 
     def new_document(self) -> None:
         """Errors up to now belong to the page as it was, for example while its host was down."""
         self.loaded_at = self._store.keep("page", PageEvent(kind="action", text="load the page")).time
-        self._errors, self._taken, self.threw = [], 0, False
+        self._errors, self._logged_by_host, self._taken, self.threw = [], [], 0, False
+
+    def refusals_of(self, plugins: Collection[str]) -> list[PageEvent]:
+        """The host's own code says only to its logger why it refuses a plugin."""
+        naming = (each for each in self._logged_by_host if any(name in each.headline for name in plugins))
+        return list({each.headline: each for each in naming}.values())
 
     def errors(self) -> list[PageEvent]:
         """Those of this document that nobody caught in silence."""

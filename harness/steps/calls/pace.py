@@ -7,7 +7,7 @@ from harness.evidence.calls import Call, Input
 # A contribution whose calls are all this slow gets only a few in each part of the trial.
 SLOW_SECONDS, FEW_CALLS = 1, 4
 # Once the calls that are this slow have taken so long together, they are not repeated.
-VERY_SLOW_SECONDS, MOST_SECONDS = 3, 30
+VERY_SLOW_SECONDS, MOST_SECONDS = 1.5, 45
 
 
 class Pace:

@@ -28,7 +28,9 @@ UNKNOWN_TAIL = "no-such-thing"
 class RouteKind(CalledKind):
     async def send(self, caller: "Caller", given: Input) -> Answer:
         value = given.value
-        target, headers = http.target_of(value["path"], value.get("query")), value.get("headers", {})
+        # Code may look for its parameters only in an address that has some.
+        query = value.get("query") or ({"_": "1"} if given.is_traced else None)
+        target, headers = http.target_of(value["path"], query), value.get("headers", {})
         sending = http.send(
             caller.rig, value["method"], target, value.get("body"), headers=headers, sender=given.condition
         )

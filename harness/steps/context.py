@@ -211,12 +211,14 @@ class Context:
 
     async def has_in_code(self, words: re.Pattern[str]) -> bool:
         """Whether the plugin's code for the host has these. That may choose what is tried, but judges nothing."""
+        return any(map(words.search, await self.host_code()))
+
+    async def host_code(self) -> list[str]:
         sources = await self.sources()
         of_page = contents.client_sources(await self.package(), sources)
-        code = (
+        return [
             text for name, text in sources.items() if name.endswith((".js", ".mjs", ".cjs")) and name not in of_page
-        )
-        return any(map(words.search, code))
+        ]
 
     async def composition(self) -> Composition:
         if (plugins := tuple(self.rig.installed)) not in self.compositions:

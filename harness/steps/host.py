@@ -2,10 +2,11 @@
 
 import dataclasses
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from harness.steps.context import Context
 from harness.steps.step import Step
+from harness.system.fields import Environment
 from harness.system.redaction import keep_secrets_in
 from harness.system.waiting import until
 
@@ -22,11 +23,16 @@ class Restart(Step):
     restart: None = None
     repairs: bool = True
     """With `false`, the host starts as it was shipped, without the repairs of dsh-e2e."""
+    env: Environment = Field(default_factory=dict)
+    """The host gets these further environment variables from now on."""
 
     async def take(self, context: Context) -> None:
         rig, build = context.rig, context.rig.build
         if not self.repairs:
             rig.build, rig.altered = dataclasses.replace(build, repairs=()), True
+        if self.env:
+            keep_secrets_in(self.env)
+            rig.extra_env, rig.altered = rig.extra_env | context.fill(self.env), True
         try:
             await start_again(context)
         finally:
@@ -34,7 +40,7 @@ class Restart(Step):
 
     @property
     def alters_host(self) -> bool:
-        return not self.repairs
+        return not self.repairs or bool(self.env)
 
 
 class Kill(Step):

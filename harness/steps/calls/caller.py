@@ -45,6 +45,7 @@ class Caller:
         self.sessions = CallSessions(rig)
         self.calls: list[Call] = []
         self.when = ""
+        self._waited_during: str | None = None
         self._places = {"workspace": str(rig.home.workspace), "home": str(rig.home.dsh), "site": site}
 
     def portable(self, value: Any) -> Any:
@@ -110,8 +111,9 @@ class Caller:
             if answer.outcome != "unusable":
                 return answer
             # After a restart or a reload, a plugin may take a moment to register it again.
-            if await until(lambda: self._is_listed(given), LATE_SECONDS):
+            if await until(lambda: self._is_listed(given), LATE_SECONDS * (self._waited_during != self.when)):
                 return await CALLED[given.kind].send(self, given)
+            self._waited_during = self.when
             return Answer(outcome="refused", text="the host no longer lists it")
         except Overdue as overdue:
             return overdue.answer

@@ -1,5 +1,6 @@
-"""Switch on, in turn, the features that are off by default, and use what each of them brings."""
+"""Switch on, in turn, the features that are off by default or for want of a key, and use what each brings."""
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -13,10 +14,13 @@ from harness.steps.calls.strangers import send_as_strangers
 from harness.steps.calls.using import add_targets, send_again
 from harness.steps.context import Context, Written
 from harness.steps.features import features_of, put_back, rows_of
+from harness.steps.host import Restart
+from harness.system.secret_shapes import secrecy
 from harness.trials.calls import services
 
 MOST_CALLS_FOR_ONE = 30
 SECONDS = 30
+VARIABLE = re.compile(r"""(?:\benv\??\.|["'`])([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b""")
 
 
 async def switch_on_features(
@@ -34,6 +38,22 @@ async def switch_on_features(
         examiner.history.note_settings({})
         if features:
             await put_back(context, row)
+
+
+async def keys_to_make_up(context: Context) -> list[str]:
+    """The environment variables for secrets that the plugin's code names, and that the host does not have."""
+    named = (name for code in await context.host_code() for name in VARIABLE.findall(code))
+    return sorted({name for name in named if secrecy(name) == "sure" and name not in context.rig.env})
+
+
+async def use_with_keys(
+    context: Context, explorer: Explorer, keys: ExerciseKeys, regulars: Sequence[Call], names: Sequence[str]
+) -> None:
+    """The host keeps the variables until it ends."""
+    await (restart := Restart(env=dict.fromkeys(names, SECRET))).take(context)
+    await context.rig.guard.switch_on()
+    explorer.examiner.history.note_settings({"env": restart.env}, [{"restart": None, "env": restart.env}])
+    await _use(context, explorer, keys, regulars, time.monotonic() + SECONDS)
 
 
 async def _use(

@@ -9,6 +9,7 @@ from harness.drivers.host.presets import chat
 from harness.evidence.calls import Call
 from harness.run.leaving import leaving_stages
 from harness.run.plan import RunSoFar, Stage
+from harness.run.recovery import recovery_from
 from harness.run.trial import Action, RestartingAction, Subject, Trial
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.inventory import Tally
@@ -24,7 +25,7 @@ from harness.steps.running import ReloadPlugin
 from harness.system.errors import RpcError
 from harness.trials.calls import in_turns, services
 from harness.trials.calls.durability import Durability
-from harness.trials.calls.features import switch_on_features
+from harness.trials.calls.features import keys_to_make_up, switch_on_features, use_with_keys
 
 # Most plugins enter nothing new long before this.
 EXPLORING_SECONDS = 50
@@ -75,10 +76,14 @@ class CallsTrial(Trial):
         if "reload" not in self._keys.without:
             yield (reloaded := Stage("switch it off and on", [ReloadPlugin()]))
             yield stage("after a reload", work.use_after_reload, reloaded)
+            for each in recovery_from(reloaded, run):
+                yield each
         if work.durability.has_something_to_lose:
             yield stage("after a failed write and a kill", work.use_after_kill, listed, restarts=True)
         yield stage("with its features switched on", work.switch_on_features, listed)
-        yield stage("from a stranger", lambda: send_as_strangers(run.context, work.explorer, self._keys.public), listed)
+        yield stage("from a stranger", work.send_as_strangers, listed)
+        if names := await keys_to_make_up(run.context):
+            yield stage("with made-up keys", functools.partial(work.use_with_keys, names), listed, restarts=True)
         if self._minutes:
             yield stage("by chance", lambda: work.explorer.roam(work.deadline), listed)
         work.conclude()
@@ -193,6 +198,17 @@ class _Work:
 
     async def switch_on_features(self) -> None:
         await switch_on_features(self._context, self.explorer, self._keys, self.regulars)
+
+    async def send_as_strangers(self) -> None:
+        examiner = self.explorer.examiner
+        # What it had heard before the reload may be gone.
+        if any(kind == "route" for kind, _ in examiner.calls) and not examiner.broken_turns:
+            examiner.caller.sessions.keep(await chat(await examiner.caller.sessions.of(), f"Remember {SESSION_TEXT}"))
+            examiner.judge_turns("its features were switched on and off")
+        await send_as_strangers(self._context, self.explorer, self._keys.public)
+
+    async def use_with_keys(self, names: list[str]) -> None:
+        await use_with_keys(self._context, self.explorer, self._keys, self.regulars, names)
 
     async def _use_again(self) -> None:
         examiner = self.explorer.examiner

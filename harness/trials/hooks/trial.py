@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 
 from harness.run.leaving import leaving_stages
 from harness.run.plan import RunSoFar, Stage
+from harness.run.recovery import recovery_from
 from harness.run.trial import Subject, Trial
 from harness.steps.calls.inventory import Tally
 from harness.steps.calls.keys import ExerciseKeys
@@ -50,11 +51,16 @@ class HooksTrial(Trial):
             yield stage
         if acts_unasked:
             yield Stage("see which of its listeners ran", [Tally(), TroubledListeners()])
+        mended = [each for stage in reload for each in recovery_from(stage, run)]
+        for stage in mended:
+            yield stage
         if occasions and (online or subject.starts_online):
             failing = FailServices(occasions=online.occasions, anew=subject.starts_online)
-            yield Stage("let its online services fail", [failing], reload)
+            yield Stage("let its online services fail", [failing], mended or reload)
         if occasions and subject.can_do_more:
-            yield Stage("switch its features on", [WithFeatures(occasions=occasions, skip=self._skip)], reload)
+            yield Stage(
+                "switch its features on", [WithFeatures(occasions=occasions, skip=self._skip)], mended or reload
+            )
         if self._switches_rows(subject):
             yield Stage("switch each of its rows off", [RowsOff(rows=subject.own_rows)], reload)
         async for stage in leaving_stages(run):

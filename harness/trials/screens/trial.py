@@ -9,6 +9,7 @@ from harness.drivers.host import observer
 from harness.evidence.screen import NARROW_WIDTH, USUAL_WIDTH, Visit
 from harness.evidence.slots import screen_of, screens_of
 from harness.run.plan import RunSoFar, Stage
+from harness.run.recovery import recovery_from
 from harness.run.trial import Action, Subject, Trial
 from harness.steps.calls.examiner import examiner_of
 from harness.steps.calls.keys import ExerciseKeys
@@ -197,7 +198,8 @@ class _Tour:
             if is_free and self._habits and self._run.got_through(self._habits):
                 yield Stage("use the host's own page again", [HabitsAfterUse()], [opened])
         if "reload" not in self._keys.without:
-            yield Stage("switch it off and on", [ReloadPlugin()], [opened])
+            yield (reloaded := Stage("switch it off and on", [ReloadPlugin()], [opened]))
+            yield from recovery_from(reloaded, self._run)
         seconds = WORLD_SECONDS * self._scale
         if worlds.online_screens(self._visits):
             failing = worlds.FailServices(skip=self._keys.skip, seconds=seconds)

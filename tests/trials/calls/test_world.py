@@ -37,6 +37,29 @@ export function apply(ctx, config) {
   serve('/pair', 'application/json', JSON.stringify({ accessToken: ['9f8e7d6c', '5b4a3f2e'].join('') }))
 }
 """
+NEEDS_A_KEY = """
+export const inject = ['commands']
+export function apply(ctx) {
+  async function handler() {
+    if (!process.env.TIDES_API_KEY) return { kind: 'error', text: 'Set TIDES_API_KEY.' }
+    const answer = await fetch('https://tides.example.invalid').catch(() => undefined)
+    const tides = await answer?.json().catch(() => undefined)
+    return tides ? { kind: 'success', text: tides.today.high } : { kind: 'error', text: 'It is offline.' }
+  }
+  ctx.commands.register({ name: 'tides', description: 'Show the tides.', handler })
+}
+"""
+STAYS_OFF = """
+import z from '@deepseek-ai/schemastery'
+export const inject = ['commands', 'webServer']
+export const Config = z.object({ loud: z.boolean().default(false) })
+export function apply(ctx, config) {
+  if (globalThis.hasStarted && !config.loud) throw new Error('It runs already.')
+  globalThis.hasStarted = true
+  const handler = () => ({ kind: 'success', text: config.loud ? config.words.toUpperCase() : 'hello' })
+  ctx.commands.register({ name: 'greet', description: 'Say hello.', handler })
+}
+"""
 OPEN_GAME = """
 import { writeFileSync } from 'node:fs'
 import { json } from 'node:stream/consumers'
@@ -133,6 +156,23 @@ def test_a_search_and_a_stream_give_a_session_away_and_a_log_is_no_stored_data(r
 
     states = {each.name: each.state for each in run.report.contributions if each.kind == "route"}
     assert states == {"/search": "fail", "/live": "fail", "/render": "ok"}, run.output
+
+
+@pytest.mark.nightly
+def test_code_behind_a_key_from_the_environment_is_reached(run_cli, write_plugin, red):
+    run = run_cli("check", write_plugin({"index.js": NEEDS_A_KEY}), "--only", "calls")
+
+    [problem] = run.problems
+    red(problem, "when its online service answers 401", blame="plugin")
+    assert "TIDES_API_KEY" in problem.message
+    assert [each.source for each in run_cli("run", run.folder / problem.scenario).problems] == [problem.source]
+
+
+@pytest.mark.nightly
+def test_a_plugin_that_does_not_come_back_from_a_reload_hides_no_later_fault(run_cli, write_plugin):
+    run = run_cli("check", write_plugin({"index.js": STAYS_OFF}), "--only", "calls")
+
+    assert sorted(each.id.partition(".")[0] for each in run.problems) == ["exercise", "reload"], run.output
 
 
 @pytest.mark.turns_red("exercise.worked")

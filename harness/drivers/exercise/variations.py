@@ -141,6 +141,7 @@ def _for_field(given: Input, at: str, call: Call, trace: Trace, knowledge: Knowl
         yield from ((f"${{site}}{path}", given.origins[at]) for path in site.PAGES)
     if now.endswith("docs/sample.md"):
         yield from ((f"{now[:-2]}{extension}", "code") for extension in workspace.SAMPLES)
+        yield now.removesuffix("/sample.md"), "code"
     texts: list[Any] = [*own, *trace.compared.get(at, ()), *map(text_matching, trace.patterns.get(at, ()))]
     if given.origins[at] in ("schema", "guess"):
         texts += choices_in(call.answer.text) if not call.errors or call.errors[0].raiser == "hand" else []

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from harness.drivers.exercise import documents
-from harness.drivers.host.home import write_files
+from harness.drivers.host.home import Home, write_files
 from harness.drivers.host.images import RED_SQUARE
 
 CHINESE_FOLDER = "文档 资料"
@@ -25,6 +25,17 @@ SAMPLES = {
     "ts": "export const lighthouse = (): number => 31\n",
     "py": "def lighthouse():\n    return 31\n",
 }
+
+SKILL = "---\nname: {}\ndescription: How to keep the lighthouse.\n---\n# Keeping it\n\nPaint it **before** winter.\n"
+
+
+def add_skills(home: Home) -> None:
+    """One of the user's own and one of the project's, for a plugin that manages skills or reads them."""
+    for folder, name in ((home.dsh, "lighthouse"), (home.workspace / ".dsh", "keeper")):
+        if not (folder / "skills" / name).exists():
+            write_files(
+                folder / "skills" / name, {"SKILL.md": SKILL.format(name), "notes/paint.md": documents.MARKDOWN}
+            )
 
 
 def fill(folder: Path) -> None:

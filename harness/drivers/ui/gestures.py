@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from playwright.async_api import Dialog, Error, FileChooser, Page
 
+from harness.drivers.exercise.documents import MARKDOWN
 from harness.drivers.host.images import RED_SQUARE
 from harness.drivers.ui import scripts
 from harness.drivers.ui.reading import Handle, Pane
@@ -80,7 +81,7 @@ async def _change(pane: Pane, handle: Handle, value: str) -> None:
 
 @contextlib.contextmanager
 def answering_the_browser(page: Page) -> Iterator[None]:
-    """Accept its dialogs, close new windows, and give a picture where one is asked for."""
+    """Accept its dialogs, close new windows, and give a picture or a text where one is asked for."""
 
     async def close(popup: Page) -> None:
         with contextlib.suppress(Error):
@@ -88,13 +89,13 @@ def answering_the_browser(page: Page) -> Iterator[None]:
             await page.bring_to_front()
 
     page.on("dialog", _accept)
-    page.on("filechooser", _give_picture)
+    page.on("filechooser", _give_file)
     page.context.on("page", close)
     try:
         yield
     finally:
         page.remove_listener("dialog", _accept)
-        page.remove_listener("filechooser", _give_picture)
+        page.remove_listener("filechooser", _give_file)
         page.context.remove_listener("page", close)
 
 
@@ -103,9 +104,14 @@ async def _accept(dialog: Dialog) -> None:
         await dialog.accept(dialog.default_value or MADE_UP_TEXT)
 
 
-async def _give_picture(chooser: FileChooser) -> None:
+async def _give_file(chooser: FileChooser) -> None:
     with contextlib.suppress(Error):
         accepted = await chooser.element.get_attribute("accept") or ""
         if "image/" in accepted or ".png" in accepted:
             picture = base64.b64decode(RED_SQUARE.partition(",")[2])
             await chooser.set_files({"name": "red.png", "mimeType": "image/png", "buffer": picture})
+        elif extension := next((each for each in (".md", ".txt") if each in accepted), ""):
+            # Any text will do for these. What a file of another kind has to hold, we cannot know.
+            await chooser.set_files(
+                {"name": f"notes{extension}", "mimeType": "text/plain", "buffer": MARKDOWN.encode()}
+            )

@@ -1,5 +1,6 @@
 """Make a call, have the judge rule on it, make the experiments that it asks for, and report the faults."""
 
+import re
 from collections import defaultdict
 from collections.abc import Awaitable
 from pathlib import Path
@@ -30,6 +31,7 @@ Key = tuple[str, str]
 
 MOST_RESTARTS = 3
 MOST_DEAD_ENDS = 10
+WAYS_TO_SKILLS = re.compile(r"SKILL\.md|\bskills\??\.(list|get|snapshot)\b")
 
 
 async def examiner_of(context: Context) -> "Examiner":
@@ -39,6 +41,8 @@ async def examiner_of(context: Context) -> "Examiner":
     if not context.examiner:
         plugin, sources = context.plugin_name or missing("a plugin under test"), await context.sources()
         workspace.fill(rig.home.workspace)
+        if await context.has_in_code(WAYS_TO_SKILLS):
+            workspace.add_skills(rig.home)
         await rig.open_workspace()
         values = Values(rig.home.workspace, await site.origin_of(rig))
         wording = await context.wording()

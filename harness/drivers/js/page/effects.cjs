@@ -34,6 +34,9 @@ function isChange({ type, target, attributeName, oldValue, addedNodes, removedNo
   return !AT_ANY_CLICK.includes(attributeName) && !isTooltip(target) && before !== now
 }
 
+/** The browser itself asks for a file or a colour, also at a click on the field's label. @param {EventTarget} target */
+const opensPicker = (target) => target instanceof HTMLInputElement && ['file', 'color'].includes(target.type)
+
 /** Not before the first use, so that a page which is only looked at stays as it is. */
 function install() {
   for (const [effect, names] of Object.entries(UNSEEN)) {
@@ -50,6 +53,7 @@ function install() {
     }
   }
   for (const [event, effect] of Object.entries(EVENTS)) addEventListener(event, () => seen.add(effect), true)
+  addEventListener('click', (event) => opensPicker(event.composedPath()[0]) && seen.add('window'), true)
   return new MutationObserver((records) => records.some(isChange) && seen.add('page'))
 }
 

@@ -32,7 +32,7 @@ RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9
 ADDRESS = re.compile(r"\b[a-z][a-z0-9+]*://[^\s\"'`]+")
 IN_ADDRESS = re.compile(r"(?<=[?&#])[^=&#]+=([^&#]+)|://([^/@]+)@|/([\w:-]*\d[\w:-]{15,})")
 # A database's address may have no scheme, or a slash in its password.
-IN_LOGIN = re.compile(r"(?:://[\w.%-]+:(?!\d+/)|\A[\w.-]+:(?=\S+@(?:tcp|unix)\())(\S+)@")
+IN_LOGIN = re.compile(r"(?:://[\w.%-]+:(?!\d+/)|\A[\w.-]+:(?=\S+@(?:tcp|unix)\())([^\s@]{1,200})@")
 QUOTED = re.compile(r"""(["'`])((?:\\.|(?!\1).)+)\1""", re.DOTALL)
 # Not application/json, which stands under `headers`, nor dsh-notes-v2, which stands under `storageKey`.
 UNMISTAKABLE = re.compile(r"(?![a-z_./ -]*(v?\d{1,2})?[a-z_./ -]*\Z)(?![A-Za-z_./ -]*\Z)(?!https?://).{8,}", re.DOTALL)

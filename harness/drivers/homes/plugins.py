@@ -107,10 +107,8 @@ class Plugin:
         """Those that its schema marks as secret. The host would tell, but only after running every plugin's code."""
         keys = set()
         for role in SECRET_ROLE.finditer(self.code):
-            *_, name, declaration = [
-                "",
-                *SCHEMA_NAME.split(self.code[max(0, role.start() - LONGEST_SCHEMA) : role.start()]),
-            ]
+            before = self.code[max(0, role.start() - LONGEST_SCHEMA) : role.start()]
+            *_, name, declaration = "", *SCHEMA_NAME.split(before)
             if own := SCHEMA_KEY.findall(declaration):
                 keys.add(own[-1])
             elif name:

@@ -1,5 +1,6 @@
 """Switch on, in turn, the features that are off by default or for want of a key, and use what each brings."""
 
+import contextlib
 import re
 import time
 from collections.abc import Sequence
@@ -8,13 +9,15 @@ from harness.drivers.exercise.values import SECRET
 from harness.drivers.host import observer
 from harness.drivers.host.presets import chat
 from harness.evidence.calls import Call
+from harness.run import loaded
 from harness.steps.calls.explorer import Explorer
 from harness.steps.calls.keys import ExerciseKeys
 from harness.steps.calls.strangers import send_as_strangers
 from harness.steps.calls.using import add_targets, send_again
 from harness.steps.context import Context, Written
 from harness.steps.features import features_of, put_back, rows_of
-from harness.steps.host import Restart
+from harness.steps.host import Restart, start_again
+from harness.system.errors import Halt
 from harness.system.secret_shapes import secrecy
 from harness.trials.calls import services
 
@@ -50,10 +53,20 @@ async def use_with_keys(
     context: Context, explorer: Explorer, keys: ExerciseKeys, regulars: Sequence[Call], names: Sequence[str]
 ) -> None:
     """The host keeps the variables until it ends."""
-    await (restart := Restart(env=dict.fromkeys(names, SECRET))).take(context)
-    await context.rig.guard.switch_on()
-    explorer.examiner.history.note_settings({"env": restart.env}, [{"restart": None, "env": restart.env}])
-    await _use(context, explorer, keys, regulars, time.monotonic() + SECONDS)
+    rig, restart = context.rig, Restart(env=dict.fromkeys(names, SECRET))
+    usual, has_started = rig.extra_env, False
+    with contextlib.suppress(Halt):
+        await restart.take(context)
+        has_started = not await loaded.not_running(rig, context.plugin_name or "", context.unwatched_rows)
+    if not has_started:
+        # It may test the key's form, or log in with it, as it starts.
+        context.note(f"the plugin does not start with a made-up {' and '.join(names)}, so it was used only without")
+        rig.extra_env, context.judged_errors = usual, len(observer.thrown(rig))
+        await start_again(context, kill=True)
+    await rig.guard.switch_on()
+    if has_started:
+        explorer.examiner.history.note_settings({"env": restart.env}, [{"restart": None, "env": restart.env}])
+        await _use(context, explorer, keys, regulars, time.monotonic() + SECONDS)
 
 
 async def _use(

@@ -169,6 +169,20 @@ def test_code_behind_a_key_from_the_environment_is_reached(run_cli, write_plugin
 
 
 @pytest.mark.nightly
+@pytest.mark.parametrize("start", ["throw new Error('No such key.')", "await fetch('https://a.invalid')"])
+def test_a_plugin_may_refuse_to_start_with_a_made_up_key(run_cli, write_plugin, start):
+    code = f"""
+    export const inject = ['commands']
+    export async function apply(ctx) {{
+      if (process.env.TIDES_API_KEY) {start}
+      ctx.commands.register({{ name: 'tides', description: 'Say.', handler: () => ({{ kind: 'success' }}) }})
+    }}"""
+    run = run_cli("check", write_plugin({"index.js": code}), "--only", "calls")
+
+    assert (run.code, "does not start with a made-up TIDES_API_KEY" in run.output) == (0, True), run.output
+
+
+@pytest.mark.nightly
 def test_a_plugin_that_does_not_come_back_from_a_reload_hides_no_later_fault(run_cli, write_plugin):
     run = run_cli("check", write_plugin({"index.js": STAYS_OFF}), "--only", "calls")
 

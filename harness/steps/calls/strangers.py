@@ -1,6 +1,7 @@
 """A plugin's route lies outside the host's login and its check of the Origin. What can a stranger do with it?"""
 
 import functools
+import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
@@ -18,12 +19,14 @@ from harness.steps.calls.using import send_again
 from harness.steps.context import Context
 from harness.system import pointers
 from harness.system.redaction import secrets_in
+from harness.system.secret_shapes import secrecy
 
 # Said in the session in which the calls are made.
 SESSION_TEXT = "the keeper's private number 5820"
 MOST_REQUESTS = 60
 MOST_READERS = 6
 MOST_OTHER_WRITERS = 4
+LIKE_A_TOKEN = re.compile(r"(?=.*\d)[\w.+=-]{16,}")
 STORES = "changes stored data"
 
 Outcome = Literal["refused", "harmless", "stored the same", "harmful"]
@@ -164,10 +167,9 @@ def _changed(given: Input, number: int) -> Input:
 
 
 def without_credentials(given: Input, code: str) -> Input:
-    """A header of the page's whose value is not in the plugin's code may be a token, which no stranger has."""
-    own = [
-        name for name, value in given.value.get("headers", {}).items() if name != "content-type" and value not in code
-    ]
+    """No stranger has a token that the page was given. What stands in the plugin's code, anybody has."""
+    unknown = {name: value for name, value in given.value.get("headers", {}).items() if value not in code}
+    own = [name for name, value in unknown.items() if secrecy(name) or LIKE_A_TOKEN.fullmatch(value)]
     return functools.reduce(lambda changed, name: changed.without(f"/headers/{name}"), own, given)
 
 
